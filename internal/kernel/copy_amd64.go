@@ -1,0 +1,51 @@
+package kernel
+
+import "github.com/klauspost/cpuid/v2"
+
+// Below minRepMovs bytes, REP MOVSB takes longer to start than copy takes to finish.
+const minRepMovs = 1 << 10
+
+var fastRepMovs = cpuid.CPU.Has(cpuid.ERMS) || cpuid.CPU.Has(cpuid.FSRM)
+
+// Copy copies as many bytes as the shorter slice has. They must not overlap.
+//
+// It uses REP MOVSB where that is fast, which writes whole lines without first
+// fetching them from the core that read them last. Unlike copy, it never turns
+// to non-temporal stores.
+func Copy(dst, src []byte) {
+	n := min(len(dst), len(src))
+	if n < minRepMovs {
+		copy(dst, src)
+		return
+	}
+	for at := 0; at < n; at += maxRun {
+		run := min(n-at, maxRun)
+		if fastRepMovs {
+			repMovs(&dst[at], &src[at], run)
+		} else {
+			copy(dst[at:at+run], src[at:])
+		}
+	}
+}
+
+// Stream is Copy with non-temporal stores, which leave dst in memory and out of
+// this core's cache. It ends with a fence, so a later store may publish dst.
+func Stream(dst, src []byte) {
+	n := min(len(dst), len(src))
+	// Only whole lines are streamed: a partial one would cost a read of memory.
+	at := copy(dst[:min(n, bytesToLine(dst))], src)
+	for n-at >= lineSize {
+		run := min(n-at, maxRun) &^ (lineSize - 1)
+		streamLines(&dst[at], &src[at], run)
+		at += run
+	}
+	copy(dst[at:n], src[at:])
+}
+
+//go:noescape
+func repMovs(dst, src *byte, n int)
+
+// streamLines needs dst on a line's start, and n a positive multiple of lineSize.
+//
+//go:noescape
+func streamLines(dst, src *byte, n int)

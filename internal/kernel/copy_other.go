@@ -1,0 +1,9 @@
+//go:build !amd64
+
+package kernel
+
+// Copy copies as many bytes as the shorter slice has. They must not overlap.
+func Copy(dst, src []byte) { copy(dst, src) }
+
+// Stream is Copy on this architecture.
+func Stream(dst, src []byte) { copy(dst, src) }

@@ -1,0 +1,50 @@
+#include "go_asm.h"
+#include "textflag.h"
+
+// func Pause()
+TEXT ·Pause(SB), NOSPLIT, $0-0
+	// YIELD is a no-op on cores with one thread; ISB does delay.
+	ISB $15
+	RET
+
+// func Ticks() int64
+TEXT ·Ticks(SB), NOSPLIT, $0-8
+	MRS  CNTVCT_EL0, R0
+	MOVD R0, ret+0(FP)
+	RET
+
+// func Prefetch(p *byte, n int)
+TEXT ·Prefetch(SB), NOSPLIT, $0-16
+	MOVD p+0(FP), R0
+	MOVD n+8(FP), R1
+	CMP  $0, R1
+	BLE  done
+	ADD  R0, R1
+	AND  $-const_lineSize, R0
+
+line:
+	PRFM (R0), PLDL1KEEP
+	ADD  $const_lineSize, R0
+	CMP  R1, R0
+	BLO  line
+
+done:
+	RET
+
+// func PrefetchWrite(p *byte, n int)
+TEXT ·PrefetchWrite(SB), NOSPLIT, $0-16
+	MOVD p+0(FP), R0
+	MOVD n+8(FP), R1
+	CMP  $0, R1
+	BLE  done
+	ADD  R0, R1
+	AND  $-const_lineSize, R0
+
+line:
+	PRFM (R0), PSTL1KEEP
+	ADD  $const_lineSize, R0
+	CMP  R1, R0
+	BLO  line
+
+done:
+	RET
