@@ -1,0 +1,110 @@
+package join
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strconv"
+
+	"golang.org/x/sys/unix"
+)
+
+// A Ticket is a rank's membership of its job. It lasts as long as the process.
+// Any goroutine may call its methods.
+type Ticket struct {
+	Rank    int
+	Segment *os.File // the job's shared memory; the caller may close it
+
+	socket int // never closed, because its end tells the launcher that this rank is dead
+}
+
+var errLauncherGone = errors.New("the launcher has ended")
+
+// Dial joins the job that the environment names, or returns nil, nil if it names none.
+// It clears the variable, so that this process's own children start alone.
+// From then on the process is killed when its launcher ends.
+func Dial() (*Ticket, error) {
+	address := os.Getenv(SocketVariable)
+	if address == "" {
+		return nil, nil
+	}
+	if err := os.Unsetenv(SocketVariable); err != nil {
+		return nil, err
+	}
+	rank, err := strconv.ParseInt(os.Getenv(RankVariable), 10, 32)
+	if err != nil {
+		return nil, fmt.Errorf("cannot join the job: %s=%q is not a rank", RankVariable, os.Getenv(RankVariable))
+	}
+	socket, err := newSocket(0)
+	if err != nil {
+		return nil, fmt.Errorf("cannot join the job: %w", err)
+	}
+	segment, err := claim(socket, address, int32(rank))
+	if err != nil {
+		closeAll(socket)
+		return nil, fmt.Errorf("cannot join the job: %w", err)
+	}
+	return &Ticket{Rank: int(rank), Segment: segment, socket: socket}, nil
+}
+
+func claim(socket int, address string, rank int32) (segment *os.File, err error) {
+	if err := retry(func() error { return unix.Connect(socket, &unix.SockaddrUnix{Name: address}) }); err != nil {
+		return nil, fmt.Errorf("no launcher answers at %s=%s: %w", SocketVariable, address, err)
+	}
+	if err := checkPeer(socket, os.Geteuid()); err != nil {
+		return nil, err
+	}
+	if err := send(socket, packet{kind: hello, value: rank}); err != nil {
+		return nil, err
+	}
+	reply, descriptors, err := receive(socket)
+	switch {
+	case errors.Is(err, io.EOF):
+		err = errLauncherGone
+	case err != nil:
+	case reply.kind == refusal:
+		err = errors.New(reply.text)
+	case reply.kind != welcome:
+		err = errMalformed
+	case len(descriptors) != 2:
+		err = errors.New("the launcher's descriptors did not arrive: too many open files?")
+	default:
+		err = holdLifeline(descriptors[1])
+	}
+	if err != nil {
+		closeAll(descriptors...)
+		return nil, err
+	}
+	return os.NewFile(uintptr(descriptors[0]), "shmpi segment"), nil
+}
+
+// holdLifeline ties this process's life to the launcher's. A goroutine that waited
+// for EOF would not do: a rank that spins on its only CPU holds off the poller.
+func holdLifeline(pipe int) error {
+	if err := KillOnHangup(pipe, os.Getpid()); err != nil {
+		return err
+	}
+	// A hang-up that came first has sent no signal.
+	state := []unix.PollFd{{Fd: int32(pipe)}}
+	if err := retry(func() error { _, err := unix.Poll(state, 0); return err }); err != nil {
+		return os.NewSyscallError("poll", err)
+	}
+	if state[0].Revents&unix.POLLHUP != 0 {
+		return errLauncherGone
+	}
+	return nil
+}
+
+// Fail tells the launcher why this rank is about to exit. The launcher prints the message,
+// and ends the job with the code's low byte (1 if that is 0) even if a wrapper hides the exit.
+func (t *Ticket) Fail(code int, message string) {
+	t.tell(packet{kind: fail, value: int32(code), text: message})
+}
+
+// Leave tells the launcher that this rank will communicate no more.
+func (t *Ticket) Leave() { t.tell(packet{kind: leave}) }
+
+func (t *Ticket) tell(p packet) {
+	_ = send(t.socket, p) // fails only if the launcher has ended, and then so does this process
+}
