@@ -1,0 +1,92 @@
+// Package segment lays out the memory that the ranks of one job share on one host.
+//
+//	offset 0          header: each rank's place
+//	offset 64 KiB     a Member for each rank: its state, its bell, who wants its attention
+//	offset (r+1)<<44  the heap of rank r: its rings, chunks, boards and buffers
+//
+// The file is sparse. The header and the members are mapped at once; a heap is mapped a zone at a time, by
+// those who follow a Ref into it.
+package segment
+
+import (
+	"math/bits"
+	"sync/atomic"
+
+	"github.com/shmpi/shmpi/shm"
+)
+
+// version changes with the layout of anything in a segment: these types, frames, rings and boards.
+const version = 1
+
+const (
+	// MaxRanks is the most ranks that a job may have.
+	MaxRanks = 1024
+	// BoardSize is the room for one member's collective slots in one communicator.
+	BoardSize = 2560
+	// FalseSharingRange keeps writers apart. It is two lines, because some processors fetch them in pairs.
+	FalseSharingRange = 128
+
+	membersOffset = shm.Align
+	heapShift     = 44
+)
+
+// A Place says where a rank runs. A domain is -1 when the rank's CPUs span several.
+type Place struct {
+	Package, NUMA, L3, Core int32
+	Node                    int32 // the node for its memory; -1 unless it is really pinned
+	Crowded                 bool  // it takes turns on its CPUs with other ranks
+}
+
+// header is written once, by Create.
+type header struct {
+	l2Size       int32 // the same for all ranks even on a hybrid chip, so that they agree on chunk sizes
+	severalNodes bool
+	places       [MaxRanks]Place
+}
+
+// A Member is one rank's part of the segment, at an address that all know.
+type Member struct {
+	// Read by peers on every send, and rarely written.
+	Bell shm.Bell
+	gone atomic.Bool // stored by the rank or its launcher
+	full atomic.Bool // only the rank stores
+	_    [FalseSharingRange - 12]byte
+
+	// Polled by the rank; a peer sets one after adding itself to the set below.
+	knocked atomic.Bool
+	watched atomic.Bool
+	missed  atomic.Int32 // 1 + the first peer that was gone when needed; only the rank stores
+	_       [FalseSharingRange - 12]byte
+
+	knocks    rankSet // peers with news that the rank is not polling for
+	watchers  rankSet // peers asleep until one of the rank's boards changes
+	followers rankSet // peers to tell when the rank is gone
+
+	// Board holds the rank's slots in the world communicator.
+	Board [BoardSize]byte
+	_     [4096 - BoardSize - 5*FalseSharingRange]byte
+
+	rings [MaxRanks]atomic.Uint64 // the Ref of its ring to each peer; only the rank stores
+}
+
+type rankSet [MaxRanks / 64]atomic.Uint64
+
+func (s *rankSet) add(rank int) {
+	if word, bit := &s[rank/64], uint64(1)<<(rank%64); word.Load()&bit == 0 {
+		word.Or(bit)
+	}
+}
+
+// drain empties the set, and calls visit for each rank that was in it.
+func (s *rankSet) drain(visit func(rank int)) {
+	for i := range s {
+		if s[i].Load() == 0 {
+			continue
+		}
+		for word := s[i].Swap(0); word != 0; word &= word - 1 {
+			visit(i*64 + bits.TrailingZeros64(word))
+		}
+	}
+}
+
+func (s *rankSet) has(rank int) bool { return s[rank/64].Load()&(1<<(rank%64)) != 0 }

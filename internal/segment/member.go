@@ -1,0 +1,78 @@
+package segment
+
+// Every signal here is a pair of "store, then load the other side's word", as for shm.Bell.
+
+// Knock tells m that peer has news for it.
+func (m *Member) Knock(peer int) {
+	m.knocks.add(peer)
+	if !m.knocked.Load() {
+		m.knocked.Store(true)
+	}
+	m.Bell.Ring()
+}
+
+// Knocked reports whether Answer has anything to do.
+func (m *Member) Knocked() bool { return m.knocked.Load() }
+
+// Answer calls visit for each peer that has knocked since the last time.
+func (m *Member) Answer(visit func(peer int)) {
+	// Cleared first: a knock that the drain misses sets it again.
+	m.knocked.Store(false)
+	m.knocks.drain(visit)
+}
+
+// Watch asks m to ring peer's bell after its next store to a board. The peer rechecks the board before it sleeps.
+func (m *Member) Watch(peer int) {
+	m.watchers.add(peer)
+	m.watched.Store(true)
+}
+
+// Watched reports whether WakeWatchers has anything to do.
+func (m *Member) Watched() bool { return m.watched.Load() }
+
+// WakeWatchers rings those who watch rank.
+func (s *Segment) WakeWatchers(rank int) {
+	m := s.Member(rank)
+	m.watched.Store(false)
+	m.watchers.drain(func(peer int) { s.Member(peer).Bell.Ring() })
+}
+
+// Follow asks for a knock on peer's door when m is gone. The peer checks Gone afterwards.
+func (m *Member) Follow(peer int) { m.followers.add(peer) }
+
+// Gone reports whether the rank has left or died. All that it published before is then visible.
+func (m *Member) Gone() bool { return m.gone.Load() }
+
+// MarkGone records that a rank has left or died, and tells those who follow it.
+func (s *Segment) MarkGone(rank int) {
+	m := s.Member(rank)
+	m.gone.Store(true)
+	// The set stays whole: if a rank dies in here, its launcher's call must reach everyone.
+	for peer := range s.members {
+		if m.followers.has(peer) {
+			s.Member(peer).Knock(rank)
+			s.Member(peer).Bell.Wake()
+		}
+	}
+}
+
+// Miss records that a call of m failed because peer was gone, unless an earlier one did.
+func (m *Member) Miss(peer int) { m.missed.CompareAndSwap(0, int32(peer)+1) }
+
+// Missed is the first peer that was gone when rank needed it.
+func (s *Segment) Missed(rank int) (peer int, ok bool) {
+	peer = int(s.Member(rank).missed.Load()) - 1
+	return peer, peer >= 0
+}
+
+// SetFull says whether m holds all the unmatched data that its budget allows.
+func (m *Member) SetFull(full bool) { m.full.Store(full) }
+
+// Full reports whether senders should keep their payloads until m asks for them.
+func (m *Member) Full() bool { return m.full.Load() }
+
+// SetRing publishes m's ring to peer.
+func (m *Member) SetRing(peer int, ring Ref) { m.rings[peer].Store(uint64(ring)) }
+
+// Ring is m's ring to peer, or 0 before its first use.
+func (m *Member) Ring(peer int) Ref { return Ref(m.rings[peer].Load()) }

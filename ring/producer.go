@@ -1,0 +1,51 @@
+package ring
+
+// A Producer is the writing end of a ring. Only one goroutine may use it at a time.
+type Producer struct {
+	view
+	limit uint64 // released+capacity when last read, so that the consumer's line is rarely fetched
+}
+
+// NewProducer returns the writing end of a new ring in mem, which is zeroed and best starts on a cache line.
+// The ring has the largest capacity whose [Size] fits.
+func NewProducer(mem []byte) (*Producer, error) {
+	v, err := newView(mem)
+	if err != nil {
+		return nil, err
+	}
+	return &Producer{view: v, limit: v.capacity}, nil
+}
+
+// Reserve returns room for a record of n bytes, 8-byte aligned, or nil while the ring is too full.
+// It panics if n is more than a quarter of the capacity.
+func (p *Producer) Reserve(n int) []byte {
+	if uint64(n) > p.capacity/4 {
+		panic("ring: the record is longer than a quarter of the capacity")
+	}
+	if end := p.position + footprint(uint64(n)); end > p.limit {
+		// Pairs with the store in Consumer.Flush, after which the consumer reads these lines no more.
+		if p.limit = p.released.Load() + p.capacity; end > p.limit {
+			return nil
+		}
+	}
+	return p.lines[p.offset(p.position)+stampSize:][:n:n]
+}
+
+// Commit hands the consumer the first n bytes of the last reservation.
+func (p *Producer) Commit(n int) {
+	start := p.position
+	p.position += footprint(uint64(n))
+	// The consumer looks at the next line as soon as it has this record. Bytes of an
+	// earlier record may lie there, and may happen to read as that line's stamp.
+	if next := word(p.lines, p.offset(p.position)); uint32(next.Load()) == lineNumber(p.position) {
+		next.Store(uint64(^lineNumber(p.position)))
+	}
+	// Pairs with the load in Consumer.Peek, which therefore sees the whole record.
+	word(p.lines, p.offset(start)).Store(uint64(n)<<32 | uint64(lineNumber(start)))
+}
+
+// Position marks the end of the last committed record, for comparing with [Producer.Released].
+func (p *Producer) Position() uint64 { return p.position }
+
+// Released is the position up to which the consumer is known to have finished.
+func (p *Producer) Released() uint64 { return p.released.Load() }
