@@ -10,8 +10,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// A Handler hears what ranks do. Calls about one rank come in order, from one
-// goroutine; calls about different ranks are concurrent.
+// A Handler hears what ranks do. Calls about one rank come in order and at most once
+// each; calls about different ranks are concurrent.
 type Handler interface {
 	// Joined returns before the rank's Dial does.
 	Joined(rank int)
@@ -151,13 +151,15 @@ func (s *Server) serve(fd int) {
 	reply(socket, packet{kind: welcome}, int(s.segment.Fd()), lifeline)
 	closeAll(lifeline)
 
-	for {
+	for failed, left := false, false; ; {
 		switch p, err := next(); {
 		case err != nil:
 			return
-		case p.kind == fail:
+		case p.kind == fail && !failed:
+			failed = true
 			s.handler.Failed(rank, max(1, int(uint8(p.value))), p.text)
-		case p.kind == leave:
+		case p.kind == leave && !left:
+			left = true
 			s.handler.Left(rank)
 		}
 	}

@@ -74,7 +74,7 @@ func receive(fd int) (p packet, descriptors []int, err error) {
 
 // KillOnHangup makes the kernel send SIGKILL to a process, or to the group -pid, when
 // the other end of this pipe closes. No code has to run for that, so it holds
-// however busy or dead either side is. Nobody may ever write to the pipe.
+// however busy or dead either side is. A write to the pipe has the same effect.
 func KillOnHangup(pipe, pid int) error {
 	for _, step := range [][2]int{{unix.F_SETOWN, pid}, {unix.F_SETSIG, int(unix.SIGKILL)}, {unix.F_SETFL, unix.O_ASYNC}} {
 		if _, err := unix.FcntlInt(uintptr(pipe), step[0], step[1]); err != nil {

@@ -1,0 +1,25 @@
+package launch
+
+import (
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/shmpi/shmpi/internal/join"
+)
+
+// environment returns the launcher's variables with extra ones added, each name once,
+// and without those that would tie a rank to another job.
+func environment(extra []string) []string {
+	var env []string
+	seen := map[string]bool{join.SocketVariable: true, join.RankVariable: true, join.SizeVariable: true}
+	for _, pair := range slices.Backward(append(os.Environ(), extra...)) {
+		name, _, _ := strings.Cut(pair, "=")
+		if !seen[name] && !strings.HasPrefix(name, "PMI_") {
+			seen[name] = true
+			env = append(env, pair)
+		}
+	}
+	slices.Reverse(env)
+	return env
+}

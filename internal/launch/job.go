@@ -1,0 +1,52 @@
+// Package launch runs a job on this host: it places and starts the ranks, forwards
+// their output and signals, ends them all when one fails, and names the cause.
+package launch
+
+import (
+	"io"
+	"os"
+)
+
+// Exit codes that a launcher gives for its own reasons. The last two are a shell's.
+const (
+	CodeFailure   = 1
+	CodeUsage     = 2
+	CodeCannotRun = 126
+	CodeNotFound  = 127
+)
+
+// A Program is what some consecutive ranks of a job run.
+type Program struct {
+	Path  string   // the file to execute; a relative path starts from Dir
+	Args  []string // with the program's name first
+	Env   []string // NAME=VALUE pairs that add to the launcher's environment, or replace it
+	Dir   string   // empty means the launcher's folder
+	Ranks int
+}
+
+// A Job is a set of ranks that share one segment, and start and fail together.
+type Job struct {
+	Programs []Program
+	Layout   *Layout // with one placement for each rank of the programs
+
+	Stdin *os.File // goes to rank 0; nil means no input
+	// If Stdout and Stderr lead to the same place, each rank's two streams keep their order.
+	// Neither is written by two goroutines at once.
+	Stdout, Stderr io.Writer
+	// Tag, if set, gives the text that starts each line of a rank's output.
+	Tag func(rank int) string
+
+	// Signals are passed to every rank, but a second SIGINT kills them and a second SIGTERM
+	// is dropped. Once it has passed SIGTSTP on, the launcher stops itself.
+	Signals <-chan os.Signal
+	// Started, if set, is called once every rank's program has been loaded.
+	Started func()
+}
+
+// A Failure is why a job did not succeed.
+type Failure struct {
+	Code    int // the exit code, from 1 to 255
+	Message string
+}
+
+func (f *Failure) Error() string { return f.Message }

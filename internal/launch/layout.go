@@ -1,0 +1,75 @@
+package launch
+
+import (
+	"fmt"
+	"os"
+
+	"github.com/shmpi/shmpi/affinity"
+	"github.com/shmpi/shmpi/internal/segment"
+)
+
+// MaxRanks is the most ranks that a job may have.
+const MaxRanks = segment.MaxRanks
+
+// sysfsVariable names a folder to read in place of /sys.
+const sysfsVariable = "SHMPI_SYSFS"
+
+// A Host is the machine on which ranks are placed.
+type Host struct {
+	Machine *affinity.Machine
+	// real is set if Machine is imagined. Ranks then believe their placement, but are not pinned.
+	real *affinity.Machine
+}
+
+// ThisHost returns the CPUs that this process may use, or the machine that SHMPI_SYSFS describes.
+func ThisHost() (Host, error) {
+	current, err := affinity.Current()
+	if err != nil {
+		return Host{}, err
+	}
+	dir := os.Getenv(sysfsVariable)
+	if dir == "" {
+		return Host{Machine: current}, nil
+	}
+	imagined, err := affinity.Read(os.DirFS(dir))
+	if err != nil {
+		return Host{}, fmt.Errorf("%s=%s: %w", sysfsVariable, dir, err)
+	}
+	return Host{Machine: imagined, real: current}, nil
+}
+
+// A Layout says where each rank of a job runs.
+type Layout struct {
+	Placements []affinity.Placement
+
+	pinned bool
+	places []segment.Place // what the ranks are told
+}
+
+// Place lays out that many ranks.
+func (h Host) Place(ranks int, policy affinity.Policy) (*Layout, error) {
+	if ranks < 1 || ranks > MaxRanks {
+		return nil, fmt.Errorf("a job has 1 to %d ranks, not %d", MaxRanks, ranks)
+	}
+	placements, err := h.Machine.Place(ranks, policy)
+	if err != nil {
+		return nil, err
+	}
+	l := &Layout{Placements: placements, pinned: h.real == nil, places: make([]segment.Place, ranks)}
+	actual := placements
+	if !l.pinned {
+		if actual, err = h.real.Place(ranks, affinity.Policy{Bind: affinity.None}); err != nil {
+			return nil, err
+		}
+	}
+	for rank, p := range placements {
+		l.places[rank] = segment.Place{
+			Package: int32(p.Package), NUMA: int32(p.NUMA), L3: int32(p.L3), Core: int32(p.Core),
+			Node: -1, Crowded: actual[rank].Crowded,
+		}
+		if l.pinned {
+			l.places[rank].Node = int32(p.NUMA)
+		}
+	}
+	return l, nil
+}

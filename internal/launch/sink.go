@@ -1,0 +1,81 @@
+package launch
+
+import (
+	"bytes"
+	"io"
+	"os"
+	"sync"
+)
+
+// A sink merges streams into one writer. A stream locks it to write, and may
+// keep it locked for as long as a line takes.
+type sink struct {
+	sync.Mutex
+	w      io.Writer
+	broken func(error) // called once; later output is discarded
+
+	failed  bool
+	midLine *stream // whose unfinished line was written last, if any
+	scratch []byte
+}
+
+// newSinks returns one sink twice if both writers lead to the same place.
+func newSinks(stdout, stderr io.Writer, broken func(error)) (out, err *sink) {
+	out = &sink{w: stdout, broken: broken}
+	if stdout == stderr || sameFile(stdout, stderr) {
+		return out, out
+	}
+	return out, &sink{w: stderr, broken: broken}
+}
+
+func sameFile(a, b io.Writer) bool {
+	fileA, okA := a.(*os.File)
+	fileB, okB := b.(*os.File)
+	if !okA || !okB {
+		return false
+	}
+	infoA, errA := fileA.Stat()
+	infoB, errB := fileB.Stat()
+	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
+}
+
+// write needs the lock, and some text. It never lets two streams share a line.
+func (k *sink) write(from *stream, text []byte) {
+	if k.midLine != from {
+		k.endLine()
+	}
+	if from.tag != "" {
+		k.scratch = k.scratch[:0]
+		continued := k.midLine == from
+		for line := range bytes.Lines(text) {
+			if !continued {
+				k.scratch = append(k.scratch, from.tag...)
+			}
+			k.scratch, continued = append(k.scratch, line...), false
+		}
+		text = k.scratch
+	}
+	k.put(text)
+	k.midLine = nil
+	if text[len(text)-1] != '\n' {
+		k.midLine = from
+	}
+}
+
+// endLine needs the lock.
+func (k *sink) endLine() {
+	if k.midLine != nil {
+		k.midLine = nil
+		k.put([]byte{'\n'})
+	}
+}
+
+func (k *sink) put(text []byte) {
+	if k.failed {
+		return
+	}
+	if _, err := k.w.Write(text); err != nil {
+		k.failed = true
+		k.broken(err)
+	}
+}
