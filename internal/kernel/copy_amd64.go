@@ -14,17 +14,15 @@ var fastRepMovs = cpuid.CPU.Has(cpuid.ERMS) || cpuid.CPU.Has(cpuid.FSRM)
 // to non-temporal stores.
 func Copy(dst, src []byte) {
 	n := min(len(dst), len(src))
-	if n < minRepMovs {
-		copy(dst, src)
-		return
-	}
-	for at := 0; at < n; at += maxRun {
-		run := min(n-at, maxRun)
-		if fastRepMovs {
-			repMovs(&dst[at], &src[at], run)
-		} else {
-			copy(dst[at:at+run], src[at:])
+	switch {
+	case n > maxRun:
+		for at := 0; at < n; at += maxRun {
+			Copy(dst[at:min(at+maxRun, n)], src[at:])
 		}
+	case n >= minRepMovs && fastRepMovs:
+		repMovs(&dst[0], &src[0], n)
+	default:
+		copy(dst, src)
 	}
 }
 
@@ -32,12 +30,17 @@ func Copy(dst, src []byte) {
 // this core's cache. It ends with a fence, so a later store may publish dst.
 func Stream(dst, src []byte) {
 	n := min(len(dst), len(src))
+	if n > maxRun {
+		for at := 0; at < n; at += maxRun {
+			Stream(dst[at:min(at+maxRun, n)], src[at:])
+		}
+		return
+	}
 	// Only whole lines are streamed: a partial one would cost a read of memory.
 	at := copy(dst[:min(n, bytesToLine(dst))], src)
-	for n-at >= lineSize {
-		run := min(n-at, maxRun) &^ (lineSize - 1)
-		streamLines(&dst[at], &src[at], run)
-		at += run
+	if whole := (n - at) &^ (lineSize - 1); whole > 0 {
+		streamLines(&dst[at], &src[at], whole)
+		at += whole
 	}
 	copy(dst[at:n], src[at:])
 }

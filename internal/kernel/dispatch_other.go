@@ -1,0 +1,9 @@
+//go:build !amd64
+
+package kernel
+
+import "reflect"
+
+func bestLevel() level { return plainGo }
+
+func vectors(op, reflect.Kind, []byte, []byte, []byte) (done int) { return 0 }
