@@ -9,10 +9,16 @@ import (
 	"github.com/shmpi/shmpi/collectives"
 )
 
-// wantOp checks op as given, and repeated to a length that vector kernels take.
+// wantOp checks op on single elements, as given, and repeated to a length that vector kernels take.
 // It compares printed values, which tells -0 from 0 and lets NaN equal NaN.
 func wantOp[T any](t *testing.T, name string, op collectives.Op[T], lower, upper, want []T) {
 	t.Helper()
+	for i := range want {
+		got := make([]T, 1)
+		if op(got, lower[i:i+1], upper[i:i+1]); fmt.Sprint(got[0]) != fmt.Sprint(want[i]) {
+			t.Errorf("%s(%v, %v) = %v, want %v", name, lower[i], upper[i], got[0], want[i])
+		}
+	}
 	for _, times := range []int{0, 1, 67} {
 		a, b := slices.Repeat(lower, times), slices.Repeat(upper, times)
 		fresh, overA, overB := make([]T, len(a)), slices.Clone(a), slices.Clone(b)
