@@ -1,0 +1,139 @@
+package main
+
+import (
+	"time"
+
+	"github.com/shmpi/shmpi/collectives"
+	"github.com/shmpi/shmpi/comm"
+)
+
+// A benchCase is one thing to time.
+type benchCase struct {
+	name, about string
+	ranks       int // the fewest that it runs on
+	// buffers gives the lengths of src and dst for messages of n elements.
+	// It is nil if the case has no size.
+	buffers func(n, ranks int) (src, dst int)
+	// run does the work rounds times on every rank, and returns this rank's figure.
+	run         func(b *bench, rounds int) (float64, error)
+	fixedRounds int  // if not 0, the case is a scenario of exactly this length
+	percent     bool // the figure is a share of one core, not nanoseconds
+	rate        *rate
+}
+
+// A rate restates a time as work per second.
+type rate struct {
+	unit string
+	of   func(bytes, ranks int, ns float64) float64
+}
+
+var (
+	byteRate    = &rate{"MB/s", func(bytes, _ int, ns float64) float64 { return float64(bytes) * 1e3 / ns }}
+	messageRate = &rate{"kmsg/s", func(_, ranks int, ns float64) float64 { return float64(ranks/2) * 1e6 / ns }}
+)
+
+var cases = []*benchCase{
+	{name: "line", about: "a bare cache line, one way between ranks 0 and 1: the floor for latency",
+		ranks: 2, run: bareLine},
+	{name: "memcpy", about: "one copy within rank 0",
+		ranks: 1, buffers: oneEach, run: memcpy, rate: byteRate},
+	{name: "latency", about: "half a round trip between ranks 0 and 1",
+		ranks: 2, buffers: oneEach, run: latency, rate: byteRate},
+	{name: "bandwidth", about: "one message of a stream from rank 0 to rank 1",
+		ranks: 2, buffers: windowEach, run: bandwidth, rate: byteRate},
+	{name: "rate", about: "the same, with each rank of the lower half streaming to one of the upper",
+		ranks: 2, buffers: windowEach, run: pairedStreams, rate: messageRate},
+	{name: "barrier", about: "Barrier, back to back",
+		ranks: 2, run: barrier},
+	collective("scan", "Scan of float64 with Sum", oneEach, withSum(collectives.Scan)),
+	collective("exscan", "Exscan of float64 with Sum", oneEach, withSum(collectives.Exscan)),
+	{name: "crowd", about: "the whole time of 10,000 barriers on 8 ranks or more",
+		ranks: 8, run: crowd, fixedRounds: 1},
+	{name: "idle", about: "the share of a core that a rank uses while it waits for a sleeping one",
+		ranks: 2, run: idle, fixedRounds: 1, percent: true},
+}
+
+func oneEach(n, _ int) (src, dst int)    { return n, n }
+func windowEach(n, _ int) (src, dst int) { return n * window(n), n * window(n) }
+
+// window is how many messages of a stream are in flight: 64, or what fits in 64 MiB.
+func window(n int) int { return max(1, min(64, 64<<20/elemSize/max(n, 1))) }
+
+type collectiveCall func(c *comm.Comm, dst, src []float64) error
+
+func withSum(call func(*comm.Comm, []float64, []float64, collectives.Op[float64]) error) collectiveCall {
+	return func(c *comm.Comm, dst, src []float64) error { return call(c, dst, src, collectives.Sum) }
+}
+
+// collective times call and the reading of its result. An untimed barrier comes
+// before each call, or early ranks would run ahead and overlap the rounds.
+func collective(name, about string, buffers func(n, ranks int) (src, dst int), call collectiveCall) *benchCase {
+	run := func(b *bench, rounds int) (float64, error) {
+		var total time.Duration
+		for round := range rounds {
+			produce(b.src, round)
+			if err := collectives.Barrier(b.world); err != nil {
+				return 0, err
+			}
+			start := now()
+			if err := call(b.world, b.dst, b.src); err != nil {
+				return 0, err
+			}
+			b.consume(b.dst)
+			total += now() - start
+		}
+		return mean(total, rounds), nil
+	}
+	return &benchCase{name: name, about: about, ranks: 2, buffers: buffers, run: run, rate: byteRate}
+}
+
+func barrier(b *bench, rounds int) (float64, error) {
+	start := now()
+	for range rounds {
+		if err := collectives.Barrier(b.world); err != nil {
+			return 0, err
+		}
+	}
+	return mean(now()-start, rounds), nil
+}
+
+func crowd(b *bench, _ int) (float64, error) {
+	const barriers = 10_000
+	each, err := barrier(b, barriers)
+	return each * barriers, err
+}
+
+func idle(b *bench, _ int) (float64, error) {
+	if b.rank == 0 {
+		time.Sleep(b.opts.sleep)
+		return 0, collectives.Barrier(b.world)
+	}
+	start := now()
+	before, err := cpuTime()
+	if err != nil {
+		return 0, err
+	}
+	if err := collectives.Barrier(b.world); err != nil {
+		return 0, err
+	}
+	after, err := cpuTime()
+	return 100 * float64(after-before) / float64(now()-start), err
+}
+
+func bareLine(b *bench, rounds int) (float64, error) {
+	if b.line.absent {
+		return 0, errOneCPU
+	}
+	return b.line.time(rounds, b.opts.batch), nil
+}
+
+func memcpy(b *bench, rounds int) (float64, error) {
+	if b.rank != 0 {
+		return 0, nil
+	}
+	start := now()
+	for range rounds {
+		copy(b.dst, b.src)
+	}
+	return mean(now()-start, rounds), nil
+}

@@ -1,0 +1,67 @@
+// Bench times shmpi in the manner of the OSU microbenchmarks.
+//
+//	shmrun -n 2 ./bench [flags] [case...]
+//
+// Senders rewrite their buffer before each call and receivers read the result, as
+// real programs do; unchanged bytes would time the reader's own cache. A figure is
+// the slowest rank's mean over a batch of calls.
+//
+// A virtual machine's cores can move between sharing a cache and not within seconds,
+// and every figure moves with them. So a bare cache line is timed before and after
+// each batch: compare figures whose lines agree. Run with -help for cases and flags.
+package main
+
+import (
+	"errors"
+	"flag"
+	"io"
+	"os"
+
+	"github.com/shmpi/shmpi/comm"
+)
+
+func main() {
+	comm.Run(func(world *comm.Comm) error { return run(world, os.Args[1:], os.Stdout) })
+}
+
+// run is collective. Only rank 0 writes to out.
+func run(world *comm.Comm, args []string, out io.Writer) (err error) {
+	if world.Rank() != 0 {
+		out = io.Discard
+	}
+	opts, err := parseOptions(args, world.Size())
+	if errors.Is(err, flag.ErrHelp) {
+		_, err = io.WriteString(out, usage())
+		return err
+	}
+	if err != nil {
+		return err
+	}
+	line, err := openLine(world)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, line.close()) }()
+
+	b := &bench{world: world, rank: world.Rank(), size: world.Size(), opts: opts, line: line}
+	format := formats[opts.format]
+	if _, err := io.WriteString(out, format.header(b.size)); err != nil {
+		return err
+	}
+	for _, c := range opts.cases {
+		sizes := []int{0}
+		if c.buffers != nil {
+			sizes = opts.sizes
+		}
+		for _, bytes := range sizes {
+			r, err := b.measure(c, bytes)
+			if err != nil {
+				return err
+			}
+			if _, err := io.WriteString(out, format.result(r)); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}

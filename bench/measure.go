@@ -1,0 +1,136 @@
+package main
+
+import (
+	"slices"
+	"time"
+
+	"github.com/shmpi/shmpi/collectives"
+	"github.com/shmpi/shmpi/comm"
+)
+
+const (
+	elemSize  = 8 // messages are float64
+	lineElems = 64 / elemSize
+)
+
+// A bench is one rank's state.
+type bench struct {
+	world      *comm.Comm
+	rank, size int
+	opts       *options
+	line       *line
+
+	n        int // elements in a message
+	src, dst []float64
+	sink     float64 // keeps consume's loads from being optimised away
+}
+
+// A result is the batches of one case at one size.
+type result struct {
+	*benchCase
+	bytes, worldSize, rounds int
+	batches                  []batch
+}
+
+// A batch is the slowest rank's figure, and the bare line's nanoseconds either side of it (0 if unknown).
+type batch struct{ figure, lineBefore, lineAfter float64 }
+
+func (b *bench) measure(c *benchCase, bytes int) (result, error) {
+	r := result{benchCase: c, bytes: bytes, worldSize: b.size}
+	b.n = bytes / elemSize
+	if c.buffers != nil {
+		src, dst := c.buffers(b.n, b.size)
+		// Written, not merely made: untouched memory reads from one shared page of zeros.
+		b.src, b.dst = slices.Repeat([]float64{1}, src), slices.Repeat([]float64{1}, dst)
+	}
+	var err error
+	if r.rounds, err = b.calibrate(c); err != nil {
+		return r, err
+	}
+	before := b.line.sample()
+	for range b.opts.count {
+		figure, _, err := b.runBatch(c, r.rounds)
+		if err != nil {
+			return r, err
+		}
+		after := b.line.sample()
+		r.batches = append(r.batches, batch{figure, before, after})
+		before = after
+	}
+	return r, nil
+}
+
+// calibrate warms the case up, and finds how many rounds fill a batch.
+func (b *bench) calibrate(c *benchCase) (int, error) {
+	if c.fixedRounds > 0 {
+		return c.fixedRounds, nil
+	}
+	// The first round faults pages in, so its time says nothing.
+	if _, _, err := b.runBatch(c, 1); err != nil {
+		return 0, err
+	}
+	for rounds := 1; ; rounds *= 4 {
+		_, took, err := b.runBatch(c, rounds)
+		if err != nil {
+			return 0, err
+		}
+		if share := took / float64(b.opts.batch); share >= 0.25 {
+			return max(1, int(float64(rounds)/share)), nil
+		}
+	}
+}
+
+// runBatch returns, on every rank, the largest figure and the longest run in nanoseconds.
+func (b *bench) runBatch(c *benchCase, rounds int) (figure, took float64, err error) {
+	if err := collectives.Barrier(b.world); err != nil {
+		return 0, 0, err
+	}
+	start := now()
+	if figure, err = c.run(b, rounds); err != nil {
+		return 0, 0, err
+	}
+	worst := []float64{figure, float64(now() - start)}
+	err = maxOverRanks(b.world, worst)
+	return worst[0], worst[1], err
+}
+
+func maxOverRanks(c *comm.Comm, values []float64) error {
+	if err := collectives.Scan(c, values, values, collectives.Max); err != nil {
+		return err
+	}
+	last := c.Size() - 1
+	if c.Rank() != last {
+		_, err := comm.Recv(c, values, last, tagControl)
+		return err
+	}
+	for rank := range last {
+		if err := comm.Send(c, values, rank, tagControl); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// produce dirties every cache line of buf, at the least cost.
+func produce(buf []float64, round int) {
+	v := float64(round)
+	for i := 0; i < len(buf); i += lineElems {
+		buf[i] = v
+	}
+}
+
+// consume reads from every cache line of buf.
+func (b *bench) consume(buf []float64) {
+	sum := 0.0
+	for i := 0; i < len(buf); i += lineElems {
+		sum += buf[i]
+	}
+	b.sink = sum
+}
+
+var epoch = time.Now()
+
+// now reads only the monotonic clock, which is half the cost of time.Now.
+func now() time.Duration { return time.Since(epoch) }
+
+func mean(total time.Duration, count int) float64 { return float64(total) / float64(count) }
