@@ -20,7 +20,7 @@ import (
 
 func TestMain(m *testing.M) {
 	_ = os.Setenv("GORACE", "atexit_sleep_ms=0")
-	testscript.Main(m, map[string]func(){"shmrun": main, "rank": rankMain})
+	testscript.Main(m, map[string]func(){"shmrun": main, "rank": rankMain, "program": programMain})
 }
 
 func must[T any](v T, err error) T {

@@ -50,8 +50,9 @@ func Run(t *testing.T, ranks int, body func(t *testing.T, world *comm.Comm)) {
 		runParent(t, ranks)
 	case rankTest == t.Name():
 		runRank(t, body)
-	case strings.HasPrefix(t.Name(), rankTest+"/") && entered.Load():
-		t.Fatal("commtest.Run was called inside the body of another")
+	case strings.HasPrefix(t.Name(), rankTest+"/") && inBody.Load():
+		// Names cannot tell that from a parallel sibling with a slash in its name.
+		t.Fatalf("commtest.Run was called inside the body of %s, or in a parallel test whose name extends that one", rankTest)
 	case !strings.HasPrefix(rankTest, t.Name()+"/"):
 		t.SkipNow() // another job's test, and not on the way to ours
 	}

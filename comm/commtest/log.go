@@ -10,8 +10,9 @@ import (
 
 // A rank tells its parent how far it came by ending a line of output with one of these.
 const (
-	enteredMark = "\x00commtest entered\n"
-	skippedMark = "\x00commtest skipped\n"
+	enteredMark  = "\x00commtest entered\n"
+	returnedMark = "\x00commtest returned\n" // only ends the body's last line
+	skippedMark  = "\x00commtest skipped\n"
 )
 
 // framing matches what a verbose test binary prints of its own accord.
@@ -46,6 +47,7 @@ func (l *rankLog) flush() {
 	} else if before, ok := strings.CutSuffix(text, skippedMark); ok {
 		l.skipped[tag], text = true, before
 	}
+	text = strings.TrimSuffix(text, returnedMark)
 	if text != "" && !framing.MatchString(text) {
 		_, _ = fmt.Fprintln(l.to, tag+strings.TrimSuffix(text, "\n")) // a test's log cannot fail
 	}

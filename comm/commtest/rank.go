@@ -9,8 +9,8 @@ import (
 )
 
 var (
-	// entered is set once this rank has reached the call of Run that it was started for.
-	entered atomic.Bool
+	// inBody is set while the body and its subtests run.
+	inBody atomic.Bool
 	// toParent stays the pipe to the parent, even if a test replaces os.Stdout.
 	toParent = os.Stdout
 )
@@ -18,7 +18,7 @@ var (
 // runRank does not return.
 func runRank(t *testing.T, body func(t *testing.T, world *comm.Comm)) {
 	t.Helper()
-	entered.Store(true)
+	inBody.Store(true)
 	tell(t, enteredMark)
 	world, err := comm.Init()
 	if err != nil {
@@ -27,10 +27,13 @@ func runRank(t *testing.T, body func(t *testing.T, world *comm.Comm)) {
 	returned := false
 	// A cleanup runs after the body's own cleanups and parallel subtests, which may communicate.
 	t.Cleanup(func() {
+		inBody.Store(false)
 		if t.Failed() || !returned && !t.Skipped() {
 			return // peers learn of a failure or panic from the exit, when its report is out
 		}
-		if !returned {
+		if returned {
+			tell(t, returnedMark)
+		} else {
 			tell(t, skippedMark)
 		}
 		_ = comm.Finalize() // an error means that the body has called it
