@@ -1,0 +1,29 @@
+package comm
+
+import (
+	"github.com/shmpi/shmpi/internal/engine"
+	"github.com/shmpi/shmpi/internal/fault"
+)
+
+// Values that stand in for a rank or a tag.
+const (
+	AnySource = fault.AnySource // a receive takes a message from any rank
+	AnyTag    = fault.AnyTag    // a receive takes a message with any tag
+	ProcNull  = fault.ProcNull  // no rank: a transfer with it succeeds at once, and moves nothing
+	Root      = fault.IsRoot    // the caller is the root of a collective on an intercommunicator
+	Undefined = fault.Undefined // no value
+)
+
+// A Comm is a communicator: an ordered set of ranks, whose messages never mix with those of another.
+type Comm engine.Comm
+
+func (c *Comm) inner() *engine.Comm { return (*engine.Comm)(c) }
+
+// Self is the communicator that holds this rank alone.
+func Self() *Comm { return (*Comm)(engine.Self()) }
+
+// Rank is the caller's number in c, from 0 to Size-1.
+func (c *Comm) Rank() int { return c.inner().Rank() }
+
+// Size is the number of ranks in c.
+func (c *Comm) Size() int { return c.inner().Size() }

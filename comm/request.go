@@ -1,0 +1,59 @@
+package comm
+
+import (
+	"context"
+
+	"github.com/shmpi/shmpi/internal/elem"
+	"github.com/shmpi/shmpi/internal/engine"
+)
+
+// A Request is a call that has been started. Its buffers belong to the library until its result is taken,
+// and its errors, bad arguments included, surface then. It is a small value that costs no allocation.
+//
+// The zero Request, and one whose result was already taken, is inactive: waiting for it
+// gives at once the empty status, with [AnySource], [AnyTag] and a count of 0.
+type Request engine.Request
+
+// Isend starts a [Send].
+func Isend[T any](c *Comm, buf []T, dest, tag int) Request {
+	return Request(c.inner().Isend(&engine.Transfer{Op: "Isend", Buf: elem.Bytes(buf), Elem: elem.Of[T](), Rank: dest, Tag: tag}))
+}
+
+// Issend starts an [Ssend].
+func Issend[T any](c *Comm, buf []T, dest, tag int) Request {
+	return Request(c.inner().Isend(&engine.Transfer{Op: "Issend", Buf: elem.Bytes(buf), Elem: elem.Of[T](), Rank: dest, Tag: tag, Matched: true}))
+}
+
+// Irecv starts a [Recv].
+func Irecv[T any](c *Comm, buf []T, source, tag int) Request {
+	return Request(c.inner().Irecv(&engine.Transfer{Op: "Irecv", Buf: elem.Bytes(buf), Elem: elem.Of[T](), Rank: source, Tag: tag}))
+}
+
+// Wait waits for the call and takes its result. Only a receive has a status other than the empty one.
+func (r Request) Wait() (Status, error) { return r.WaitContext(context.Background()) }
+
+// WaitContext is Wait, but returns ctx's error, and leaves the request active, if ctx ends first.
+func (r Request) WaitContext(ctx context.Context) (Status, error) {
+	status, failure := engine.Request(r).Wait(ctx)
+	return Status(status), opError(failure)
+}
+
+// Test advances all pending work, and takes the call's result if it is done.
+func (r Request) Test() (Status, bool, error) {
+	status, done, failure := engine.Request(r).Test()
+	return Status(status), done, opError(failure)
+}
+
+// Cancel withdraws a receive that is still unmatched, and reports whether it did.
+// The buffer is then untouched, and Wait returns [ErrCanceled].
+func (r Request) Cancel() bool { return engine.Request(r).Cancel() }
+
+// WaitAll finishes every request, and returns the first error by index.
+func WaitAll(reqs ...Request) error { return opError(engine.WaitAll(reqs)) }
+
+// WaitAny waits until one of the requests is done, takes its result and returns its index.
+// It returns [Undefined] when none is active.
+func WaitAny(reqs ...Request) (int, Status, error) {
+	i, status, failure := engine.WaitAny(reqs)
+	return i, Status(status), opError(failure)
+}

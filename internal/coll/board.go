@@ -1,0 +1,103 @@
+package coll
+
+import (
+	"sync/atomic"
+
+	"github.com/shmpi/shmpi/internal/segment"
+)
+
+// A lane is one stream of items from a member to some of the others, within one call.
+type lane int
+
+const (
+	first  lane = iota // operands, or whatever a call with a single phase moves
+	second             // results
+	lanes
+)
+
+const (
+	// slotCount is how many calls a member may run ahead of those who read from it.
+	slotCount  = 16
+	inlineSize = 32
+)
+
+// A board is one member's shared slots in one communicator. Only that member stores, except to closed.
+//
+//	| finished, taken, state | generation, closed | why | 16 slots of lane 1 | 16 slots of lane 2 |
+//
+// Calls are numbered from 1, and call n uses slot n%16 of each lane.
+type board struct {
+	finished atomic.Uint64        // the last call that the member has finished, and so reads nothing more for
+	taken    [lanes]atomic.Uint64 // a stamp: how many items it has read, from every writer of that lane
+	state    atomic.Uint32        // stored after why
+	_        [segment.FalseSharingRange - 28]byte
+
+	generation atomic.Uint64 // how often the board was reused
+	closed     atomic.Int64  // in the board of member 0: how many members have freed the communicator
+	_          [segment.FalseSharingRange - 16]byte
+
+	why   reason
+	slots [lanes][slotCount]slot
+}
+
+// A slot is one cache line, so a reader gets a short payload, and sees a mismatch, in one transfer.
+type slot struct {
+	stamp  atomic.Uint64 // publishes the rest
+	header header
+	stride uint32 // from one item to the next
+	depth  uint32 // item i is at place i%depth; 0 if the only item is in payload
+	// The item itself, or the segment.Ref of place 0 in the writer's heap.
+	payload [inlineSize]byte
+}
+
+// stamp joins a call's number and a count of items. See Team.begin for the wrap-around.
+func stamp(call uint64, items int) uint64 { return call<<32 | uint64(uint32(items)) }
+
+// countIn is the number of items that a stamp vouches for in the given call, or -1 if it is another call's.
+func countIn(call, stamp uint64) int {
+	if uint32(stamp>>32) != uint32(call) {
+		return -1
+	}
+	return int(uint32(stamp))
+}
+
+// A state says whether a member will go on making calls.
+type state uint32
+
+const (
+	working state = iota
+	failed
+	bereaved // failed because a member is gone
+	canceled
+	freed
+)
+
+// A reason is the first cause of a failure, which each member that fails in turn passes on.
+type reason struct {
+	culprit int32
+	length  int32
+	text    [248]byte
+}
+
+func newReason(culprit int, text string) (r reason) {
+	r.culprit, r.length = int32(culprit), int32(copy(r.text[:], text))
+	return r
+}
+
+func (r *reason) String() string { return string(r.text[:min(uint32(r.length), uint32(len(r.text)))]) }
+
+// wipe makes the board of a communicator that every member has freed like new.
+func (b *board) wipe() {
+	// First, so that a member who still watches closed does not mistake the reset for the old count.
+	b.generation.Add(1)
+	used := min(b.finished.Load()+2, slotCount)
+	for l := range lanes {
+		b.taken[l].Store(0)
+		for i := range used {
+			b.slots[l][i].stamp.Store(0)
+		}
+	}
+	b.finished.Store(0)
+	b.state.Store(uint32(working))
+	b.closed.Store(0)
+}

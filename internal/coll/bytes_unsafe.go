@@ -1,0 +1,17 @@
+package coll
+
+import (
+	"unsafe"
+
+	"github.com/shmpi/shmpi/internal/segment"
+)
+
+func bytesOf(r *reason) []byte { return unsafe.Slice((*byte)(unsafe.Pointer(r)), unsafe.Sizeof(*r)) }
+
+// These fail to compile unless the layouts are as their comments say.
+var (
+	_ [lineSize]byte = [unsafe.Sizeof(slot{})]byte{}
+	_ [noteSize]byte = [unsafe.Sizeof(note{})]byte{}
+
+	_ [segment.BoardSize]byte = [unsafe.Sizeof(board{})]byte{}
+)

@@ -1,0 +1,127 @@
+package coll
+
+import (
+	"slices"
+
+	"github.com/shmpi/shmpi/internal/segment"
+)
+
+// A Host is what the teams of one rank share: its memory, and its supply of boards.
+type Host struct {
+	segment *segment.Segment
+	heap    *segment.Heap
+	rank    int
+	me      *segment.Member
+
+	spare   []segment.Block // boards, like new
+	boards  int             // ever made
+	closing []*Team         // freed here, but perhaps not yet by every member
+
+	holders []*Team // teams that may have stages out
+	staged  int     // bytes in those stages
+	sweepAt int
+
+	scratch []byte
+	note    [1]note
+}
+
+// NewHost returns the host of a rank.
+func NewHost(s *segment.Segment, heap *segment.Heap, rank int) *Host {
+	return &Host{segment: s, heap: heap, rank: rank, me: s.Member(rank)}
+}
+
+// A Seat tells the other members where a member's board is. The zero Seat says that it has none.
+type Seat struct {
+	Board      segment.Ref
+	Generation uint64
+}
+
+// WorldSeat stands for the board in a rank's segment.Member.
+var WorldSeat = Seat{Board: 1}
+
+// TakeSeat sets a board aside for a new team. When none is left it returns the zero Seat.
+func (h *Host) TakeSeat() Seat {
+	if len(h.spare) == 0 {
+		h.closing = slices.DeleteFunc(h.closing, (*Team).dissolve)
+	}
+	if len(h.spare) == 0 && h.boards < Limits.Boards {
+		if slab, err := h.heap.Fresh(segment.BoardSize); err == nil {
+			for at := 0; at+segment.BoardSize <= len(slab.Mem) && h.boards < Limits.Boards; at += segment.BoardSize {
+				h.spare = append(h.spare, segment.Block{Ref: slab.Ref + segment.Ref(at), Mem: slab.Mem[at:]})
+				h.boards++
+			}
+		}
+	}
+	if len(h.spare) == 0 {
+		return Seat{}
+	}
+	block := h.spare[len(h.spare)-1]
+	h.spare = h.spare[:len(h.spare)-1]
+	return Seat{block.Ref, segment.View[board](block.Mem).generation.Load()}
+}
+
+// ReturnSeat takes back a board that is like new, and that no team uses.
+func (h *Host) ReturnSeat(seat Seat) {
+	if seat.Board == 0 {
+		return
+	}
+	// The zone is this rank's own, so it is mapped.
+	mem, _ := h.segment.Resolve(h.rank, seat.Board, segment.BoardSize)
+	h.spare = append(h.spare, segment.Block{Ref: seat.Board, Mem: mem})
+}
+
+func (h *Host) board(rank int, seat Seat) (*board, error) {
+	if seat == WorldSeat {
+		return segment.View[board](h.segment.Member(rank).Board[:]), nil
+	}
+	mem, err := h.segment.Resolve(rank, seat.Board, segment.BoardSize)
+	if err != nil {
+		return nil, err
+	}
+	return segment.View[board](mem), nil
+}
+
+// stage returns memory for t's items. A team takes back its own stages when it needs the next;
+// those of idle teams are swept up whenever the total has doubled.
+func (h *Host) stage(t *Team, n int) (segment.Block, error) {
+	if h.staged > h.sweepAt {
+		h.holders = slices.DeleteFunc(h.holders, func(t *Team) bool {
+			if !t.closed {
+				t.reclaim(true)
+			}
+			t.holder = t.staged > 0 && !t.closed
+			return !t.holder
+		})
+		h.sweepAt = max(2*h.staged, 4<<20)
+	}
+	block, err := h.heap.Take(n)
+	if err != nil {
+		return block, err
+	}
+	if !t.holder {
+		t.holder, h.holders = true, append(h.holders, t)
+	}
+	t.staged += len(block.Mem)
+	h.staged += len(block.Mem)
+	return block, nil
+}
+
+func (h *Host) unstage(t *Team, block *segment.Block) {
+	t.staged -= len(block.Mem)
+	h.staged -= len(block.Mem)
+	h.heap.Give(*block)
+	*block = segment.Block{}
+}
+
+// temporary returns n private bytes, valid within one step.
+func (h *Host) temporary(n int) []byte {
+	h.scratch = slices.Grow(h.scratch[:0], n)
+	return h.scratch[:n]
+}
+
+// changed follows every store that a sleeping member may be waiting for.
+func (h *Host) changed() {
+	if h.me.Watched() {
+		h.segment.WakeWatchers(h.rank)
+	}
+}

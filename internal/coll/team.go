@@ -1,0 +1,286 @@
+package coll
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/shmpi/shmpi/internal/fault"
+	"github.com/shmpi/shmpi/internal/segment"
+)
+
+// A Member describes one rank of a new team.
+type Member struct {
+	Local int // its rank in this segment, or -1 if it is in another
+	Seat  Seat
+}
+
+type member struct {
+	Member
+	board    *board  // nil until first read, and for good if there is a mirror
+	mirror   *mirror // stands in for the board of a member that only messages reach
+	finished uint64  // a call that it is known to have finished
+}
+
+// A use is what a past call left for its readers, until they have all finished it.
+type use struct {
+	readers [lanes][]int32
+	stages  [lanes]segment.Block
+}
+
+// An algorithm does what it can without waiting, and reports whether the call is done.
+// After a failure, which the team records, it may report either.
+type algorithm interface {
+	step(t *Team) (done bool)
+}
+
+// A Team is one rank's end of the collectives on one communicator.
+//
+// Invariant: reclaimed <= the last finished call <= number <= reclaimed+slotCount+1.
+type Team struct {
+	host     *Host
+	wire     Wire
+	rank     int
+	members  []member
+	everyone []int32 // 0, 1, 2, ...: sets of members are slices, and ranges are slices of this
+	mirrored []int32
+	board    *board
+
+	// The current call.
+	Call      Call
+	number    uint64
+	header    header
+	algorithm algorithm // nil until the call has its slot
+	outlets   [lanes]outlet
+	stepping  bool
+	careful   bool
+	moves     uint64
+
+	err     error // final
+	culprit int
+
+	uses      [slotCount]use
+	reclaimed uint64 // the last call whose readers have all finished it
+	staged    int
+	holder    bool // listed in host.holders
+	closed    bool
+
+	operands [][]byte
+	plans
+}
+
+// NewTeam returns the team in which this rank is members[rank]. Members of its segment use their boards if
+// every one of them has a seat, and messages otherwise. All other members use messages.
+func NewTeam(host *Host, wire Wire, members []Member, rank int) *Team {
+	t := &Team{host: host, wire: wire, rank: rank, members: make([]member, len(members)), everyone: upTo(len(members))}
+	seated := !slices.ContainsFunc(members, func(m Member) bool { return m.Local >= 0 && m.Seat.Board == 0 })
+	for i, m := range members {
+		t.members[i].Member = m
+		if i != rank && (m.Local < 0 || !seated) {
+			t.members[i].mirror = new(mirror)
+			t.mirrored = append(t.mirrored, int32(i))
+		}
+	}
+	if me := &t.members[rank]; seated {
+		// The zone is this rank's own, so it is mapped.
+		t.board, _ = host.board(host.rank, me.Seat)
+	} else {
+		host.ReturnSeat(me.Seat)
+		me.Seat, t.board = Seat{}, new(board)
+	}
+	t.members[rank].board = t.board
+	return t
+}
+
+var integers []int32
+
+func upTo(n int) []int32 {
+	for len(integers) < n {
+		integers = append(integers, int32(len(integers)))
+	}
+	return integers[:n:n]
+}
+
+// Start begins the call that the caller has put in t.Call. The one before is done.
+func (t *Team) Start() {
+	t.number++
+	t.header, t.algorithm = t.Call.header(), nil
+}
+
+// Step advances the current call, and reports whether it is done. A careful step also finds out whether
+// what it waits for can still come and, if the rank's bell is armed, asks to be woken for it.
+func (t *Team) Step(careful bool) (done bool) {
+	if t.stepping {
+		t.fail(t.rank, fault.New(fault.Mismatch, "the operator panicked on rank %d", t.rank))
+	}
+	if t.err != nil {
+		return true
+	}
+	t.careful = careful
+	if t.algorithm == nil && !t.begin() {
+		return t.err != nil
+	}
+	t.stepping = true
+	done = t.algorithm.step(t)
+	t.stepping = false
+	if t.err != nil {
+		return true
+	}
+	if !t.outlets[first].announced {
+		t.announce()
+	}
+	if t.mirrored != nil {
+		return t.stepMirrors(done)
+	}
+	if done {
+		t.finish()
+	}
+	return done
+}
+
+// begin waits for the call's slot, and then picks the algorithm.
+func (t *Team) begin() bool {
+	for t.number-t.reclaimed > slotCount {
+		if !t.reclaimNext(true, true) {
+			return false
+		}
+	}
+	// Stamps keep 32 bits of the number. Every call stamps the first lane; here the second
+	// is kept from lying unused for so long that an old stamp would pass for a new one.
+	if t.number%(1<<31) < slotCount {
+		t.slot(second).stamp.Store(stamp(t.number-slotCount, 0))
+	}
+	t.outlets[first].announced, t.outlets[second].announced = false, false
+	t.algorithm = t.choose()
+	t.moves++
+	return t.err == nil
+}
+
+func (t *Team) finish() {
+	t.board.finished.Store(t.number)
+	t.host.changed()
+}
+
+func (t *Team) slot(l lane) *slot { return &t.board.slots[l][t.number%slotCount] }
+
+// Moves counts the team's progress, so that a waiter can tell work from a standstill.
+func (t *Team) Moves() uint64 { return t.moves }
+
+// Err is the failure that has ended the team's collectives, and the member to blame or fault.Undefined.
+func (t *Team) Err() (culprit int, err error) { return t.culprit, t.err }
+
+// reclaim takes back what past calls' readers have finished with. Unless told to look, it goes by what it already knows.
+func (t *Team) reclaim(look bool) {
+	for t.reclaimed < t.board.finished.Load() && t.reclaimNext(look, false) {
+	}
+}
+
+func (t *Team) reclaimNext(look, wait bool) bool {
+	call := t.reclaimed + 1
+	u := &t.uses[call%slotCount]
+	for l := range lanes {
+		for i, r := range u.readers[l] {
+			if m := &t.members[r]; m.finished >= call || m.mirror != nil || int(r) == t.rank {
+				continue
+			}
+			if !look || !t.hasFinished(int(r), call) && (!wait || !t.awaitFinish(int(r), call)) {
+				u.readers[l] = u.readers[l][i:]
+				return false
+			}
+		}
+		u.readers[l] = nil
+		if u.stages[l].Mem != nil {
+			t.host.unstage(t, &u.stages[l])
+		}
+	}
+	t.reclaimed = call
+	return true
+}
+
+func (t *Team) hasFinished(r int, call uint64) bool {
+	b := t.boardOf(r)
+	if b == nil {
+		return false
+	}
+	t.members[r].finished = b.finished.Load()
+	return t.members[r].finished >= call
+}
+
+// boardOf returns nil if the board cannot be mapped, and the team has then failed.
+func (t *Team) boardOf(r int) *board {
+	m := &t.members[r]
+	if m.board == nil {
+		var err error
+		if m.board, err = t.host.board(m.Local, m.Seat); err != nil {
+			t.fail(fault.Undefined, err)
+		}
+	}
+	return m.board
+}
+
+// Cancel fails the current call and all later ones, here and on the members that wait for this one.
+func (t *Team) Cancel(err error) { t.fail(fault.Undefined, err) }
+
+func (t *Team) fail(culprit int, err error) {
+	if t.err != nil {
+		return
+	}
+	t.err, t.culprit = err, culprit
+	t.board.why = newReason(culprit, err.Error())
+	switch {
+	case errors.Is(err, fault.PeerGone):
+		t.stop(bereaved)
+	case errors.Is(err, fault.Canceled):
+		t.stop(canceled)
+	default:
+		t.stop(failed)
+	}
+}
+
+func (t *Team) stop(s state) {
+	t.board.state.Store(uint32(s))
+	t.host.changed()
+	t.answerMirrors()
+}
+
+// Close gives up this rank's part in the team, which has no call under way.
+func (t *Team) Close() {
+	if t.err == nil {
+		t.stop(freed)
+	}
+	t.closed = true
+	if t.members[t.rank].Seat.Board == 0 {
+		t.unstageAll()
+	} else if b := t.boardOf(t.firstSeated()); b != nil {
+		b.closed.Add(1)
+		t.host.closing = append(t.host.closing, t)
+	}
+}
+
+func (t *Team) firstSeated() int {
+	return slices.IndexFunc(t.members, func(m member) bool { return m.mirror == nil })
+}
+
+// dissolve returns the board and the stages of a closed team, if every member that could read them has closed too.
+func (t *Team) dissolve() bool {
+	counter := &t.members[t.firstSeated()]
+	// In this order, the reverse of board.wipe.
+	if int(counter.board.closed.Load()) != len(t.members)-len(t.mirrored) &&
+		counter.board.generation.Load() == counter.Seat.Generation {
+		return false
+	}
+	t.unstageAll()
+	t.board.wipe()
+	t.host.ReturnSeat(t.members[t.rank].Seat)
+	return true
+}
+
+func (t *Team) unstageAll() {
+	for i := 0; t.staged > 0; i++ {
+		if stage := &t.uses[i/int(lanes)].stages[i%int(lanes)]; stage.Mem != nil {
+			t.host.unstage(t, stage)
+		}
+	}
+}
+
+// Mirrored reports whether the team depends on messages.
+func (t *Team) Mirrored() bool { return t.mirrored != nil }

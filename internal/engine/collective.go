@@ -1,0 +1,139 @@
+package engine
+
+import (
+	"context"
+	"slices"
+
+	"github.com/shmpi/shmpi/internal/coll"
+	"github.com/shmpi/shmpi/internal/elem"
+	"github.com/shmpi/shmpi/internal/fault"
+	"github.com/shmpi/shmpi/internal/kernel"
+)
+
+// Collective makes a call and waits for it. One with a bad argument only takes its turn, and then fails.
+func (c *Comm) Collective(op string, call *coll.Call) *fault.Failure {
+	e.mu.Lock()
+	defer e.mu.Unlock() // the operator may panic
+	if !c.ready() || c.calls.first != nil || c.team.Check(call) != nil {
+		_, failure := e.finish(c.startCollective(op, call))
+		return failure
+	}
+	// The short path: most calls end within the spin, and need no request.
+	t := c.team
+	t.Call = *call
+	t.Start()
+	for spins, moves := e.spins(), t.Moves(); !t.Step(false); spins-- {
+		if t.Moves() != moves {
+			spins, moves = e.spins(), t.Moves()
+		}
+		if spins <= 0 || e.othersWait() {
+			r := newRequest(collective, op, c)
+			c.pushCall(r)
+			e.linger(context.Background(), r.handle())
+			_, failure := r.take()
+			return failure
+		}
+		if spins%8 == 0 || t.Mirrored() {
+			e.progress(nil)
+		}
+		kernel.Pause()
+	}
+	if culprit, err := t.Err(); err != nil {
+		r := newRequest(collective, op, c)
+		r.endCall(culprit, err)
+		_, failure := r.take()
+		return failure
+	}
+	return nil
+}
+
+// Icollective starts a call. See Collective.
+func (c *Comm) Icollective(op string, call *coll.Call) Request {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return c.startCollective(op, call).handle()
+}
+
+func (c *Comm) startCollective(op string, call *coll.Call) *request {
+	r := newRequest(collective, op, c)
+	r.rank = fault.Undefined
+	if !c.ready() {
+		r.end(c.unready())
+		return r
+	}
+	if r.call == nil {
+		r.call = new(coll.Call)
+	}
+	if *r.call, r.err = *call, c.team.Check(call); r.err != nil {
+		*r.call = coll.Call{Kind: coll.Refused, Type: elem.Byte}
+	}
+	if c.pushCall(r); c.calls.first == r {
+		c.beginCall()
+		c.advance(false)
+	}
+	return r
+}
+
+func (c *Comm) pushCall(r *request) {
+	c.calls.push(r)
+	if !c.listed {
+		c.listed, e.busy = true, append(e.busy, c)
+	}
+	e.nudgeSleeper()
+}
+
+func (c *Comm) beginCall() {
+	call := c.calls.first.call
+	c.team.Call, *call = *call, coll.Call{}
+	c.team.Start()
+}
+
+// advance steps c's collectives, which run one after another, as far as they go.
+func (c *Comm) advance(careful bool) {
+	moves := c.team.Moves()
+	for c.calls.first != nil && c.team.Step(careful) {
+		c.calls.pop().endCall(c.team.Err())
+		if c.calls.first != nil {
+			c.beginCall()
+		}
+	}
+	if c.team.Moves() != moves {
+		e.moves++
+		if c.calls.first != nil {
+			e.nudgeSleeper()
+		}
+	}
+}
+
+func (r *request) endCall(culprit int, err error) {
+	r.rank = fault.Undefined
+	if r.err != nil || err == nil {
+		r.end(nil) // a refusal says more than what followed from it
+		return
+	}
+	if uint(culprit) < uint(len(r.comm.members)) {
+		r.rank, r.peer = culprit, r.comm.members[culprit].peer
+	}
+	r.end(err)
+}
+
+func (e *engine) advanceCollectives(careful bool) {
+	for _, c := range e.busy {
+		c.advance(careful)
+	}
+	e.busy = slices.DeleteFunc(e.busy, func(c *Comm) bool {
+		c.listed = c.calls.first != nil
+		return !c.listed
+	})
+}
+
+// Scratch returns n bytes on the heap that are the caller's for the length of one blocking collective on c.
+func (c *Comm) Scratch(n int) []byte {
+	if c == nil {
+		return make([]byte, n)
+	}
+	if len(c.scratch) < n {
+		c.scratch = make([]byte, max(n, smallestBuffer))
+	}
+	return c.scratch[:n]
+}

@@ -1,0 +1,153 @@
+package engine
+
+import (
+	"github.com/shmpi/shmpi/internal/link"
+	"github.com/shmpi/shmpi/internal/match"
+)
+
+// framesPerTurn keeps one talkative peer from holding up the others.
+const framesPerTurn = 64
+
+// receive delivers the frames that p has sent, and reports whether there may be more. It stops early
+// once awaited is done: the next frame probably belongs to a receive that is about to be posted.
+func (p *Peer) receive(awaited *request) bool {
+	for range framesPerTurn {
+		if p.gone != nil {
+			return false
+		}
+		f, payload, err := p.link.Next()
+		if f == nil && err == nil {
+			return false
+		}
+		if err == nil {
+			err = p.deliver(f, payload)
+			p.link.Done()
+		}
+		if err != nil {
+			p.lose(err)
+		}
+		p.spoke = true
+		e.moves++
+		if awaited != nil && awaited.done {
+			break
+		}
+	}
+	return true
+}
+
+func (p *Peer) deliver(f *link.Frame, payload []byte) error {
+	if (f.Kind == more) != (p.filling != nil) {
+		return errGarbled
+	}
+	switch f.Kind {
+	case eager:
+		if f.Length > longestEager {
+			return errGarbled
+		}
+		p.filling = p.arrive(f, int(f.Length))
+		return p.onMore(payload)
+	case more:
+		return p.onMore(payload)
+	case offer:
+		t, err := readTerms(payload)
+		if err == nil {
+			p.onOffer(f, t)
+		}
+		return err
+	case grant:
+		t, err := readTerms(payload)
+		if err != nil {
+			return err
+		}
+		return p.onGrant(t)
+	case data:
+		return p.onData(payload)
+	case teamEager:
+		return p.onTeamEager(f, payload)
+	case teamIsClosed:
+		p.onTeamIsClosed(f.Context)
+		return nil
+	default:
+		return errGarbled
+	}
+}
+
+// arrive returns the request that takes a new message: a posted receive, or else one made to hold or drop it.
+func (p *Peer) arrive(f *link.Frame, length int) *request {
+	c := e.contexts.find(f.Context)
+	if c == nil {
+		r := newRequest(hearing, "", nil)
+		r.length = length
+		return r
+	}
+	key := match.Key{Source: int32(f.Source), Tag: f.Tag}
+	if posted := c.receives.Receive(key); posted != nil {
+		c.withdraw(posted.Owner)
+		posted.Owner.accept(p, f, length)
+		return posted.Owner
+	}
+	m := newRequest(unmatched, "", c)
+	m.peer, m.frame, m.length, m.entry.Key = p, *f, length, key
+	if f.Kind == eager && length > 0 {
+		m.buf = e.buffers.get(length)
+		m.target = m.buf
+	}
+	e.account(envelopeCost + cap(m.buf))
+	c.messages.Push(&m.entry)
+	if len(c.probes) > 0 {
+		c.endProbes(func(r *request) bool {
+			found := r.pattern().Takes(key)
+			if found {
+				r.describe(m)
+			}
+			return found
+		})
+	}
+	return m
+}
+
+// account tracks the memory of unmatched messages, and tells senders when it passes the budget.
+func (e *engine) account(bytes int) {
+	e.held += bytes
+	// The gap keeps the flag, which every sender reads, from flickering.
+	if e.full && e.held < budget/8*7 || !e.full && e.held >= budget {
+		e.full = !e.full
+		e.me.SetFull(e.full)
+	}
+}
+
+func (p *Peer) onMore(payload []byte) error {
+	r := p.filling
+	if r.fill(payload); r.moved < r.length {
+		return nil
+	}
+	if r.moved > r.length {
+		r.moved = r.length
+		return errGarbled
+	}
+	p.filling = nil
+	if r.role == hearing && r.comm != nil {
+		return r.comm.hear(r)
+	}
+	r.end(nil)
+	return nil
+}
+
+func (p *Peer) onOffer(f *link.Frame, t terms) {
+	if r := p.arrive(f, t.length); r.role == unmatched {
+		r.ticket = t.ticket
+	} else {
+		p.grant(r, t.ticket)
+	}
+}
+
+func (p *Peer) onData(payload []byte) error {
+	r := p.granted.first
+	if r == nil || len(payload) > r.length-r.moved {
+		return errGarbled
+	}
+	if r.fill(payload); r.moved == r.length {
+		p.granted.pop().end(nil)
+	}
+	return nil
+}

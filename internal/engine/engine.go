@@ -1,0 +1,118 @@
+// Package engine is one rank's machinery: its communicators and requests, matching, progress and waiting.
+//
+// A process has one engine, behind one lock. Exported functions take the lock; the others expect it held.
+// The engine has no goroutine of its own: work advances while some caller is inside.
+package engine
+
+import (
+	"sync"
+
+	"github.com/shmpi/shmpi/internal/coll"
+	"github.com/shmpi/shmpi/internal/fault"
+	"github.com/shmpi/shmpi/internal/link"
+	"github.com/shmpi/shmpi/internal/segment"
+)
+
+type phase int
+
+const (
+	beforeInit phase = iota
+	running
+	finalized
+)
+
+type engine struct {
+	mu    sync.Mutex
+	phase phase
+
+	segment *segment.Segment
+	local   int // this rank, in the segment
+	me      *segment.Member
+	heap    *segment.Heap
+	pool    *link.Pool
+	host    *coll.Host
+
+	neighbours []Peer  // the ranks of the segment
+	polled     []*Peer // those that talk to this rank
+	backlogged []*Peer // those with frames that found no room
+	busy       []*Comm // those with collectives under way
+	passes     uint    // of progress
+	moves      uint64  // counts everything that got anywhere
+
+	contexts contexts
+	requests *request // free
+	buffers  buffers
+	held     int  // bytes of unmatched messages
+	full     bool // held has passed the budget
+	frame    link.Frame
+	terms    [1]terms
+
+	waiting
+}
+
+var e engine
+
+var self Comm
+
+// Self is the communicator of this rank alone. Calls on it fail until Start.
+func Self() *Comm { return &self }
+
+// Start makes this process a rank of the segment's job, and returns the world communicator.
+// The segment is never unmapped, because a program may hold memory from it to its end.
+func Start(s *segment.Segment, rank int) *Comm {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.phase, e.segment, e.local, e.me = running, s, rank, s.Member(rank)
+	e.heap = segment.NewHeap(s, rank)
+	e.pool, e.host = link.NewPool(s, e.heap, rank), coll.NewHost(s, e.heap, rank)
+	e.crowded = s.Place(rank).Crowded
+
+	// Every rank makes the world first, so all give it the same context.
+	world := new(Comm)
+	e.contexts.add(world)
+	e.neighbours = make([]Peer, s.Ranks())
+	members := make([]member, s.Ranks())
+	for i := range members {
+		e.neighbours[i] = Peer{local: i, member: s.Member(i)}
+		members[i] = member{peer: &e.neighbours[i], context: world.context, seat: coll.WorldSeat}
+	}
+	world.open(members, rank)
+	e.contexts.add(&self)
+	self.open([]member{{peer: &e.neighbours[rank], context: self.context}}, 0)
+	return world
+}
+
+// Stop leaves the job for good. Open requests end with fault.Canceled.
+func Stop() error {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if e.phase != running {
+		return e.phase.err()
+	}
+	// Peers that wait for an answer which is only queued should get it.
+	e.flushBacklog()
+	e.phase = finalized
+	e.segment.MarkGone(e.local)
+	why := fault.New(fault.Canceled, "canceled by Finalize")
+	for c := range e.contexts.all() {
+		c.usable = false
+		c.abandon(why)
+	}
+	for i := range e.neighbours {
+		e.neighbours[i].abandon(why)
+	}
+	e.polled, e.backlogged, e.busy = nil, nil, nil
+	return nil
+}
+
+// err says why calls are refused in this phase, if they are.
+func (p phase) err() error {
+	switch p {
+	case beforeInit:
+		return fault.New(fault.Comm, "called before Init")
+	case finalized:
+		return fault.New(fault.Comm, "called after Finalize")
+	default:
+		return nil
+	}
+}

@@ -1,0 +1,129 @@
+package engine
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/shmpi/shmpi/internal/fault"
+	"github.com/shmpi/shmpi/internal/link"
+	"github.com/shmpi/shmpi/internal/segment"
+)
+
+// A Peer is another process, or this one, whichever communicators it is in.
+type Peer struct {
+	link   link.Link // nil until first needed
+	local  int
+	member *segment.Member
+	gone   error // set once all that it sent has been delivered
+
+	polled     bool // in engine.polled
+	spoke      bool // since the last sweep for quiet peers
+	backlogged bool // in engine.backlogged
+
+	outbox  fifo                // envelopes and answers, in the order they were started
+	offers  map[uint64]*request // sends that await a grant, by ticket
+	tickets uint64
+	streams fifo // granted sends, in the order of the grants
+
+	filling *request // takes the rest of the eager message that is arriving
+	granted fifo     // receives that await its streams, in the same order
+}
+
+var errLeft = fault.New(fault.PeerGone, "the peer has left the job or died")
+
+// need readies the link to p, and makes sure that this rank hears when p is gone.
+func (p *Peer) need() {
+	if p.link == nil {
+		p.connect()
+	}
+}
+
+func (p *Peer) connect() {
+	p.link = link.NewShared(e.pool, p.local)
+	if p.member.Follow(e.local); p.member.Gone() {
+		e.me.Knock(p.local)
+	}
+}
+
+// answerKnock attends to a neighbour that has started to talk, or is gone.
+func answerKnock(local int) {
+	p := &e.neighbours[local]
+	p.need()
+	if p.gone != nil {
+		return
+	}
+	// Checked before the frames are read, so that none of its last ones is missed.
+	gone := p.member.Gone()
+	if !p.polled {
+		p.polled, e.polled = true, append(e.polled, p)
+	}
+	if gone {
+		for p.receive(nil) {
+		}
+		p.lose(errLeft)
+	} else if _, _, err := p.link.Next(); err == nil {
+		p.link.Poll(true)
+	}
+}
+
+// lose ends everything that needs p, from which nothing more will come.
+func (p *Peer) lose(why error) {
+	if p.gone != nil {
+		return
+	}
+	p.gone = why
+	e.moves++
+	p.abandon(why)
+	for c := range e.contexts.all() {
+		c.failReceives(func(r *request) error {
+			if r.peer == p {
+				return why
+			}
+			return nil
+		})
+	}
+}
+
+// abandon ends every transfer with p.
+func (p *Peer) abandon(why error) {
+	for _, queue := range []*fifo{&p.outbox, &p.streams, &p.granted} {
+		for r := queue.pop(); r != nil; r = queue.pop() {
+			r.end(why)
+		}
+	}
+	for _, r := range p.offers {
+		r.end(why)
+	}
+	clear(p.offers)
+	if r := p.filling; r != nil {
+		p.filling = nil
+		r.end(why)
+	}
+}
+
+// blame tells the launcher that a failure of this rank may be only the echo of p's.
+func (p *Peer) blame(err error) {
+	if errors.Is(err, fault.PeerGone) {
+		e.me.Miss(p.local)
+	}
+}
+
+// fewPeers can be polled for less than a knock costs.
+const fewPeers = 3
+
+// parkQuietPeers stops polling those that have sent nothing since the last time. They knock when they do.
+func (e *engine) parkQuietPeers() {
+	crowd := len(e.polled) > fewPeers
+	e.polled = slices.DeleteFunc(e.polled, func(p *Peer) bool {
+		if p.gone == nil && crowd && !p.spoke {
+			p.link.Poll(false)
+			if f, _, err := p.link.Next(); f == nil && err == nil {
+				p.polled = false
+			} else {
+				p.link.Poll(true)
+			}
+		}
+		p.spoke = false
+		return p.gone != nil || !p.polled
+	})
+}

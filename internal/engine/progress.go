@@ -1,0 +1,41 @@
+package engine
+
+import "slices"
+
+// passesPerSweep spaces the work that would slow a spin: parking quiet peers, and asking
+// whether collectives can still finish.
+const passesPerSweep = 1024
+
+// progress advances all pending work once, without waiting. It may leave frames unread once awaited is done.
+func (e *engine) progress(awaited *request) {
+	if e.me.Knocked() {
+		e.me.Answer(answerKnock)
+	}
+	for _, p := range e.polled {
+		p.receive(awaited)
+	}
+	if len(e.backlogged) > 0 {
+		e.flushBacklog()
+	}
+	e.passes++
+	sweep := e.passes%passesPerSweep == 0
+	if len(e.busy) > 0 {
+		e.advanceCollectives(sweep)
+	}
+	if sweep {
+		e.parkQuietPeers()
+	}
+}
+
+// glance is progress for a caller who will not look again soon, so nothing is put off.
+func (e *engine) glance(awaited *request) {
+	e.progress(awaited)
+	e.advanceCollectives(true)
+}
+
+func (e *engine) flushBacklog() {
+	for _, p := range e.backlogged {
+		p.backlogged = !p.flush()
+	}
+	e.backlogged = slices.DeleteFunc(e.backlogged, func(p *Peer) bool { return !p.backlogged })
+}

@@ -1,0 +1,61 @@
+package engine
+
+import (
+	"errors"
+
+	"github.com/shmpi/shmpi/internal/elem"
+	"github.com/shmpi/shmpi/internal/link"
+)
+
+// A message travels in one of two ways:
+//
+//	eager, more, more, ...               at once; the receiver keeps it until a receive takes it
+//	offer -> <- grant -> data, data ...  once a receive has matched the offer
+//
+// Nothing comes between an eager frame and its more frames. Data frames serve grants in the order they
+// were given, and other frames may pass them.
+const (
+	eager link.Kind = iota
+	more
+	offer
+	grant
+	data
+	teamEager    // like eager, for the communicator's team; Tag is 1 for a question
+	teamIsClosed // answers a question about a freed communicator, whose Context it repeats
+)
+
+const (
+	// longestEager fits in a link's window, so such a send does not wait for the receiver at all.
+	// For longer messages the round trip of an offer no longer shows.
+	longestEager = 128 << 10
+
+	// budget bounds the unmatched messages that a rank holds. Past it, senders make offers.
+	budget = 64 << 20
+	// envelopeCost is about what an unmatched message takes besides its payload.
+	envelopeCost = 384
+)
+
+// terms are the payload of an offer or a grant.
+type terms struct {
+	ticket uint64 // the sender's name for the message
+	length int    // offered, or wanted
+}
+
+var errGarbled = errors.New("the peer sent a frame that makes no sense")
+
+func readTerms(payload []byte) (t terms, err error) {
+	if len(payload) != len(elem.Bytes(e.terms[:])) {
+		return t, errGarbled
+	}
+	copy(elem.Bytes(e.terms[:]), payload)
+	if t = e.terms[0]; t.length < 0 {
+		return t, errGarbled
+	}
+	return t, nil
+}
+
+// bytes is valid until the next use of terms.
+func (t terms) bytes() []byte {
+	e.terms[0] = t
+	return elem.Bytes(e.terms[:])
+}

@@ -1,0 +1,208 @@
+package engine
+
+import (
+	"slices"
+
+	"github.com/shmpi/shmpi/internal/elem"
+	"github.com/shmpi/shmpi/internal/fault"
+	"github.com/shmpi/shmpi/internal/kernel"
+	"github.com/shmpi/shmpi/internal/link"
+	"github.com/shmpi/shmpi/internal/match"
+)
+
+// Recv receives a message. It returns the buffer, which has grown if t appends.
+func (c *Comm) Recv(t *Transfer) ([]byte, Status, *fault.Failure) {
+	e.mu.Lock()
+	r := c.startReceive(t)
+	e.await(r)
+	buf := r.buf
+	status, failure := r.take()
+	e.mu.Unlock()
+	return buf, status, failure
+}
+
+// Irecv starts a receive.
+func (c *Comm) Irecv(t *Transfer) Request {
+	e.mu.Lock()
+	h := c.startReceive(t).handle()
+	e.mu.Unlock()
+	return h
+}
+
+// Sendrecv runs a send and a receive side by side. If either is refused, neither starts.
+func (c *Comm) Sendrecv(out, in *Transfer) (Status, *fault.Failure) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if c.check(out, false) != nil {
+		return e.finish(c.startSend(out))
+	}
+	if c.check(in, true) != nil {
+		return e.finish(c.startReceive(in))
+	}
+	if elem.Overlap(out.Buf, in.Buf) {
+		if !elem.Same(out.Buf, in.Buf) {
+			return emptyStatus, c.failure(out.Op, fault.Undefined,
+				fault.New(fault.Buffer, "the two buffers overlap, but are not the same slice"))
+		}
+		out.Buf = e.buffers.get(len(in.Buf))
+		defer e.buffers.put(out.Buf)
+		kernel.Copy(out.Buf, in.Buf)
+	}
+	var failure *fault.Failure
+	receive := c.startReceive(in)
+	if !c.sendAtOnce(out) {
+		if _, failure = e.finish(c.startSend(out)); failure != nil {
+			receive.cancel()
+		}
+	}
+	status, receiveFailure := e.finish(receive)
+	if failure == nil {
+		failure = receiveFailure
+	}
+	return status, failure
+}
+
+func (r *request) pattern() match.Key { return match.Key{Source: int32(r.rank), Tag: int32(r.tag)} }
+
+func (c *Comm) startReceive(t *Transfer) *request {
+	r := c.newTransfer(receiving, t)
+	if r.done {
+		return r
+	}
+	r.entry.Key = r.pattern()
+	if !c.messages.Empty() {
+		if m := c.messages.Message(r.entry.Key); m != nil {
+			c.claim(r, m.Owner)
+			return r
+		}
+	}
+	if r.peer != nil && r.peer.gone != nil {
+		r.end(r.peer.gone)
+	} else {
+		r.posted = true
+		c.receives.Push(&r.entry)
+	}
+	return r
+}
+
+// withdraw takes a receive off the list of those that messages can match.
+func (c *Comm) withdraw(r *request) {
+	r.posted = false
+	c.receives.Remove(&r.entry)
+}
+
+func (r *request) cancel() bool {
+	if !r.posted {
+		return false
+	}
+	r.comm.withdraw(r)
+	r.end(fault.New(fault.Canceled, "the receive was canceled"))
+	return true
+}
+
+// claim gives the receive r the unmatched message m, however much of it has come.
+func (c *Comm) claim(r, m *request) {
+	p := m.peer
+	c.messages.Remove(&m.entry)
+	e.account(-envelopeCost - cap(m.buf))
+	r.accept(p, &m.frame, m.length)
+	if m.frame.Kind == offer {
+		p.grant(r, m.ticket)
+	} else if r.fill(m.buf[:m.moved]); m.done {
+		r.end(m.err)
+	} else {
+		p.filling = r
+	}
+	m.dispose()
+}
+
+// accept binds the receive r to a message of the given length, and decides how much of it to keep.
+func (r *request) accept(p *Peer, f *link.Frame, length int) {
+	r.peer, r.rank, r.tag, r.length = p, int(f.Source), int(f.Tag), length
+	switch {
+	case f.Type != r.elem.Code && !r.suits(f.Type):
+	case r.appends:
+		n := len(r.buf)
+		r.buf = slices.Grow(r.buf, length)[:n+length]
+		r.target = r.buf[n:]
+	case length > len(r.buf):
+		r.target = r.buf
+		r.err = fault.New(fault.Truncated, "message of %s is longer than the buffer of %d", r.elem.Code.Amount(length), len(r.buf)/r.elem.Size)
+	default:
+		r.target = r.buf[:length]
+	}
+}
+
+// suits reports whether r's message, which has another type than r, can be read as r's. If not, r has its error.
+func (r *request) suits(code elem.Code) bool {
+	if code.Matches(r.elem.Code) && r.length%r.elem.Size == 0 {
+		return true
+	}
+	r.err = fault.New(fault.Type, "message of %s cannot be received as %v", code.Amount(r.length), r.elem.Code)
+	return false
+}
+
+// fill takes the next bytes of r's message, and drops those that do not fit.
+func (r *request) fill(payload []byte) {
+	if r.moved < len(r.target) {
+		kernel.Copy(r.target[r.moved:], payload)
+	}
+	r.moved += len(payload)
+}
+
+// grant asks p for as much of an offered message as r keeps.
+func (p *Peer) grant(r *request, ticket uint64) {
+	r.frame.Kind, r.ticket, r.length = grant, ticket, len(r.target)
+	p.enqueue(r)
+}
+
+// Probe describes the message that a receive would take. Unless told to wait, it reports false if there is none yet.
+func (c *Comm) Probe(t *Transfer, wait bool) (Status, bool, *fault.Failure) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	r := c.newTransfer(probing, t)
+	if !r.done {
+		c.startProbe(r)
+	}
+	if !r.done && !wait {
+		if e.glance(r); !r.done {
+			c.endProbes(func(other *request) bool { return other == r })
+			r.recycle()
+			e.makeWay()
+			return emptyStatus, false, nil
+		}
+	}
+	e.await(r)
+	found := r.err == nil || r.length > 0
+	status, failure := r.take()
+	return status, found, failure
+}
+
+func (c *Comm) startProbe(r *request) {
+	if m := c.messages.Message(r.pattern()); m != nil {
+		r.describe(m.Owner)
+		r.end(nil)
+	} else if r.peer != nil && r.peer.gone != nil {
+		r.end(r.peer.gone)
+	} else {
+		c.probes = append(c.probes, r)
+	}
+}
+
+// describe gives the probe r the envelope of the unmatched message m.
+func (r *request) describe(m *request) {
+	r.rank, r.tag, r.length = int(m.frame.Source), int(m.frame.Tag), m.length
+	if m.frame.Type != r.elem.Code {
+		r.suits(m.frame.Type)
+	}
+}
+
+// endProbes ends the waiting probes that settled picks.
+func (c *Comm) endProbes(settled func(*request) bool) {
+	c.probes = slices.DeleteFunc(c.probes, func(r *request) bool {
+		if settled(r) {
+			r.end(nil)
+		}
+		return r.done
+	})
+}

@@ -1,0 +1,185 @@
+package engine
+
+import (
+	"fmt"
+
+	"github.com/shmpi/shmpi/internal/coll"
+	"github.com/shmpi/shmpi/internal/elem"
+	"github.com/shmpi/shmpi/internal/fault"
+	"github.com/shmpi/shmpi/internal/link"
+	"github.com/shmpi/shmpi/internal/match"
+)
+
+// A role is what a request is doing. Callers hold the first four kinds; the engine keeps the others to itself.
+type role uint8
+
+const (
+	sending role = iota
+	receiving
+	probing
+	collective
+
+	unmatched // a message that no receive has taken yet
+	telling   // a frame or a team's message on its way out
+	hearing   // a team's message on its way in, or one to be dropped
+)
+
+// A request is any work that outlasts a moment. Requests are reused, and generation tells the uses apart.
+type request struct {
+	task
+	generation uint64
+	entry      match.Entry[*request]
+	next       *request // in a fifo, or the free list
+	waiters    []*waiter
+	call       *coll.Call // kept for reuse
+}
+
+// A task is the part of a request that each use starts afresh.
+type task struct {
+	role    role
+	done    bool
+	posted  bool // in comm.receives
+	appends bool // the message goes after the contents of buf, which grows
+
+	op        string
+	comm      *Comm
+	peer      *Peer // nil while the source is open
+	rank, tag int   // as called, and then as matched
+	elem      *elem.Type
+
+	frame  link.Frame // the next to send, or the one that announced an unmatched message
+	buf    []byte
+	target []byte // the part of buf that takes the message
+	length int    // of what travels
+	moved  int
+	ticket uint64 // of an offer
+	err    error
+}
+
+// Status describes a message. It converts to comm.Status.
+type Status struct{ Source, Tag, Count int }
+
+var emptyStatus = Status{fault.AnySource, fault.AnyTag, 0}
+
+// A Request is a caller's handle on one use of a request. It converts to comm.Request.
+type Request struct {
+	r          *request
+	generation uint64
+}
+
+func (h Request) active() bool { return h.r != nil && h.r.generation == h.generation }
+
+// pending reports whether there is still something to wait for.
+func (h Request) pending() bool { return h.active() && !h.r.done }
+
+func (r *request) handle() Request { return Request{r, r.generation} }
+
+func newRequest(role role, op string, c *Comm) *request {
+	r := e.requests
+	if r == nil {
+		r = new(request)
+		r.entry.Owner = r
+	}
+	e.requests, r.next = r.next, nil
+	r.role, r.op, r.comm = role, op, c
+	return r
+}
+
+func (r *request) recycle() {
+	r.task = task{}
+	r.generation++
+	r.next, e.requests = e.requests, r
+}
+
+// end completes r, with an error unless err is nil.
+func (r *request) end(err error) {
+	if err != nil {
+		r.err = err
+	}
+	r.done = true
+	e.moves++
+	if r.role > unmatched {
+		r.dispose()
+	} else if len(r.waiters) > 0 {
+		r.wakeWaiters()
+	}
+}
+
+// dispose recycles one of the engine's own requests.
+func (r *request) dispose() {
+	if r.role == telling && r.comm != nil {
+		r.comm.unsent--
+	}
+	e.buffers.put(r.buf)
+	r.recycle()
+}
+
+// take returns the outcome of a request that is done, and recycles it.
+func (r *request) take() (Status, *fault.Failure) {
+	status := emptyStatus
+	if r.role == receiving || r.role == probing {
+		status = Status{r.rank, r.tag, r.length}
+		if r.role == receiving {
+			status.Count = len(r.target)
+		}
+		if r.length > 0 {
+			status.Count /= r.elem.Size
+		}
+	}
+	var failure *fault.Failure
+	if r.err != nil {
+		failure = r.failure(r.err)
+	}
+	r.recycle()
+	return status, failure
+}
+
+func (r *request) failure(err error) *fault.Failure {
+	if r.peer != nil {
+		r.peer.blame(err)
+	}
+	if r.role == collective {
+		return r.comm.failure(r.op, r.rank, err)
+	}
+	peer := r.rank
+	if peer == fault.AnySource || peer == fault.ProcNull {
+		peer = fault.Undefined
+	}
+	return r.comm.failure(r.op, peer, fault.At(r.envelope(), err))
+}
+
+// envelope says whom a send, a receive or a probe is with.
+func (r *request) envelope() string {
+	way, rank, tag := "from", fmt.Sprintf("rank %d", r.rank), fmt.Sprintf("tag %d", r.tag)
+	if r.role == sending {
+		return fmt.Sprintf("to %s, %s", rank, tag)
+	}
+	if r.rank == fault.AnySource {
+		rank = "any rank"
+	}
+	if r.tag == fault.AnyTag {
+		tag = "any tag"
+	}
+	return fmt.Sprintf("%s %s, %s", way, rank, tag)
+}
+
+// A fifo is a queue of requests, linked through their next fields.
+type fifo struct{ first, last *request }
+
+func (q *fifo) push(r *request) {
+	if q.first == nil {
+		q.first = r
+	} else {
+		q.last.next = r
+	}
+	q.last = r
+}
+
+// pop returns nil if q is empty.
+func (q *fifo) pop() *request {
+	r := q.first
+	if r != nil {
+		q.first, r.next = r.next, nil
+	}
+	return r
+}

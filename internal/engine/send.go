@@ -1,0 +1,228 @@
+package engine
+
+import (
+	"math"
+
+	"github.com/shmpi/shmpi/internal/elem"
+	"github.com/shmpi/shmpi/internal/fault"
+	"github.com/shmpi/shmpi/internal/link"
+)
+
+// A Transfer is the arguments of a send, a receive or a probe.
+type Transfer struct {
+	Op        string
+	Buf       []byte
+	Elem      *elem.Type
+	Rank, Tag int
+	Matched   bool // a send is done only once a receive has matched it
+	Appends   bool // a receive appends to Buf
+}
+
+// Send sends a message, and returns once its buffer is free.
+func (c *Comm) Send(t *Transfer) (failure *fault.Failure) {
+	e.mu.Lock()
+	if !c.sendAtOnce(t) {
+		_, failure = e.finish(c.startSend(t))
+	}
+	e.mu.Unlock()
+	return failure
+}
+
+// Isend starts a send.
+func (c *Comm) Isend(t *Transfer) Request {
+	e.mu.Lock()
+	var r *request
+	if c.sendAtOnce(t) {
+		r = newRequest(sending, t.Op, c)
+		r.done = true
+	} else {
+		r = c.startSend(t)
+	}
+	h := r.handle()
+	e.mu.Unlock()
+	return h
+}
+
+// sendAtOnce is the short path: it sends a message that fits one frame, if nothing at all is in the way.
+func (c *Comm) sendAtOnce(t *Transfer) bool {
+	if !c.ready() || uint(t.Rank) >= uint(len(c.members)) || uint(t.Tag) > math.MaxInt32 ||
+		len(t.Buf) > link.Whole || t.Matched || t.Elem.Err != nil {
+		return false
+	}
+	m := &c.members[t.Rank]
+	p := m.peer
+	if p.link == nil || p.outbox.first != nil || p.gone != nil || p.member.Gone() || p.member.Full() {
+		return false
+	}
+	f := &e.frame
+	f.Kind, f.Source, f.Tag, f.Type, f.Length, f.Context = eager, uint16(c.rank), int32(t.Tag), t.Elem.Code, uint32(len(t.Buf)), m.context
+	_, ok, _ := p.link.Put(f, t.Buf) // the long path meets the error again
+	return ok
+}
+
+// newTransfer returns the request for t, which is already done if there is nothing to start.
+func (c *Comm) newTransfer(role role, t *Transfer) *request {
+	r := newRequest(role, t.Op, c)
+	r.rank, r.tag, r.elem, r.buf, r.appends = t.Rank, t.Tag, t.Elem, t.Buf, t.Appends
+	if err := c.check(t, role != sending); err != nil {
+		r.end(err)
+	} else if t.Rank == fault.ProcNull {
+		r.tag = fault.AnyTag
+		r.end(nil)
+	} else if t.Rank != fault.AnySource {
+		r.peer = c.members[t.Rank].peer
+		r.peer.need()
+	}
+	return r
+}
+
+func (c *Comm) check(t *Transfer, wildcards bool) error {
+	switch {
+	case !c.ready():
+		return c.unready()
+	case uint(t.Rank) >= uint(len(c.members)) && t.Rank != fault.ProcNull && (!wildcards || t.Rank != fault.AnySource):
+		return fault.New(fault.Rank, "no such rank: they run from 0 to %d", len(c.members)-1)
+	case uint(t.Tag) > math.MaxInt32 && (!wildcards || t.Tag != fault.AnyTag):
+		return fault.New(fault.Tag, "no such tag: they run from 0 to %d", math.MaxInt32)
+	default:
+		return t.Elem.Err
+	}
+}
+
+func (c *Comm) startSend(t *Transfer) *request {
+	r := c.newTransfer(sending, t)
+	if r.done {
+		return r
+	}
+	r.length = len(t.Buf)
+	r.frame = link.Frame{
+		Kind: eager, Source: uint16(c.rank), Tag: int32(t.Tag), Type: t.Elem.Code,
+		Length: uint32(min(r.length, math.MaxUint32)), Context: c.members[t.Rank].context,
+	}
+	if t.Matched || r.length > longestEager {
+		r.frame.Kind = offer
+	}
+	if r.peer.member.Gone() {
+		r.end(errLeft)
+	} else {
+		r.peer.enqueue(r)
+	}
+	return r
+}
+
+// enqueue sends r's frame, after those that are already waiting for room.
+func (p *Peer) enqueue(r *request) {
+	if p.gone != nil {
+		r.end(p.gone)
+		return
+	}
+	p.outbox.push(r)
+	p.kick()
+}
+
+// kick sends what there is room for, and leaves the rest to progress.
+func (p *Peer) kick() {
+	if !p.flush() && !p.backlogged {
+		p.backlogged, e.backlogged = true, append(e.backlogged, p)
+	}
+}
+
+// flush reports whether it has sent everything.
+func (p *Peer) flush() bool {
+	for r := p.outbox.first; r != nil; r = p.outbox.first {
+		if !p.emit(r) {
+			return p.gone != nil
+		}
+		p.outbox.pop()
+		p.emitted(r)
+	}
+	for r := p.streams.first; r != nil; r = p.streams.first {
+		if !p.putRest(r, data) {
+			return p.gone != nil
+		}
+		p.streams.pop().end(nil)
+	}
+	return true
+}
+
+// emit reports whether all of the outbox's first request has gone out.
+func (p *Peer) emit(r *request) bool {
+	if r.frame.Kind == eager && p.member.Full() {
+		r.frame.Kind = offer
+	}
+	switch r.frame.Kind {
+	case offer:
+		r.ticket = p.tickets + 1
+		fallthrough
+	case grant:
+		_, ok := p.put(&r.frame, terms{r.ticket, r.length}.bytes())
+		return ok
+	default:
+		return p.putRest(r, more)
+	}
+}
+
+// emitted moves r on to what follows its frame.
+func (p *Peer) emitted(r *request) {
+	switch {
+	case r.frame.Kind == offer:
+		if p.offers == nil {
+			p.offers = map[uint64]*request{}
+		}
+		p.offers[r.ticket], p.tickets = r, r.ticket
+	case r.frame.Kind == grant && r.length > 0:
+		p.granted.push(r)
+	default:
+		r.end(nil)
+	}
+}
+
+// putRest sends as much of r's payload as there is room for, and reports whether that was all.
+// Frames after the first are of the given kind.
+func (p *Peer) putRest(r *request, rest link.Kind) bool {
+	for {
+		n, ok := p.put(&r.frame, r.buf[r.moved:r.length])
+		if !ok {
+			return false
+		}
+		r.frame.Kind = rest
+		if r.moved += n; r.moved == r.length {
+			return true
+		}
+	}
+}
+
+func (p *Peer) put(f *link.Frame, payload []byte) (n int, ok bool) {
+	n, ok, err := p.link.Put(f, payload)
+	if err != nil {
+		p.lose(err)
+	}
+	if ok {
+		e.moves++
+	}
+	return n, ok
+}
+
+// onGrant starts the stream of a send whose offer has been matched.
+func (p *Peer) onGrant(t terms) error {
+	r := p.offers[t.ticket]
+	if r == nil || t.length > r.length {
+		return errGarbled
+	}
+	delete(p.offers, t.ticket)
+	if r.length = t.length; r.length == 0 {
+		r.end(nil)
+		return nil
+	}
+	r.frame.Kind = data
+	p.streams.push(r)
+	p.kick()
+	return nil
+}
+
+// tell sends a frame that no caller waits for.
+func (p *Peer) tell(f link.Frame) {
+	r := newRequest(telling, "", nil)
+	r.frame = f
+	p.enqueue(r)
+}

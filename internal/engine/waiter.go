@@ -1,0 +1,271 @@
+package engine
+
+import (
+	"context"
+	"runtime"
+	"slices"
+	"time"
+
+	"github.com/shmpi/shmpi/internal/kernel"
+)
+
+// There is one way to wait, in three stages:
+//
+//  1. spin, holding the lock, for about as long as an answer from another core takes;
+//  2. yield between polls: to other goroutines, and to other processes on this CPU;
+//  3. sleep. One goroutine, the driver, sleeps on the rank's bell and works for all when it rings.
+//     The others sleep on channels, so that they tie up no threads.
+const (
+	spinPolls = 128
+	// driverPatience is many times the cost of a wake-up, so a sleep adds little to the wait that led to it.
+	driverPatience   = time.Millisecond
+	followerPatience = 20 * time.Microsecond
+	// A yield that takes longer than sharedYield ran another process. One that takes longer than hoggedYield ran
+	// one that does not yield back; sleeping is then quicker, because the kernel favours a task that wakes.
+	sharedYield = 3 * time.Microsecond
+	hoggedYield = time.Millisecond
+	// hoggedWaits is how many waits skip the second stage after that.
+	hoggedWaits = 8
+	// yieldsPerGosched: Gosched may wake an idle thread, so a lone waiter goes easy on it.
+	yieldsPerGosched = 8
+)
+
+// waiting is the engine's knowledge of who waits, and of how best to.
+type waiting struct {
+	waiters  int // past the first stage
+	driver   *waiter
+	asleep   bool // the driver is, on the bell
+	parked   waiterList
+	spare    []*waiter
+	crowded  bool // the launcher put other ranks on this CPU
+	shared   bool // the last yield ran another process
+	hogged   int  // waits left that skip the second stage
+	refusals uint // of Test and Iprobe
+}
+
+// A waiter is a goroutine that waits until one of its requests is done.
+type waiter struct {
+	requests   []Request
+	ready      bool
+	wake       chan struct{}
+	prev, next *waiter // while parked
+}
+
+// waiterList is a ring of parked waiters through its own sentinel.
+type waiterList struct{ waiter }
+
+func (l *waiterList) add(w *waiter) {
+	if l.next == nil {
+		l.prev, l.next = &l.waiter, &l.waiter
+	}
+	w.prev, w.next = l.prev, &l.waiter
+	w.prev.next, l.prev = w, w
+}
+
+// unpark wakes w if it is parked.
+func (w *waiter) unpark() {
+	if w.next != nil {
+		w.prev.next, w.next.prev = w.next, w.prev
+		w.prev, w.next = nil, nil
+		w.wake <- struct{}{}
+	}
+}
+
+func (e *engine) spins() int {
+	if e.crowded || e.shared {
+		return 0
+	}
+	return spinPolls
+}
+
+func (e *engine) othersWait() bool { return e.waiters > 0 }
+
+// spin is the first stage, and reports whether r is done. It goes on while a long message keeps moving.
+func (e *engine) spin(r *request) bool {
+	moved := r.moved
+	for spins := e.spins(); !r.done; spins-- {
+		if e.progress(r); r.done {
+			break
+		}
+		if r.moved != moved && !e.othersWait() {
+			moved, spins = r.moved, e.spins()
+		}
+		if spins <= 0 {
+			return false
+		}
+		kernel.Pause()
+	}
+	return true
+}
+
+// linger goes through the other stages until the request is done or ctx has ended.
+func (e *engine) linger(ctx context.Context, h Request) {
+	w := e.newWaiter()
+	w.watch(h)
+	e.stay(ctx, w)
+}
+
+func (e *engine) newWaiter() *waiter {
+	e.waiters++
+	if n := len(e.spare); n > 0 {
+		w := e.spare[n-1]
+		e.spare = e.spare[:n-1]
+		return w
+	}
+	return &waiter{wake: make(chan struct{}, 1)}
+}
+
+func (w *waiter) watch(h Request) {
+	w.requests = append(w.requests, h)
+	h.r.waiters = append(h.r.waiters, w)
+}
+
+func (r *request) wakeWaiters() {
+	for _, w := range r.waiters {
+		w.ready = true
+		e.rouse(w)
+	}
+	r.waiters = r.waiters[:0]
+}
+
+func (e *engine) rouse(w *waiter) {
+	if w.unpark(); w == e.driver {
+		e.nudgeSleeper()
+	}
+}
+
+// nudgeSleeper makes the driver look again, because what it went to sleep for has changed.
+func (e *engine) nudgeSleeper() {
+	if e.asleep {
+		e.me.Bell.Ring()
+	}
+}
+
+func (e *engine) release(w *waiter) {
+	for _, h := range w.requests {
+		if h.pending() {
+			h.r.waiters = slices.DeleteFunc(h.r.waiters, func(other *waiter) bool { return other == w })
+		}
+	}
+	w.requests, w.ready = w.requests[:0], false
+	e.spare = append(e.spare, w)
+	e.waiters--
+	if e.driver == w {
+		e.driver = nil
+	}
+	if next := e.parked.next; e.driver == nil && next != nil && next != &e.parked.waiter {
+		next.unpark()
+	}
+}
+
+// stay is linger for a waiter that has its requests. It releases the waiter.
+func (e *engine) stay(ctx context.Context, w *waiter) {
+	defer e.release(w) // an operator may panic
+	over := func() bool { return w.ready || ctx.Err() != nil }
+	for !over() {
+		if e.driver == nil {
+			e.driver = w
+		}
+		if e.hogged > 0 {
+			e.hogged--
+		} else if e.yieldUntil(w, over) {
+			return
+		}
+		e.sleep(ctx, w)
+	}
+}
+
+var epoch = time.Now()
+
+// yieldUntil is the second stage. It reports false when patience has run out.
+func (e *engine) yieldUntil(w *waiter, over func() bool) bool {
+	now := time.Since(epoch)
+	since, moves := now, e.moves
+	for round := 1; ; round++ {
+		gosched := e.othersAwake() || round%yieldsPerGosched == 0 || round == 1 && !e.crowded
+		e.mu.Unlock()
+		if gosched {
+			runtime.Gosched()
+			now = time.Since(epoch)
+		}
+		yieldCPU()
+		before := now
+		now = time.Since(epoch)
+		e.mu.Lock()
+		if e.shared = now-before > sharedYield; now-before > hoggedYield {
+			e.hogged = hoggedWaits
+		}
+		for spins := e.spins() / 4; !w.ready; spins-- {
+			if e.progress(w.requests[0].r); w.ready || spins <= 0 {
+				break
+			}
+			kernel.Pause()
+		}
+		if over() {
+			return true
+		}
+		if !e.crowded || e.moves != moves {
+			now = time.Since(epoch)
+		}
+		if w != e.driver {
+			if now-since > followerPatience {
+				return false
+			}
+		} else if e.moves != moves {
+			since, moves = now, e.moves
+		} else if now-since > driverPatience {
+			return false
+		}
+	}
+}
+
+func (e *engine) othersAwake() bool { return e.waiters > 1 }
+
+// sleep is the third stage. It returns when there may be something to do.
+func (e *engine) sleep(ctx context.Context, w *waiter) {
+	if ctx.Done() != nil {
+		defer context.AfterFunc(ctx, func() {
+			e.mu.Lock()
+			defer e.mu.Unlock()
+			e.rouse(w)
+		})()
+	}
+	if e.driver == nil {
+		e.driver = w
+	}
+	if w != e.driver {
+		e.parked.add(w)
+		e.mu.Unlock()
+		<-w.wake
+		e.mu.Lock()
+		return
+	}
+	// We arm the bell, then look; others publish, then ring. See shm.Bell.
+	moves := e.moves
+	e.me.Bell.Arm()
+	if e.glance(w.requests[0].r); e.moves == moves {
+		e.asleep = true
+		e.mu.Unlock()
+		runtime.Gosched() // or a runnable goroutine would wait until the runtime notices that this thread is blocked
+		e.me.Bell.Sleep()
+		e.mu.Lock()
+		e.asleep = false
+		if !w.ready {
+			e.progress(w.requests[0].r)
+		}
+	}
+	e.me.Bell.Disarm()
+}
+
+// makeWay follows a Test or Iprobe that found nothing. A loop of those must not keep the CPU from whoever it waits for.
+func (e *engine) makeWay() {
+	if e.refusals++; e.crowded || e.refusals%spinPolls == 0 {
+		gosched := e.refusals%yieldsPerGosched == 0
+		e.mu.Unlock()
+		if gosched {
+			runtime.Gosched()
+		}
+		yieldCPU()
+		e.mu.Lock()
+	}
+}

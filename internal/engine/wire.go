@@ -1,0 +1,87 @@
+package engine
+
+import (
+	"github.com/shmpi/shmpi/internal/fault"
+	"github.com/shmpi/shmpi/internal/link"
+)
+
+// A wire is a communicator as its team sees it: the way to members whose boards it cannot read.
+// A team bounds its own messages, so they are always eager and stay outside the budget.
+type wire Comm
+
+const (
+	question = 1 // as the Tag of a teamEager frame
+	// longestTeamMessage leaves room for a piece of one large element.
+	longestTeamMessage = 1 << 30
+)
+
+// Tell implements coll.Wire.
+func (w *wire) Tell(to int, isQuestion bool, head, body []byte) {
+	m := &w.members[to]
+	r := newRequest(telling, "", (*Comm)(w))
+	r.length = len(head) + len(body)
+	r.buf = e.buffers.get(r.length)
+	copy(r.buf[copy(r.buf, head):], body)
+	r.frame = link.Frame{Kind: teamEager, Source: uint16(w.rank), Length: uint32(r.length), Context: m.context}
+	if isQuestion {
+		r.frame.Tag = question
+	}
+	w.unsent++
+	m.peer.need()
+	m.peer.enqueue(r)
+}
+
+// Flushed implements coll.Wire.
+func (w *wire) Flushed() bool { return w.unsent == 0 }
+
+// Recycle implements coll.Wire.
+func (w *wire) Recycle(message []byte) { e.buffers.put(message) }
+
+// Gone implements coll.Wire.
+func (w *wire) Gone(rank int) error {
+	m := &w.members[rank]
+	m.peer.need()
+	if m.peer.gone == errLeft { //nolint:errorlint // this very value, which names no rank
+		return fault.New(fault.PeerGone, "rank %d has left the job or died", rank)
+	}
+	if m.peer.gone == nil && m.freed {
+		return fault.New(fault.Mismatch, "rank %d freed the communicator without joining the collective", rank)
+	}
+	return m.peer.gone
+}
+
+func (p *Peer) onTeamEager(f *link.Frame, payload []byte) error {
+	if f.Length > longestTeamMessage {
+		return errGarbled
+	}
+	r := newRequest(hearing, "", e.contexts.find(f.Context))
+	r.rank, r.length = int(f.Source), int(f.Length)
+	p.filling = r
+	if r.comm != nil {
+		r.buf = e.buffers.get(r.length)
+		r.target = r.buf
+	}
+	closed := r.comm == nil && f.Tag == question
+	err := p.onMore(payload)
+	if closed {
+		p.tell(link.Frame{Kind: teamIsClosed, Context: f.Context})
+	}
+	return err
+}
+
+// hear hands the team the message that r has collected.
+func (c *Comm) hear(r *request) error {
+	from, message := r.rank, r.buf
+	r.recycle()
+	return c.team.Hear(from, message)
+}
+
+func (p *Peer) onTeamIsClosed(context uint64) {
+	for c := range e.contexts.all() {
+		for i := range c.members {
+			if m := &c.members[i]; m.peer == p && m.context == context {
+				m.freed = true
+			}
+		}
+	}
+}

@@ -1,0 +1,38 @@
+// Package link carries frames between two ranks, in order. It knows nothing of what they mean.
+package link
+
+import "github.com/shmpi/shmpi/internal/elem"
+
+// Whole is the longest payload that a link never splits.
+const Whole = 4096
+
+// A Kind says what a frame is for. The engine defines the values.
+type Kind uint8
+
+// A Frame is the header of what travels. With a ring's stamp it leaves half a cache line for the payload.
+type Frame struct {
+	Kind    Kind
+	pooled  bool   // the payload is in a chunk, which the frame's own payload names
+	Source  uint16 // the sender's rank in the communicator
+	Tag     int32
+	Type    elem.Code
+	Length  uint32 // of the whole message, of which this frame may bring only a part
+	Context uint64 // the receiver's name for the communicator
+}
+
+const frameSize = 24
+
+// A Link joins this rank to one peer. No method blocks, and the caller serialises them.
+// When there is a new frame, or new room, the link rings the rank's bell. An error is final.
+type Link interface {
+	// Put sends f with the first n bytes of payload: all of them, if they are no more than Whole.
+	// It sends nothing, and reports false, while there is no room.
+	// What was put arrives without any further call.
+	Put(f *Frame, payload []byte) (n int, ok bool, err error)
+	// Next returns the oldest frame that has arrived, or nil. It is valid until Done.
+	Next() (f *Frame, payload []byte, err error)
+	// Done drops the frame that Next returned.
+	Done()
+	// Poll says whether the rank is going to call Next of its own accord. While it is not, the link knocks.
+	Poll(polled bool)
+}

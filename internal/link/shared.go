@@ -1,0 +1,166 @@
+package link
+
+import (
+	"sync/atomic"
+
+	"github.com/shmpi/shmpi/internal/kernel"
+	"github.com/shmpi/shmpi/internal/segment"
+	"github.com/shmpi/shmpi/ring"
+)
+
+const ringCapacity = 32 << 10
+
+// Each direction has a lane in the sender's heap: this header, and then a ring.
+type laneHeader struct {
+	polled atomic.Bool // only the receiver stores
+	_      [segment.FalseSharingRange - 4]byte
+}
+
+var laneSize = segment.FalseSharingRange + ring.Size(ringCapacity)
+
+// A chunkName is the payload of a pooled frame.
+type chunkName struct {
+	ref    segment.Ref
+	length int
+}
+
+const chunkNameSize = 16
+
+// Shared is a link through shared memory. Short payloads travel in the ring, and long ones in
+// chunks from the sender's pool. Each direction is set up when it is first used.
+type Shared struct {
+	pool   *Pool
+	peer   int
+	member *segment.Member // the peer's
+
+	out       *ring.Producer
+	outHeader *laneHeader
+	lent      []loan // oldest first
+
+	in       *ring.Consumer
+	inHeader *laneHeader
+	record   []byte // between Next and Done
+}
+
+// NewShared returns a link to a rank of the pool's segment.
+func NewShared(pool *Pool, peer int) *Shared {
+	return &Shared{pool: pool, peer: peer, member: pool.segment.Member(peer)}
+}
+
+// Put implements Link.
+func (s *Shared) Put(f *Frame, payload []byte) (n int, ok bool, err error) {
+	if s.out == nil {
+		if err := s.openOut(); err != nil {
+			return 0, false, err
+		}
+	}
+	if len(payload) > Whole {
+		return s.putChunk(f, payload)
+	}
+	record := s.out.Reserve(frameSize + len(payload))
+	if record == nil {
+		return 0, false, nil
+	}
+	copy(record[frameSize:], payload)
+	*segment.View[Frame](record) = *f
+	s.commit(len(record))
+	return len(payload), true, nil
+}
+
+func (s *Shared) commit(n int) {
+	s.out.Commit(n)
+	// We commit, then check polled; the receiver clears polled, then looks once more.
+	if s.outHeader.polled.Load() {
+		s.member.Bell.Ring()
+	} else {
+		s.member.Knock(s.pool.rank)
+	}
+}
+
+func (s *Shared) putChunk(f *Frame, payload []byte) (n int, ok bool, err error) {
+	record := s.out.Reserve(frameSize + chunkNameSize)
+	if record == nil {
+		return 0, false, nil
+	}
+	chunk, err := s.pool.take(s)
+	if chunk.Mem == nil {
+		return 0, false, err
+	}
+	n = min(len(payload), pieceSize(int(f.Length)))
+	kernel.Copy(chunk.Mem[:n], payload[:n])
+	frame := segment.View[Frame](record)
+	*frame = *f
+	frame.pooled = true
+	*segment.View[chunkName](record[frameSize:]) = chunkName{chunk.Ref, n}
+	s.commit(len(record))
+	s.lent = append(s.lent, loan{chunk, s.out.Position()})
+	return n, true, nil
+}
+
+func (s *Shared) openOut() error {
+	lane, err := s.pool.heap.Fresh(laneSize)
+	if err != nil {
+		return err
+	}
+	s.pool.segment.Near(lane.Mem, s.peer)
+	if s.out, err = ring.NewProducer(lane.Mem[segment.FalseSharingRange:laneSize]); err != nil {
+		return err
+	}
+	s.outHeader = segment.View[laneHeader](lane.Mem)
+	s.pool.segment.Member(s.pool.rank).SetRing(s.peer, lane.Ref)
+	return nil
+}
+
+// openIn leaves s.in nil while the peer has sent nothing.
+func (s *Shared) openIn() error {
+	ref := s.member.Ring(s.pool.rank)
+	if ref == 0 {
+		return nil
+	}
+	lane, err := s.pool.segment.Resolve(s.peer, ref, laneSize)
+	if err != nil {
+		return err
+	}
+	s.inHeader = segment.View[laneHeader](lane)
+	s.in, err = ring.NewConsumer(lane[segment.FalseSharingRange:])
+	return err
+}
+
+// Next implements Link.
+func (s *Shared) Next() (f *Frame, payload []byte, err error) {
+	if s.in == nil {
+		if err := s.openIn(); s.in == nil {
+			return nil, nil, err
+		}
+	}
+	record := s.in.Peek()
+	if record == nil {
+		return nil, nil, nil
+	}
+	s.record = record
+	f, payload = segment.View[Frame](record), record[frameSize:]
+	if f.pooled {
+		name := segment.View[chunkName](payload)
+		payload, err = s.pool.segment.Resolve(s.peer, name.ref, name.length)
+	}
+	return f, payload, err
+}
+
+// Done implements Link.
+func (s *Shared) Done() {
+	pooled := segment.View[Frame](s.record).pooled
+	if !s.in.Release(s.record) {
+		if !pooled {
+			return
+		}
+		s.in.Flush() // the sender may be waiting for this chunk
+	}
+	s.member.Bell.Ring()
+}
+
+// Poll implements Link.
+func (s *Shared) Poll(polled bool) {
+	if s.in != nil {
+		s.inHeader.polled.Store(polled)
+	}
+}
