@@ -1,0 +1,71 @@
+package collectives_test
+
+import (
+	"testing"
+
+	"github.com/shmpi/shmpi/collectives"
+	"github.com/shmpi/shmpi/comm"
+	"github.com/shmpi/shmpi/comm/commtest"
+	"github.com/shmpi/shmpi/internal/check"
+)
+
+func sum[T collectives.Number](c *comm.Comm, n int) error {
+	return collectives.Scan(c, make([]T, n), make([]T, n), collectives.Sum)
+}
+
+func TestAMistakeThatAllRanksMakeSpoilsNothing(t *testing.T) {
+	commtest.Run(t, 3, func(t *testing.T, world *comm.Comm) {
+		v := make([]int, 4)
+		for range 10 {
+			check.Is(t, collectives.Scan(world, v[:1], v[2:], collectives.Sum), comm.ErrCount)
+			check.Is(t, collectives.Scan(world, v[:3], v[1:], collectives.Sum), comm.ErrBuffer)
+			check.Is(t, check.Err(collectives.Iscan(world, v, v, nil).Wait()), comm.ErrArg)
+			check.Is(t, check.Err(collectives.ScanOne(world, "a", collectives.Func(func(a, b string) string { return a + b }))), comm.ErrType)
+		}
+		check.Equal(t, check.Must(collectives.ScanOne(world, 1, collectives.Sum)), world.Rank()+1)
+	})
+}
+
+func TestDisagreementIsReportedWithBothSides(t *testing.T) {
+	type call = func(*comm.Comm) error
+	three := func(c *comm.Comm) error { return sum[int](c, 3) }
+	for name, test := range map[string]struct {
+		odd, usual call
+		says       []string
+	}{
+		"length":      {func(c *comm.Comm) error { return sum[int](c, 2) }, three, []string{"2 int64", "3 int64"}},
+		"algorithm":   {three, func(c *comm.Comm) error { return sum[int](c, 1<<18) }, []string{"3 int64", "262144 int64"}},
+		"long":        {func(c *comm.Comm) error { return sum[int](c, 1<<18) }, three, []string{"3 int64", "262144 int64"}},
+		"type":        {func(c *comm.Comm) error { return sum[float64](c, 3) }, three, []string{"float64", "int64"}},
+		"kind":        {collectives.Barrier, three, []string{"Barrier", "Scan"}},
+		"nonblocking": {func(c *comm.Comm) error { return comm.WaitAll(collectives.Ibarrier(c)) }, collectives.Barrier, []string{"nonblocking"}},
+		"refused":     {func(c *comm.Comm) error { return collectives.Scan[int](c, nil, nil, nil) }, three, []string{"refused"}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			commtest.Run(t, 4, func(t *testing.T, world *comm.Comm) {
+				if world.Rank() == 0 {
+					_ = test.odd(world) // it only gives data, so it may not notice
+				} else {
+					check.Is(t, test.usual(world), comm.ErrMismatch, test.says...)
+				}
+				check.Is(t, collectives.Barrier(world), comm.ErrMismatch)
+			})
+		})
+	}
+}
+
+func TestAPanickingOperatorFailsTheOthersAndFreesTheLock(t *testing.T) {
+	commtest.Run(t, 3, func(t *testing.T, world *comm.Comm) {
+		v := make([]int, 1<<16)
+		if world.Rank() == 1 {
+			defer func() {
+				check.Equal(t, recover(), any("boom"))
+				check.Is(t, collectives.Barrier(world), comm.ErrMismatch, "panicked")
+			}()
+		}
+		err := collectives.Scan(world, v, v, func(_, _, _ []int) { panic("boom") })
+		if world.Rank() == 2 {
+			check.Is(t, err, comm.ErrMismatch, "panicked")
+		}
+	})
+}

@@ -1,0 +1,48 @@
+package segment
+
+import (
+	"errors"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/shmpi/shmpi/internal/fault"
+)
+
+func TestBlocksAreDisjointSharedAndMergedAgain(t *testing.T) {
+	s, err := Create(make([]Place, 2))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer func() { _ = s.Close() }()
+	h, random := NewHeap(s, 1), rand.New(rand.NewPCG(1, 1))
+	empty := slices.Clone(h.free)
+	var live []Block
+	for range 500 {
+		b, err := h.Fresh(1 + random.IntN(1<<random.IntN(27)))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if b.Mem[0] != 0 || slices.ContainsFunc(live, func(o Block) bool { return b.Ref < o.Ref+Ref(len(o.Mem)) && o.Ref < b.Ref+Ref(len(b.Mem)) }) {
+			t.Fatalf("block %#x is in use, or not zeroed", b.Ref)
+		}
+		b.Mem[0] = 1
+		if seen, err := s.Resolve(1, b.Ref, 1); err != nil || seen[0] != 1 {
+			t.Fatalf("block %#x reads %v, %v", b.Ref, seen, err)
+		}
+		if live = append(live, b); random.IntN(2) == 0 {
+			i := random.IntN(len(live))
+			h.Discard(live[i])
+			live = slices.Delete(live, i, i+1)
+		}
+	}
+	for _, b := range live {
+		h.Discard(b)
+	}
+	if !slices.Equal(h.free, empty) {
+		t.Errorf("free extents: %v", h.free)
+	}
+	if _, err := h.Fresh(1 << 60); !errors.Is(err, fault.NoMemory) {
+		t.Errorf("an exbibyte: %v", err)
+	}
+}
