@@ -49,11 +49,11 @@ func (r Request) Test() (Status, bool, error) {
 func (r Request) Cancel() bool { return engine.Request(r).Cancel() }
 
 // WaitAll finishes every request, and returns the first error by index.
-func WaitAll(reqs ...Request) error { return opError(engine.WaitAll(reqs)) }
+func WaitAll(reqs ...Request) error { return opError(engine.WaitAll(handles(reqs))) }
 
 // WaitAny waits until one of the requests is done, takes its result and returns its index.
 // It returns [Undefined] when none is active.
 func WaitAny(reqs ...Request) (int, Status, error) {
-	i, status, failure := engine.WaitAny(reqs)
+	i, status, failure := engine.WaitAny(handles(reqs))
 	return i, Status(status), opError(failure)
 }

@@ -28,6 +28,7 @@ var Limits = struct {
 
 // plans holds the state of each algorithm, so that starting one allocates nothing.
 type plans struct {
+	hop     hop
 	barrier flatBarrier
 	fold    fold
 	chain   chain
@@ -35,6 +36,9 @@ type plans struct {
 
 // choose sets up the algorithm for the current call. Members that agree on the header choose alike.
 func (t *Team) choose() algorithm {
+	if t.hops() {
+		return t.hop.start(t, &t.Call)
+	}
 	switch c := &t.Call; c.Kind {
 	case Barrier:
 		return t.barrier.start(t)

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/shmpi/shmpi/internal/fault"
+	"github.com/shmpi/shmpi/internal/kernel"
 	"github.com/shmpi/shmpi/internal/segment"
 )
 
@@ -100,10 +101,28 @@ func upTo(n int) []int32 {
 	return integers[:n:n]
 }
 
-// Start begins the call that the caller has put in t.Call. The one before is done.
-func (t *Team) Start() {
+// Start begins a call, once the one before is done. Most short calls are
+// done within the given number of polls, and Start then reports true.
+func (t *Team) Start(c *Call, spins int) (done bool) {
 	t.number++
-	t.header, t.algorithm = t.Call.header(), nil
+	t.header, t.algorithm = c.header(), nil
+	if t.hops() && t.number-t.reclaimed <= slotCount && t.err == nil && !t.stepping && !t.wrapping() {
+		t.algorithm = t.hop.start(t, c)
+		if t.number-t.reclaimed == slotCount {
+			t.reclaimNext(true, false) // for the next call, while the line is on its way
+		}
+		if t.hop.arrived(t, spins) {
+			t.stepping = true
+			t.hop.deliver(t, c)
+			t.stepping = false
+			// This wakes nobody. A member that waits for its slot back is in
+			// a later call, and is woken when this one enters that call too.
+			kernel.StoreRelease(&t.board.finished, t.number)
+			return true
+		}
+	}
+	t.Call = *c
+	return false
 }
 
 // Step advances the current call, and reports whether it is done. A careful step also finds out whether
@@ -144,9 +163,7 @@ func (t *Team) begin() bool {
 			return false
 		}
 	}
-	// Stamps keep 32 bits of the number. Every call stamps the first lane; here the second
-	// is kept from lying unused for so long that an old stamp would pass for a new one.
-	if t.number%(1<<31) < slotCount {
+	if t.wrapping() {
 		t.slot(second).stamp.Store(stamp(t.number-slotCount, 0))
 	}
 	t.outlets[first].announced, t.outlets[second].announced = false, false
@@ -154,6 +171,10 @@ func (t *Team) begin() bool {
 	t.moves++
 	return t.err == nil
 }
+
+// wrapping is true for one round of slots in a great many. Stamps keep 32 bits of the number. Every call stamps the
+// first lane; these calls stamp the second, so that it never lies unused until an old stamp would pass for a new one.
+func (t *Team) wrapping() bool { return t.number%(1<<31) < slotCount }
 
 func (t *Team) finish() {
 	t.board.finished.Store(t.number)

@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"hash/fnv"
+	"math/bits"
 	"reflect"
 	"sync"
 	"sync/atomic"
@@ -67,6 +68,14 @@ type Type struct {
 	Size int   // at least 1
 	Err  error // why the type cannot be sent, if so
 	key  uintptr
+}
+
+// Count is the number of elements in so many bytes.
+func (t *Type) Count(bytes int) int {
+	if t.Size&(t.Size-1) == 0 { // a division would be a tenth of a short Recv
+		return bytes >> bits.TrailingZeros(uint(t.Size))
+	}
+	return bytes / t.Size
 }
 
 // Byte is the type of data that has no other.

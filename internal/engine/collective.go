@@ -20,9 +20,10 @@ func (c *Comm) Collective(op string, call *coll.Call) *fault.Failure {
 	}
 	// The short path: most calls end within the spin, and need no request.
 	t := c.team
-	t.Call = *call
-	t.Start()
-	for spins, moves := e.spins(), t.Moves(); !t.Step(false); spins-- {
+	if t.Start(call, e.spins()/2) {
+		return nil
+	}
+	for spins, moves := e.spins()/2, t.Moves(); !t.Step(false); spins-- {
 		if t.Moves() != moves {
 			spins, moves = e.spins(), t.Moves()
 		}
@@ -68,7 +69,7 @@ func (c *Comm) startCollective(op string, call *coll.Call) *request {
 		*r.call = coll.Call{Kind: coll.Refused, Type: elem.Byte}
 	}
 	if c.pushCall(r); c.calls.first == r {
-		c.beginCall()
+		c.beginCalls()
 		c.advance(false)
 	}
 	return r
@@ -82,10 +83,16 @@ func (c *Comm) pushCall(r *request) {
 	e.nudgeSleeper()
 }
 
-func (c *Comm) beginCall() {
-	call := c.calls.first.call
-	c.team.Call, *call = *call, coll.Call{}
-	c.team.Start()
+// beginCalls starts the first call in the queue, and the next for as long as they are done at once.
+func (c *Comm) beginCalls() {
+	for c.calls.first != nil {
+		call := c.calls.first.call
+		done := c.team.Start(call, 0)
+		if *call = (coll.Call{}); !done {
+			return
+		}
+		c.calls.pop().endCall(fault.Undefined, nil)
+	}
 }
 
 // advance steps c's collectives, which run one after another, as far as they go.
@@ -93,9 +100,7 @@ func (c *Comm) advance(careful bool) {
 	moves := c.team.Moves()
 	for c.calls.first != nil && c.team.Step(careful) {
 		c.calls.pop().endCall(c.team.Err())
-		if c.calls.first != nil {
-			c.beginCall()
-		}
+		c.beginCalls()
 	}
 	if c.team.Moves() != moves {
 		e.moves++

@@ -37,6 +37,7 @@ type engine struct {
 	backlogged []*Peer // those with frames that found no room
 	busy       []*Comm // those with collectives under way
 	passes     uint    // of progress
+	shortcuts  uint    // tries of the short path of Recv
 	moves      uint64  // counts everything that got anywhere
 
 	contexts contexts

@@ -13,12 +13,42 @@ import (
 // Recv receives a message. It returns the buffer, which has grown if t appends.
 func (c *Comm) Recv(t *Transfer) ([]byte, Status, *fault.Failure) {
 	e.mu.Lock()
+	if status, ok := c.receiveAtOnce(t); ok {
+		e.mu.Unlock()
+		return t.Buf, status, nil
+	}
 	r := c.startReceive(t)
 	e.await(r)
 	buf := r.buf
 	status, failure := r.take()
 	e.mu.Unlock()
 	return buf, status, failure
+}
+
+// shortcutsInARow bounds how long other work waits while short receives keep succeeding.
+const shortcutsInARow = 64
+
+// receiveAtOnce is the short path. With nothing else to match or to send, it watches one link for a moment,
+// and takes the next frame if that is the whole of a message that fits. It needs no request.
+func (c *Comm) receiveAtOnce(t *Transfer) (Status, bool) {
+	if !c.ready() || uint(t.Rank) >= uint(len(c.members)) || t.Appends || t.Elem.Err != nil ||
+		!c.receives.Empty() || !c.messages.Empty() || len(e.backlogged)+len(e.busy)+e.waiters > 0 {
+		return Status{}, false
+	}
+	p := c.members[t.Rank].peer
+	if e.shortcuts++; !p.polled || p.filling != nil || p.gone != nil || e.shortcuts%shortcutsInARow == 0 {
+		return Status{}, false
+	}
+	f, payload := p.link.Await(e.spins() / 2)
+	if f == nil || f.Kind != eager || f.Context != c.context || int(f.Tag) != t.Tag && t.Tag != fault.AnyTag ||
+		f.Type != t.Elem.Code || int(f.Length) != len(payload) || len(payload) > len(t.Buf) {
+		return Status{}, false
+	}
+	kernel.Copy(t.Buf, payload)
+	status := Status{t.Rank, int(f.Tag), t.Elem.Count(len(payload))}
+	p.link.Done()
+	p.spoke = true
+	return status, true
 }
 
 // Irecv starts a receive.

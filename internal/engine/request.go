@@ -123,7 +123,7 @@ func (r *request) take() (Status, *fault.Failure) {
 			status.Count = len(r.target)
 		}
 		if r.length > 0 {
-			status.Count /= r.elem.Size
+			status.Count = r.elem.Count(status.Count)
 		}
 	}
 	var failure *fault.Failure

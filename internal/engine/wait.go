@@ -52,20 +52,11 @@ func (h Request) Cancel() bool {
 	return h.active() && h.r.cancel()
 }
 
-// A Handle is a Request under another package's name.
-type Handle interface {
-	~struct {
-		r          *request
-		generation uint64
-	}
-}
-
 // WaitAll takes the outcome of every request, and returns the first failure.
-func WaitAll[H Handle](handles []H) (first *fault.Failure) {
+func WaitAll(handles []Request) (first *fault.Failure) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	for i, handle := range handles {
-		h := Request(handle)
+	for i, h := range handles {
 		if h.pending() {
 			// The frames behind this one are likely to be for the requests behind this one.
 			if i+1 < len(handles) {
@@ -83,18 +74,18 @@ func WaitAll[H Handle](handles []H) (first *fault.Failure) {
 }
 
 // WaitAny takes the outcome of one request and returns its index, or fault.Undefined if none is active.
-func WaitAny[H Handle](handles []H) (int, Status, *fault.Failure) {
+func WaitAny(handles []Request) (int, Status, *fault.Failure) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	for {
-		if i := slices.IndexFunc(handles, func(h H) bool { return Request(h).active() && Request(h).r.done }); i >= 0 {
-			status, failure := Request(handles[i]).take()
+		if i := slices.IndexFunc(handles, func(h Request) bool { return h.active() && h.r.done }); i >= 0 {
+			status, failure := handles[i].take()
 			return i, status, failure
 		}
 		w := e.newWaiter()
 		for _, h := range handles {
-			if Request(h).active() {
-				w.watch(Request(h))
+			if h.active() {
+				w.watch(h)
 			}
 		}
 		if len(w.requests) == 0 {

@@ -31,6 +31,9 @@ type Link interface {
 	Put(f *Frame, payload []byte) (n int, ok bool, err error)
 	// Next returns the oldest frame that has arrived, or nil. It is valid until Done.
 	Next() (f *Frame, payload []byte, err error)
+	// Await is Next for a caller who would poll this link alone, so many times. It may
+	// return nil although there is a frame, and leaves errors to Next.
+	Await(polls int) (f *Frame, payload []byte)
 	// Done drops the frame that Next returned.
 	Done()
 	// Poll says whether the rank is going to call Next of its own accord. While it is not, the link knocks.

@@ -146,6 +146,24 @@ func (s *Shared) Next() (f *Frame, payload []byte, err error) {
 	return f, payload, err
 }
 
+// Await implements Link.
+func (s *Shared) Await(polls int) (f *Frame, payload []byte) {
+	for in := s.in; in != nil; polls-- {
+		if record := in.Peek(); record != nil {
+			if f = segment.View[Frame](record); f.pooled {
+				break
+			}
+			s.record = record
+			return f, record[frameSize:]
+		}
+		if polls <= 0 {
+			break
+		}
+		kernel.Pause()
+	}
+	return nil, nil
+}
+
 // Done implements Link.
 func (s *Shared) Done() {
 	pooled := segment.View[Frame](s.record).pooled
