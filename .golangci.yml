@@ -34,6 +34,10 @@ linters:
       - path: (^|/)internal/
         linters: [revive]
         text: "^exported:"
+      # fault.Rank reads better than fault.ErrRank, and comm exports it under the usual name.
+      - path: internal/fault/
+        linters: [revive]
+        text: "^error-naming:"
 
 formatters:
   enable:

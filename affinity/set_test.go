@@ -11,7 +11,7 @@ func TestParseSet(t *testing.T) {
 		"":               "",
 		"\n":             "",
 		"0-3,8\r\n":      "0-3,8",
-		" 8, 1 ,0-1,2, ": "0-2,8",
+		" 8, 1 ,0-1,2, ": "0-2,8", //nolint:gocritic // the blanks are the case
 		"0-10:4":         "0,4,8",
 		"007,65535":      "7,65535",
 	} {

@@ -71,9 +71,9 @@ func TestAnIdleReceiverDoesNotHoldThePool(t *testing.T) {
 		buf, fd := make([]byte, 128<<10), []int{0, 0}
 		if world.Rank() == 0 {
 			r, w, _ := os.Pipe()
-			defer w.Close()
+			defer func() { check.OK(t, w.Close()) }()
 			gate, fd = r, []int{os.Getpid(), int(r.Fd())}
-			defer gate.Close()
+			defer func() { check.OK(t, gate.Close()) }()
 		}
 		check.OK(t, collectives.Scan(world, fd, fd, collectives.Sum))
 		if world.Rank() > 1 {

@@ -49,7 +49,6 @@ type Call struct {
 type header struct {
 	length      int64
 	code        elem.Code
-	root        int16
 	kind        Kind
 	nonblocking bool
 }

@@ -63,8 +63,9 @@ func (t *Team) send(l lane, data []byte) bool {
 // This member's own operand is not read back from its slot.
 func (t *Team) collect(l lane, sources []int32, item, at int, own []byte) bool {
 	for _, source := range sources[len(t.operands):] {
-		operand, ok := own, true
+		operand := own
 		if int(source) != t.rank {
+			var ok bool
 			if operand, ok = t.peek(l, int(source), item, part{at, len(own)}); !ok {
 				return false
 			}

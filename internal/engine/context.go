@@ -26,11 +26,6 @@ func (cs *contexts) add(c *Comm) {
 	cs.table[index], c.context = c, cs.made<<contextIndexBits|uint64(index)
 }
 
-func (cs *contexts) remove(c *Comm) {
-	index := uint32(c.context % (1 << contextIndexBits))
-	cs.table[index], cs.free = nil, append(cs.free, index)
-}
-
 // find returns nil if the communicator has been freed.
 func (cs *contexts) find(context uint64) *Comm {
 	if index := context % (1 << contextIndexBits); index < uint64(len(cs.table)) {

@@ -207,13 +207,13 @@ func (e *engine) yieldUntil(w *waiter, over func() bool) bool {
 		if !e.crowded || e.moves != moves {
 			now = time.Since(epoch)
 		}
-		if w != e.driver {
-			if now-since > followerPatience {
-				return false
+		patience := followerPatience
+		if w == e.driver {
+			if patience = driverPatience; e.moves != moves {
+				since, moves = now, e.moves
 			}
-		} else if e.moves != moves {
-			since, moves = now, e.moves
-		} else if now-since > driverPatience {
+		}
+		if now-since > patience {
 			return false
 		}
 	}
