@@ -36,8 +36,8 @@ linters:
         text: "^exported:"
       # fault.Rank reads better than fault.ErrRank, and comm exports it under the usual name.
       - path: internal/fault/
-        linters: [revive]
-        text: "^error-naming:"
+        linters: [revive, staticcheck]
+        text: "^(error-naming|ST1012):"
 
 formatters:
   enable:
