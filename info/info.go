@@ -13,7 +13,10 @@ import (
 )
 
 // The longest key and the longest value, in bytes.
-const MaxKey, MaxValue = 255, 1024
+const (
+	MaxKey   = 255
+	MaxValue = 1024
+)
 
 // The classes of error, for [errors.Is].
 var (
