@@ -47,6 +47,8 @@ var cases = []*benchCase{
 		ranks: 2, run: barrier},
 	collective("scan", "Scan of float64 with Sum", oneEach, withSum(collectives.Scan)),
 	collective("exscan", "Exscan of float64 with Sum", oneEach, withSum(collectives.Exscan)),
+	{name: "dup", about: "Dup and Free of the world",
+		ranks: 2, run: dup},
 	{name: "crowd", about: "the whole time of 10,000 barriers on 8 ranks or more",
 		ranks: 8, run: crowd, fixedRounds: 1},
 	{name: "idle", about: "the share of a core that a rank uses while it waits for a sleeping one",
@@ -91,6 +93,20 @@ func barrier(b *bench, rounds int) (float64, error) {
 	start := now()
 	for range rounds {
 		if err := collectives.Barrier(b.world); err != nil {
+			return 0, err
+		}
+	}
+	return mean(now()-start, rounds), nil
+}
+
+func dup(b *bench, rounds int) (float64, error) {
+	start := now()
+	for range rounds {
+		c, err := b.world.Dup()
+		if err != nil {
+			return 0, err
+		}
+		if err := c.Free(); err != nil {
 			return 0, err
 		}
 	}

@@ -17,7 +17,7 @@ func run(c *comm.Comm, op string, call *coll.Call) error {
 
 // start makes a nonblocking call.
 func start(c *comm.Comm, op string, call *coll.Call) comm.Request {
-	call.Nonblocking = true
+	call.Mode = coll.Nonblocking
 	return comm.Request((*engine.Comm)(c).Icollective(op, call))
 }
 

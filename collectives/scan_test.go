@@ -83,10 +83,10 @@ func TestScansEqualASerialLoop(t *testing.T) {
 	for ranks := 1; ranks <= 9; ranks++ {
 		t.Run(fmt.Sprint(ranks), func(t *testing.T) {
 			commtest.Run(t, ranks, func(t *testing.T, world *comm.Comm) {
-				for _, oneHop := range []int{defaults.OneHop, 0, math.MaxInt} {
+				for _, oneHop := range []int{defaults.Fold, 0, math.MaxInt} {
 					for _, tiny := range []bool{false, true} {
 						coll.Limits = defaults
-						coll.Limits.OneHop = oneHop
+						coll.Limits.Fold = oneHop
 						lengths := []int{0, 1, 3, 4, 5, 255, 256, 257, 511, 512, 513, 5000}
 						if tiny { // many pieces through a stage of few
 							coll.Limits.LeastPiece, coll.Limits.PiecesPerL2, coll.Limits.WindowsPerL2 = 16, 8192, 2048

@@ -25,5 +25,13 @@ func Self() *Comm { return (*Comm)(engine.Self()) }
 // Rank is the caller's number in c, from 0 to Size-1.
 func (c *Comm) Rank() int { return c.inner().Rank() }
 
-// Size is the number of ranks in c.
+// Size is the number of ranks in c. For an intercommunicator, Rank and Size describe the caller's own group.
 func (c *Comm) Size() int { return c.inner().Size() }
+
+// Free gives up c. It is local and never waits: requests under way still finish.
+// The world and [Self] cannot be freed.
+func (c *Comm) Free() error { return opError(c.inner().Free()) }
+
+// Revoke makes every pending and later call on c, on every rank, return [ErrCanceled], after
+// which c is good only for Free. One rank calls it, and it never waits.
+func (c *Comm) Revoke() { c.inner().Revoke() }

@@ -42,3 +42,56 @@ func ExampleWaitAll() {
 		return comm.WaitAll(comm.Irecv(world, theirs, partner, 0), comm.Isend(world, mine, partner, 0))
 	})
 }
+
+func ExampleComm_Split() {
+	comm.Run(func(world *comm.Comm) error {
+		row, err := world.Split(world.Rank()/4, world.Rank())
+		if err != nil {
+			return err
+		}
+		fmt.Println("rank", world.Rank(), "is in column", row.Rank())
+		return row.Free()
+	})
+}
+
+func ExampleComm_CreateGroup() {
+	comm.Run(func(world *comm.Comm) error {
+		workers, err := world.Group().Exclude(0)
+		if err != nil || world.Rank() == 0 {
+			return err
+		}
+		c, err := world.CreateGroup(workers, 0)
+		if err != nil {
+			return err
+		}
+		fmt.Println("worker", c.Rank(), "of", c.Size())
+		return c.Free()
+	})
+}
+
+func ExampleComm_CreateInter() {
+	comm.Run(func(world *comm.Comm) error {
+		side := world.Rank() % 2
+		half, err := world.Split(side, 0)
+		if err != nil {
+			return err
+		}
+		both, err := half.CreateInter(0, world, 1-side, 0)
+		if err != nil {
+			return err
+		}
+		fmt.Println("the other group has", both.RemoteSize(), "ranks")
+		return both.Free()
+	})
+}
+
+func ExampleSendValue() {
+	comm.Run(func(world *comm.Comm) error {
+		if err := comm.SendValue(world, map[string]int{"rank": world.Rank()}, (world.Rank()+1)%world.Size(), 0); err != nil {
+			return err
+		}
+		v, _, err := comm.RecvValue[map[string]int](world, comm.AnySource, 0)
+		fmt.Println(v)
+		return err
+	})
+}

@@ -10,6 +10,7 @@ import (
 	"github.com/shmpi/shmpi/internal/engine"
 	"github.com/shmpi/shmpi/internal/fault"
 	"github.com/shmpi/shmpi/internal/join"
+	"github.com/shmpi/shmpi/internal/launch"
 	"github.com/shmpi/shmpi/internal/segment"
 )
 
@@ -62,7 +63,7 @@ func joinJob() (s *segment.Segment, rank int, err error) {
 		return nil, 0, err
 	}
 	if job.ticket == nil {
-		s, err = segment.Create([]segment.Place{{Package: -1, NUMA: -1, L3: -1, Core: -1, Node: -1}})
+		s, err = segment.Create([]segment.Place{launch.Here()})
 		return s, 0, err
 	}
 	s, err = segment.Open(job.ticket.Segment)

@@ -54,8 +54,7 @@ func (t *Team) judge(r int, call uint64, s *standing, gone error) {
 	switch {
 	case s.announced && call == t.number && !t.agree(r, s.header):
 	case s.finished >= call:
-		t.fail(r, fault.New(fault.Mismatch, "ranks disagree on collective number %d: rank %d is in %v, and rank %d has gone past it",
-			call, t.rank, t.header, r))
+		t.disagree(r, "%s is in %v, and %s has gone past it", t.Who(t.rank), t.header, t.Who(r))
 	case s.state == bereaved:
 		t.fail(int(s.why.culprit), fault.New(fault.PeerGone, "%v", &s.why))
 	case s.state == canceled && gone == nil:
@@ -65,7 +64,7 @@ func (t *Team) judge(r int, call uint64, s *standing, gone error) {
 	case gone != nil:
 		t.fail(r, gone)
 	case s.state == freed:
-		t.fail(r, fault.New(fault.Mismatch, "rank %d freed the communicator without joining collective number %d", r, call))
+		t.fail(r, fault.New(fault.Mismatch, "%s freed the communicator without joining collective number %d", t.Who(r), call))
 	}
 }
 

@@ -46,8 +46,15 @@ type slot struct {
 	header header
 	stride uint32 // from one item to the next
 	depth  uint32 // item i is at place i%depth; 0 if the only item is in payload
-	// The item itself, or the segment.Ref of place 0 in the writer's heap.
+	// The item itself, or its whereabouts.
 	payload [inlineSize]byte
+}
+
+// whereabouts lead to items in the writer's heap.
+type whereabouts struct {
+	ref  segment.Ref // of place 0, or of the buffer if that is lent
+	cell uint32      // the size of a deal's cells
+	lent bool
 }
 
 // stamp joins a call's number and a count of items. See Team.begin for the wrap-around.

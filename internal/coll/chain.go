@@ -1,70 +1,91 @@
 package coll
 
-import (
-	"github.com/shmpi/shmpi/internal/elem"
-	"github.com/shmpi/shmpi/internal/kernel"
-)
-
-// A chain scans long vectors: the running prefix passes from each rank to the next, a piece at a time.
-// The operator reads the prefix from the lower rank's stage and writes into this rank's, so no copy comes between.
+// A chain passes the running prefix of long vectors from each rank to the next, a piece at a time.
+// The operator reads the prefix from the lower rank's lane and writes into this rank's, so no copy comes between.
+// For Reduce and Allreduce the last rank's result then goes round in a relay.
 //
 // Cost: p-1 hops to fill the pipeline; each member combines one vector and copies one.
+// The prefix crosses a boundary only where neighbouring ranks lie on two sides of it.
 type chain struct {
 	pieces pieces
 	next   int
+	lane   lane
+	passes bool   // the result on
+	result []byte // where this member keeps it, if anywhere
+	tail   relay
 }
 
 func (c *chain) start(t *Team) algorithm {
-	c.pieces, c.next = t.cut(len(t.Call.Src), t.Call.Type.Size), 0
-	if t.rank+1 < len(t.members) {
-		t.open(first, t.everyone[t.rank+1:][:1], c.pieces.size, c.pieces.count)
+	call, last := &t.Call, len(t.members)-1
+	*c = chain{pieces: t.cut(len(call.Src), call.Type.Size)}
+	if call.Kind == Scan || t.rank == last && call.Kind != Exscan {
+		c.result = call.Dst
+	}
+	var readers []int32
+	if t.rank < last {
+		readers = t.everyone[t.rank+1:][:1]
+	}
+	if kinds[call.Kind].flow != upwards {
+		from, to := t.spread(last)
+		if t.rank == last {
+			c.lane, readers = second, to
+		} else if from >= 0 {
+			c.tail.open(t, from, to, c.pieces)
+		}
+	}
+	home := c.result
+	if t.rank == 0 {
+		home = call.Src
+	}
+	if c.passes = len(readers) > 0; c.passes {
+		t.openOn(c.lane, readers, home, c.pieces.size, c.pieces.count)
 	}
 	return c
 }
 
 func (c *chain) step(t *Team) bool {
-	for ; c.next < c.pieces.count; c.next++ {
-		var prefix, out []byte
-		src := c.pieces.of(t.Call.Src, c.next)
-		if t.rank+1 < len(t.members) {
-			if out = t.reserve(first); out == nil {
-				return false
-			}
-			out = out[:len(src)]
-		}
-		if t.rank > 0 {
-			var ok bool
-			if prefix, ok = t.peek(first, t.rank-1, c.next, part{0, len(src)}); !ok {
-				return false
-			}
-		}
-		c.link(t, out, prefix, src)
-		if t.rank > 0 && c.next+1 < c.pieces.count {
-			t.took(first, c.next+1)
+	for {
+		linked := c.next < c.pieces.count && c.link(t)
+		if relayed := c.tail.next < min(c.next, c.tail.pieces.count) && c.tail.pass(t); !linked && !relayed {
+			return c.next == c.pieces.count && c.tail.next == c.tail.pieces.count
 		}
 	}
-	return true
 }
 
-// link handles one piece. The first rank has no prefix, and the last no out.
-func (c *chain) link(t *Team, out, prefix, src []byte) {
-	result := src
-	if out != nil {
-		if prefix == nil {
-			kernel.Copy(out, src)
-		} else {
-			t.Call.Op.Combine(out, prefix, src)
-			result = out
+// link handles one piece.
+func (c *chain) link(t *Team) bool {
+	src, dst := c.pieces.of(t.Call.Src, c.next), c.pieces.of(c.result, c.next)
+	sum := dst
+	if t.rank == 0 {
+		if c.passes && !t.send(c.lane, src) {
+			return false
 		}
-		t.publish(first, len(out))
+		place(dst, src)
+		c.next++
+		return true
+	}
+	if c.passes {
+		var ok bool
+		if sum, ok = t.room(c.lane, dst, len(src)); !ok {
+			return false
+		}
+	}
+	prefix, ok := t.peek(first, t.rank-1, c.next, c.pieces.part(c.next))
+	if !ok {
+		return false
+	}
+	if len(sum) > 0 {
+		t.Call.Op.Combine(sum, prefix, src)
+	}
+	if c.passes {
+		t.publish(c.lane, len(sum))
 	}
 	if t.Call.Kind == Exscan {
-		if prefix != nil {
-			kernel.Copy(c.pieces.of(t.Call.Dst, c.next), prefix)
-		}
-	} else if dst := c.pieces.of(t.Call.Dst, c.next); out == nil && prefix != nil {
-		t.Call.Op.Combine(dst, prefix, src)
-	} else if !elem.Same(dst, result) {
-		kernel.Copy(dst, result)
+		place(c.pieces.of(t.Call.Dst, c.next), prefix)
 	}
+	if c.next++; c.next < c.pieces.count {
+		t.took(first, c.next)
+	}
+	place(dst, sum)
+	return true
 }

@@ -1,11 +1,22 @@
 package coll
 
 // Limits holds every threshold that chooses between algorithms or sizes their pieces. All members must have
-// the same. Only tests change it, to reach each path with little data.
+// the same. Only tests change it, before they make a communicator, to reach each path with little data.
 var Limits = struct {
-	// OneHop bounds the bytes that a member reads when it folds all the operands itself. Below it the
+	// Hop is the longest operand that goes in the slot's own line.
+	Hop int
+	// Fold bounds the bytes that a member reads when it folds all the operands itself. Below it the
 	// repeated arithmetic costs less than waiting for others to share it.
-	OneHop int
+	Fold int
+	// Climb bounds the bytes that the summit of a tree folds. More would take it longer than a chain takes to fill.
+	Climb int
+	// Spread bounds the bytes that a tree carries to every member although each keeps only its own share.
+	Spread int
+	// BoardFan is the most members whose slots one member reads: their lines arrive side by side, so the limit is
+	// high. MessageFan is the same for messages, each of which costs its sender and its receiver time.
+	BoardFan, MessageFan int
+	// Flat turns trees off.
+	Flat bool
 	// LeastPiece is the shortest piece of a pipeline. A shorter one does not pay for its stamp's cache miss.
 	LeastPiece int
 	// PiecesPerL2 sets the longest piece, as a fraction of the L2 cache. A piece is then
@@ -13,46 +24,74 @@ var Limits = struct {
 	PiecesPerL2 int
 	// WindowsPerL2 sets how far a writer may run ahead, so that its stage stays in the L2 cache.
 	WindowsPerL2 int
+	// LeastLoan is the shortest buffer that is lent. A shorter one is copied sooner than its readers could answer.
+	LeastLoan int
 	// Unreclaimed is the bytes of stages that a team holds before it asks its readers about them.
 	Unreclaimed int
 	// Boards is how many communicators of a rank have shared slots. Further ones use messages.
 	Boards int
 }{
-	OneHop:       4 << 10,
+	Hop:          inlineSize,
+	Fold:         4 << 10,
+	Climb:        128 << 10,
+	Spread:       4 << 10,
+	BoardFan:     64,
+	MessageFan:   4,
 	LeastPiece:   2 << 10,
 	PiecesPerL2:  32,
 	WindowsPerL2: 2,
+	LeastLoan:    8 << 10,
 	Unreclaimed:  64 << 10,
 	Boards:       1 << 15,
 }
 
 // plans holds the state of each algorithm, so that starting one allocates nothing.
 type plans struct {
-	hop     hop
-	barrier flatBarrier
-	fold    fold
-	chain   chain
+	share share
+	deal  deal
+	fold  fold
+	bands bands
+	chain chain
+	relay relay
+	climb climb
 }
 
 // choose sets up the algorithm for the current call. Members that agree on the header choose alike.
 func (t *Team) choose() algorithm {
-	if t.hops() {
-		return t.hop.start(t, &t.Call)
+	c, k := &t.Call, &kinds[t.Call.Kind]
+	if c.Kind == Refused {
+		return nothing{}
 	}
-	switch c := &t.Call; c.Kind {
-	case Barrier:
-		return t.barrier.start(t)
-	case Scan, Exscan:
-		if n := len(c.Src); n > inlineSize && n*(len(t.members)-1) > Limits.OneHop {
+	if t.hops(c) {
+		return t.hop.start(t, c)
+	}
+	if t.plans == nil {
+		t.plans = new(plans)
+	}
+	members, total := len(t.members), int(c.header.length)*len(t.members)
+	if !t.flat && !k.varied && !t.across(c) {
+		switch {
+		case c.Kind == Bcast, c.Kind == Scatter && total <= Limits.Spread:
+			return t.relay.start(t)
+		case c.Kind == Barrier, c.Kind == Allgather, c.Kind == Gather && total <= Limits.Spread,
+			c.Kind == Alltoall && total*members <= Limits.Spread && total <= Limits.LeastPiece,
+			k.reduces && total <= Limits.Climb:
+			return t.climb.start(t)
+		case k.reduces && c.Kind != ReduceScatter:
 			return t.chain.start(t)
 		}
-		sources := t.everyone[:t.rank+1]
-		if c.Kind == Exscan {
-			sources = t.everyone[:t.rank]
-		}
-		return t.fold.start(t, sources, t.everyone[t.rank+1:])
+	}
+	switch {
+	case k.deals:
+		return t.deal.start(t)
+	case !k.reduces:
+		return t.share.start(t)
+	case t.across(c), total-int(c.header.length) <= Limits.Fold, members == 2 && (c.Kind == Reduce || c.Kind == Allreduce):
+		return t.fold.start(t)
+	case k.flow == upwards:
+		return t.chain.start(t)
 	default:
-		return nothing{}
+		return t.bands.start(t)
 	}
 }
 
@@ -60,30 +99,3 @@ func (t *Team) choose() algorithm {
 type nothing struct{}
 
 func (nothing) step(*Team) bool { return true }
-
-func (h *Host) window() int { return h.segment.L2Size() / Limits.WindowsPerL2 }
-
-// pieces cuts a length into equal pieces and a shorter last one. An empty length has one empty piece.
-type pieces struct{ length, size, count int }
-
-// cut returns pieces of whole units, of which there are several as soon as that pays.
-func (t *Team) cut(length, unit int) pieces {
-	if length <= Limits.LeastPiece {
-		return pieces{length, length, 1}
-	}
-	size := min(max(length/4&^(lineSize-1), Limits.LeastPiece), t.longestPiece())
-	size = max(size-size%unit, unit)
-	return pieces{length, size, (length + size - 1) / size}
-}
-
-func (t *Team) longestPiece() int {
-	const commonL2Size = 1 << 20 // members of other segments may have other caches
-	l2Size := t.host.segment.L2Size()
-	if t.mirrored != nil {
-		l2Size = commonL2Size
-	}
-	return l2Size / Limits.PiecesPerL2
-}
-
-// of returns piece i of buf.
-func (p *pieces) of(buf []byte, i int) []byte { return buf[i*p.size : min((i+1)*p.size, p.length)] }

@@ -1,12 +1,9 @@
 package coll
 
-import (
-	"github.com/shmpi/shmpi/internal/elem"
-	"github.com/shmpi/shmpi/internal/kernel"
-)
+import "github.com/shmpi/shmpi/internal/elem"
 
 // In a fold every member shows its operand to those who need it, and each folds
-// its own sources, in rank order, straight from their slots.
+// its own sources, in rank order, straight from their lanes.
 //
 // Cost: one hop; a member with s sources reads and combines s vectors.
 type fold struct {
@@ -15,16 +12,20 @@ type fold struct {
 	sent, folded int
 }
 
-func (f *fold) start(t *Team, sources, readers []int32) algorithm {
-	f.sources, f.pieces = sources, t.cut(len(t.Call.Src), t.Call.Type.Size)
-	f.sent, f.folded = 0, 0
+func (f *fold) start(t *Team) algorithm {
+	c := &t.Call
+	sources, readers := t.cast(c)
+	*f = fold{sources: sources, pieces: t.cut(int(c.header.length), c.Type.Size)}
 	if len(sources) == 0 {
 		f.folded = f.pieces.count
 	}
-	if len(readers) == 0 {
+	switch {
+	case t.alone(readers):
 		f.sent = f.pieces.count
-	} else {
+	case elem.Overlap(c.Dst, c.Src):
 		t.open(first, readers, f.pieces.size, f.pieces.count)
+	default:
+		t.openOn(first, readers, c.Src, f.pieces.size, f.pieces.count)
 	}
 	t.operands = t.operands[:0]
 	return f
@@ -37,40 +38,36 @@ func (f *fold) step(t *Team) bool {
 			f.sent++
 		}
 		// In place, a piece must be out before its result overwrites it.
-		if f.folded < f.sent && t.collect(first, f.sources, f.folded, 0, f.pieces.of(t.Call.Src, f.folded)) {
-			t.combine(f.pieces.of(t.Call.Dst, f.folded))
-			if f.folded++; f.folded < f.pieces.count {
-				t.took(first, f.folded)
-			}
-		} else if !sent {
+		if (f.folded >= f.sent || !f.foldPiece(t)) && !sent {
 			return f.sent == f.pieces.count && f.folded == f.pieces.count
 		}
 	}
 }
 
-// send publishes data as the next item, if there is room.
-func (t *Team) send(l lane, data []byte) bool {
-	room := t.reserve(l)
-	if room == nil {
+func (f *fold) foldPiece(t *Team) bool {
+	p := f.pieces.part(f.folded)
+	dst, at := t.Call.window(t.Call.Dst, p.origin, p.n)
+	if !t.collect(f.sources, f.folded, part{at, len(dst), p.origin + at}) {
 		return false
 	}
-	kernel.Copy(room[:len(data)], data)
-	t.publish(l, len(data))
+	t.combine(dst)
+	if f.folded++; f.folded < f.pieces.count {
+		t.took(first, f.folded)
+	}
 	return true
 }
 
-// collect gathers in t.operands what each source has at an offset in an item, and reports whether it has all.
-// This member's own operand is not read back from its slot.
-func (t *Team) collect(l lane, sources []int32, item, at int, own []byte) bool {
+// collect gathers in t.operands a part of each source's item, and reports whether it has all.
+// This member's own operand is not read back from its lane.
+func (t *Team) collect(sources []int32, item int, p part) bool {
 	for _, source := range sources[len(t.operands):] {
-		operand := own
-		if int(source) != t.rank {
-			var ok bool
-			if operand, ok = t.peek(l, int(source), item, part{at, len(own)}); !ok {
-				return false
-			}
+		if int(source) == t.rank {
+			t.operands = append(t.operands, t.Call.Src[p.origin:][:p.n])
+		} else if operand, ok := t.peek(first, int(source), item, p); ok {
+			t.operands = append(t.operands, operand)
+		} else {
+			return false
 		}
-		t.operands = append(t.operands, operand)
 	}
 	return true
 }
@@ -80,17 +77,13 @@ func (t *Team) combine(dst []byte) {
 	operands, last := t.operands, len(t.operands)-1
 	t.operands = operands[:0]
 	if last == 0 || len(dst) == 0 {
-		copy(dst, operands[0])
+		place(dst, operands[0])
 		return
 	}
 	sum := operands[0]
 	if last > 1 {
-		partial := dst
-		for _, operand := range operands[2:] {
-			if elem.Same(operand, dst) {
-				partial = t.host.temporary(len(dst))
-			}
-		}
+		// The partial sums stay out of dst, which may be an operand, or in other cores' caches.
+		partial := t.host.temporary(len(dst))
 		for _, operand := range operands[1:last] {
 			t.Call.Op.Combine(partial, sum, operand)
 			sum = partial

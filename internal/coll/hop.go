@@ -11,14 +11,18 @@ type hop struct {
 	next     int // the first that has not been seen
 }
 
-// hops reports whether the current call is a hop.
-func (t *Team) hops() bool {
-	return t.header.length <= inlineSize && t.mirrored == nil && t.header.kind != Refused
+// hops reports whether a call is a hop.
+func (t *Team) hops(c *Call) bool {
+	k, n := &kinds[c.Kind], c.header.length
+	if k.deals {
+		n *= int64(len(t.members))
+	}
+	return n <= t.longestHop && !k.varied && c.Kind != Refused && !t.across(c)
 }
 
 func (h *hop) start(t *Team, c *Call) algorithm {
 	s := t.slot(first)
-	s.header, s.depth = t.header, 0
+	s.header, s.depth = c.header, 0
 	if len(c.Src) == 8 { // spares a call between the stores, during which a reader would take the line away
 		*(*[8]byte)(s.payload[:]) = [8]byte(c.Src)
 	} else if len(c.Src) > 0 {
@@ -28,15 +32,14 @@ func (h *hop) start(t *Team, c *Call) algorithm {
 	s.stamp.Store(stamp(t.number, 1))
 	t.host.changed()
 
-	readers := t.everyone
-	h.from, h.to = 0, len(t.members)
-	switch c.Kind {
-	case Scan:
-		h.to, readers = t.rank+1, readers[t.rank+1:]
-	case Exscan:
-		h.to, readers = t.rank, readers[t.rank+1:]
+	sources, readers := t.everyone, t.everyone
+	if kinds[c.Kind].flow != amongAll {
+		sources, readers = t.cast(c)
 	}
-	h.next = h.from
+	if h.from = 0; len(sources) > 0 {
+		h.from = int(sources[0])
+	}
+	h.next, h.to = h.from, h.from+len(sources)
 	t.uses[t.number%slotCount].readers[first], t.outlets[first].announced = readers, true
 	return h
 }
@@ -77,25 +80,29 @@ func (h *hop) step(t *Team) bool {
 }
 
 func (h *hop) deliver(t *Team, c *Call) {
-	if len(c.Src) == 0 || h.from == h.to {
+	n := len(c.Dst)
+	if n == 0 {
 		return
 	}
-	sum := h.operand(t, c, h.from)
-	if h.to-h.from == 1 {
-		copy(c.Dst, sum)
+	if c.Op == nil || h.to-h.from == 1 {
+		n = min(n, int(c.header.length))
+		for r := h.from; r < h.to; r++ {
+			place(c.Dst[(r-h.from)*n:], h.operand(t, c, r, n))
+		}
 		return
 	}
+	sum := h.operand(t, c, h.from, n)
 	for r := h.from + 1; r < h.to-1; r++ {
-		partial := t.host.temporary(len(sum))
-		c.Op.Combine(partial, sum, h.operand(t, c, r))
+		partial := t.host.temporary(n)
+		c.Op.Combine(partial, sum, h.operand(t, c, r, n))
 		sum = partial
 	}
-	c.Op.Combine(c.Dst, sum, h.operand(t, c, h.to-1))
+	c.Op.Combine(c.Dst, sum, h.operand(t, c, h.to-1, n))
 }
 
-func (h *hop) operand(t *Team, c *Call, r int) []byte {
+func (h *hop) operand(t *Team, c *Call, r, n int) []byte {
 	if r == t.rank {
-		return c.Src
+		return c.Src[c.skip:][:n]
 	}
-	return t.members[r].board.slots[first][t.number%slotCount].payload[:len(c.Src)]
+	return t.members[r].board.slots[first][t.number%slotCount].payload[c.skip:][:n]
 }

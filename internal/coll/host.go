@@ -3,6 +3,7 @@ package coll
 import (
 	"slices"
 
+	"github.com/shmpi/shmpi/internal/fault"
 	"github.com/shmpi/shmpi/internal/segment"
 )
 
@@ -22,6 +23,7 @@ type Host struct {
 	sweepAt int
 
 	scratch []byte
+	sorted  [][]byte
 	note    [1]note
 }
 
@@ -68,6 +70,16 @@ func (h *Host) ReturnSeat(seat Seat) {
 	// The zone is this rank's own, so it is mapped.
 	mem, _ := h.segment.Resolve(h.rank, seat.Board, segment.BoardSize)
 	h.spare = append(h.spare, segment.Block{Ref: seat.Board, Mem: mem})
+}
+
+// AbandonSeat gives up for good a board that other members may be using, although this rank could not make its team.
+func (h *Host) AbandonSeat(seat Seat, why error) {
+	if seat.Board != 0 {
+		b, _ := h.board(h.rank, seat)
+		b.why = newReason(fault.Undefined, why.Error())
+		b.state.Store(uint32(failed))
+		h.changed()
+	}
 }
 
 func (h *Host) board(rank int, seat Seat) (*board, error) {

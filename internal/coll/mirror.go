@@ -27,14 +27,18 @@ type note struct {
 	subject   subject
 	lane      uint8
 	state     uint8
-	announced bool
+	announced uint8 // not a bool, which has invalid values
 	count     uint32
 	call      uint64
 	finished  uint64
 	header    header
+	cell      int64 // the index of the reader, if the body is only its part, and otherwise anyCell
 }
 
-const noteSize = 40
+const (
+	noteSize = 48
+	anyCell  = -1
+)
 
 type subject uint8
 
@@ -71,6 +75,9 @@ var ErrGarbled = errors.New("garbled collective message")
 
 // Hear takes a message from a member.
 func (t *Team) Hear(from int, message []byte) error {
+	if t.closed {
+		return nil
+	}
 	if from >= len(t.members) || t.members[from].mirror == nil || len(message) < noteSize {
 		return ErrGarbled
 	}
@@ -91,7 +98,7 @@ func (t *Team) Hear(from int, message []byte) error {
 		t.answer(from)
 	case aStanding:
 		m.answered = n.call
-		m.standing = &standing{finished: n.finished, state: state(n.state), announced: n.announced, header: n.header}
+		m.standing = &standing{finished: n.finished, state: state(n.state), announced: n.announced != 0, header: n.header}
 		copy(bytesOf(&m.standing.why), message[noteSize:])
 	default:
 		return ErrGarbled
@@ -123,23 +130,50 @@ func (t *Team) drop(from int, l lane, call uint64, item int) {
 	}
 }
 
-func (t *Team) peekMirror(l lane, from, item, length int) (data []byte, ok bool) {
+// heard returns the message that brings a cell of a member's item, once it is there with a header that agrees.
+func (t *Team) heard(l lane, from, item, cell int) (n *note, body []byte) {
 	m := t.members[from].mirror
 	t.drop(from, l, t.number, item)
-	ready := func() bool { return len(m.items[l]) > 0 && segment.View[note](m.items[l][0]).call == t.number }
-	if !ready() && !t.await(from, t.number, ready) {
-		return nil, false
+	ready := func() bool {
+		for _, message := range m.items[l] {
+			n, body = segment.View[note](message), message[noteSize:]
+			if n.call != t.number {
+				break
+			}
+			if cell == anyCell || n.cell == int64(cell) || n.cell == anyCell || !t.header.agrees(n.header, t.uniform()) {
+				return true
+			}
+		}
+		return false
 	}
-	n, data := segment.View[note](m.items[l][0]), m.items[l][0][noteSize:]
-	if !t.agree(from, n.header) {
-		return nil, false
-	}
-	if int(n.count) != item || len(data) < length {
-		t.fail(from, fault.New(fault.Mismatch, "rank %d sent other data than %v needs", from, t.header))
-		return nil, false
+	if !ready() && !t.await(from, t.number, ready) || !t.agree(from, n.header) || int(n.count) != item && !t.garbled(from) {
+		return nil, nil
 	}
 	t.moves++
-	return data[:length], true
+	return n, body
+}
+
+func (t *Team) peekMirror(l lane, from, item int, p part) (data []byte, ok bool) {
+	n, body := t.heard(l, from, item, anyCell)
+	if n == nil {
+		return nil, false
+	}
+	if n.cell != anyCell {
+		p.at = 0
+	}
+	if len(body) < p.at+p.n {
+		return nil, t.garbled(from)
+	}
+	if Tally != nil {
+		Tally(from, (noteSize+len(body)+lineSize-1)/lineSize, len(body))
+	}
+	return body[p.at:][:p.n], true
+}
+
+// garbled fails the call, and returns false.
+func (t *Team) garbled(from int) bool {
+	t.fail(from, fault.New(fault.Mismatch, "%s sent other data than %v needs", t.Who(from), t.header))
+	return false
 }
 
 func (t *Team) haveCredit(l lane) bool {
@@ -160,14 +194,14 @@ func (t *Team) haveCredit(l lane) bool {
 func (t *Team) postToMirrors(l lane, item []byte, parts []part) {
 	o := &t.outlets[l]
 	for i, r := range o.readers {
-		m, body := t.members[r].mirror, item
+		m, body, cell := t.members[r].mirror, item, anyCell
 		if parts != nil {
-			body = item[parts[i].at:][:parts[i].n]
+			body, cell = item[parts[i].at:][:parts[i].n], i
 		}
 		// The first item goes even if it is empty, for its header.
 		if m != nil && (len(body) > 0 || o.posted == 0) {
 			m.spent[l] += cost(len(body))
-			t.tell(int(r), note{subject: anItem, lane: uint8(l), count: uint32(o.posted), call: t.number, header: t.header}, body)
+			t.tell(int(r), note{subject: anItem, lane: uint8(l), count: uint32(o.posted), call: t.number, header: t.header, cell: int64(cell)}, body)
 		}
 	}
 }
@@ -200,7 +234,11 @@ func (t *Team) answer(to int) {
 	if s.state != working {
 		why = slices.Clone(bytesOf(&t.board.why))
 	}
-	t.tell(to, note{subject: aStanding, call: m.question, finished: s.finished, state: uint8(s.state), announced: s.announced, header: s.header}, why)
+	n := note{subject: aStanding, call: m.question, finished: s.finished, state: uint8(s.state), header: s.header}
+	if s.announced {
+		n.announced = 1
+	}
+	t.tell(to, n, why)
 	if m.headerOut = true; final {
 		m.question = 0
 	}

@@ -5,13 +5,14 @@ import (
 	"github.com/shmpi/shmpi/internal/segment"
 )
 
-// An outlet is the writing end of a lane. Its items lie in the slot itself, or take turns in a stage.
+// An outlet is the writing end of a lane. Its items lie in the slot
+// itself, or take turns in a stage, or are parts of a buffer that is lent.
 //
 // Invariant: taken <= posted <= taken+depth.
 type outlet struct {
 	readers       []int32 // may include this rank, which is skipped
 	mem           []byte
-	ref           segment.Ref
+	whereabouts   whereabouts
 	stride, depth int
 	place         int // posted % depth
 	posted, taken int
@@ -19,29 +20,35 @@ type outlet struct {
 }
 
 // A part is the bytes of an item that one reader needs.
-type part struct{ at, n int }
+type part struct {
+	at, n  int
+	origin int // where they lie in the writer's buffer, in case it lends that
+}
+
+func (t *Team) resetOutlet(l lane, readers []int32) *outlet {
+	o := &t.outlets[l]
+	o.readers, t.uses[t.number%slotCount].readers[l] = readers, readers
+	o.place, o.posted, o.taken, o.whereabouts = 0, 0, 0, whereabouts{}
+	return o
+}
 
 // open prepares a lane for a number of items of at most size bytes each.
 func (t *Team) open(l lane, readers []int32, size, items int) {
-	o, u := &t.outlets[l], &t.uses[t.number%slotCount]
-	o.readers, u.readers[l] = readers, readers
-	o.place, o.posted, o.taken = 0, 0, 0
+	o := t.resetOutlet(l, readers)
 	if items == 1 && size <= inlineSize {
-		o.mem, o.ref, o.stride, o.depth = t.slot(l).payload[:], 0, inlineSize, 1
+		o.mem, o.stride, o.depth = t.slot(l).payload[:], inlineSize, 1
 		return
 	}
 	o.stride = (max(size, 1) + lineSize - 1) &^ (lineSize - 1)
-	o.depth = min(items, max(t.host.window()/o.stride, 2))
+	o.depth = min(items, max(t.window()/o.stride, 2))
 	// Asking a reader costs a cache miss on each side, so small stages wait until one question settles many.
 	t.reclaim(t.staged >= Limits.Unreclaimed)
 	stage, err := t.host.stage(t, o.stride*o.depth)
 	if err != nil {
 		t.fail(fault.Undefined, err)
 	}
-	u.stages[l], o.mem, o.ref = stage, stage.Mem, stage.Ref
+	t.uses[t.number%slotCount].stages[l], o.mem, o.whereabouts.ref = stage, stage.Mem, stage.Ref
 }
-
-const lineSize = 64
 
 // reserve returns room for the next item, or nil while a reader still needs what is there.
 func (t *Team) reserve(l lane) []byte {
@@ -50,6 +57,27 @@ func (t *Team) reserve(l lane) []byte {
 		return nil
 	}
 	return o.mem[o.place*o.stride:][:o.stride]
+}
+
+// room is reserve for an item of n bytes, which lies at home if the lane lends.
+func (t *Team) room(l lane, home []byte, n int) ([]byte, bool) {
+	if t.outlets[l].whereabouts.lent {
+		return home, true
+	}
+	if room := t.reserve(l); room != nil {
+		return room[:n], true
+	}
+	return nil, false
+}
+
+// send publishes data as the next item, if there is room.
+func (t *Team) send(l lane, data []byte) bool {
+	room, ok := t.room(l, data, len(data))
+	if ok {
+		place(room, data)
+		t.publish(l, len(data))
+	}
+	return ok
 }
 
 // allHaveTaken reports whether every reader with a board has finished with the first n items.
@@ -91,11 +119,11 @@ func (t *Team) publishParts(l lane, n int, parts []part) {
 			s.header, o.announced = t.header, true
 		}
 		s.stride, s.depth = uint32(o.stride), 0
-		if o.ref != 0 {
-			s.depth, *segment.View[segment.Ref](s.payload[:]) = uint32(o.depth), o.ref
+		if o.whereabouts.ref != 0 {
+			s.depth, *segment.View[whereabouts](s.payload[:]) = uint32(o.depth), o.whereabouts
 		}
 	}
-	// Pairs with the load in Team.peek.
+	// Pairs with the load in Team.slotWith.
 	s.stamp.Store(stamp(t.number, o.posted+1))
 	t.host.changed()
 	if t.mirrored != nil {

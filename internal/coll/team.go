@@ -7,12 +7,15 @@ import (
 	"github.com/shmpi/shmpi/internal/fault"
 	"github.com/shmpi/shmpi/internal/kernel"
 	"github.com/shmpi/shmpi/internal/segment"
+	"github.com/shmpi/shmpi/internal/topo"
 )
 
 // A Member describes one rank of a new team.
 type Member struct {
-	Local int // its rank in this segment, or -1 if it is in another
-	Seat  Seat
+	Local    int   // its rank in this segment, or -1 if it is in another
+	Segment  int32 // is equal for members that share one
+	Location topo.Location
+	Seat     Seat
 }
 
 type member struct {
@@ -20,6 +23,7 @@ type member struct {
 	board    *board  // nil until first read, and for good if there is a mirror
 	mirror   *mirror // stands in for the board of a member that only messages reach
 	finished uint64  // a call that it is known to have finished
+	lentIn   uint64  // the last call in which this rank read its buffer
 }
 
 // A use is what a past call left for its readers, until they have all finished it.
@@ -45,6 +49,17 @@ type Team struct {
 	everyone []int32 // 0, 1, 2, ...: sets of members are slices, and ranges are slices of this
 	mirrored []int32
 	board    *board
+	seated   bool // the board is in shared memory
+
+	inter       bool
+	own, remote []int32 // the groups of an intercommunicator
+	routes      *topo.Routes
+	neighbours  struct{ in, out []int32 }
+
+	flat       bool
+	tree       *tree
+	longestHop int64
+	l2Size     int
 
 	// The current call.
 	Call      Call
@@ -52,6 +67,8 @@ type Team struct {
 	header    header
 	algorithm algorithm // nil until the call has its slot
 	outlets   [lanes]outlet
+	lending   [lanes]bool
+	lenders   []int
 	stepping  bool
 	careful   bool
 	moves     uint64
@@ -66,31 +83,46 @@ type Team struct {
 	closed    bool
 
 	operands [][]byte
-	plans
+	parts    []part
+	hop      hop
+	*plans   // made when first needed, since many communicators only ever hop
 }
 
 // NewTeam returns the team in which this rank is members[rank]. Members of its segment use their boards if
 // every one of them has a seat, and messages otherwise. All other members use messages.
-func NewTeam(host *Host, wire Wire, members []Member, rank int) *Team {
+// The second group of an intercommunicator starts at split, which is 0 otherwise.
+func NewTeam(host *Host, wire Wire, members []Member, rank, split int) *Team {
 	t := &Team{host: host, wire: wire, rank: rank, members: make([]member, len(members)), everyone: upTo(len(members))}
-	seated := !slices.ContainsFunc(members, func(m Member) bool { return m.Local >= 0 && m.Seat.Board == 0 })
+	t.seated = !slices.ContainsFunc(members, func(m Member) bool { return m.Local >= 0 && m.Seat.Board == 0 })
 	for i, m := range members {
 		t.members[i].Member = m
-		if i != rank && (m.Local < 0 || !seated) {
+		if i != rank && (m.Local < 0 || !t.seated) {
 			t.members[i].mirror = new(mirror)
 			t.mirrored = append(t.mirrored, int32(i))
 		}
 	}
-	if me := &t.members[rank]; seated {
+	if me := &t.members[rank]; t.seated {
 		// The zone is this rank's own, so it is mapped.
 		t.board, _ = host.board(host.rank, me.Seat)
 	} else {
 		host.ReturnSeat(me.Seat)
-		me.Seat, t.board = Seat{}, new(board)
+		t.board = new(board)
 	}
 	t.members[rank].board = t.board
+	if t.inter, t.own, t.remote = split > 0, t.everyone[split:], t.everyone[:split]; rank < split {
+		t.own, t.remote = t.remote, t.own
+	}
+	t.flat, t.longestHop, t.l2Size = t.isFlat(), -1, host.segment.L2Size()
+	if t.mirrored != nil {
+		t.l2Size = commonL2Size
+	} else if t.flat {
+		t.longestHop = int64(Limits.Hop)
+	}
 	return t
 }
+
+// commonL2Size sizes the pieces of a team whose members may have different caches.
+const commonL2Size = 1 << 20
 
 var integers []int32
 
@@ -101,12 +133,12 @@ func upTo(n int) []int32 {
 	return integers[:n:n]
 }
 
-// Start begins a call, once the one before is done. Most short calls are
+// Start begins a prepared call, once the one before is done. Most short calls are
 // done within the given number of polls, and Start then reports true.
 func (t *Team) Start(c *Call, spins int) (done bool) {
 	t.number++
-	t.header, t.algorithm = c.header(), nil
-	if t.hops() && t.number-t.reclaimed <= slotCount && t.err == nil && !t.stepping && !t.wrapping() {
+	t.header, t.algorithm = c.header, nil
+	if t.hops(c) && t.number-t.reclaimed <= slotCount && t.err == nil && !t.stepping && !t.wrapping() {
 		t.algorithm = t.hop.start(t, c)
 		if t.number-t.reclaimed == slotCount {
 			t.reclaimNext(true, false) // for the next call, while the line is on its way
@@ -118,6 +150,7 @@ func (t *Team) Start(c *Call, spins int) (done bool) {
 			// This wakes nobody. A member that waits for its slot back is in
 			// a later call, and is woken when this one enters that call too.
 			kernel.StoreRelease(&t.board.finished, t.number)
+			c.release()
 			return true
 		}
 	}
@@ -141,6 +174,10 @@ func (t *Team) Step(careful bool) (done bool) {
 	t.stepping = true
 	done = t.algorithm.step(t)
 	t.stepping = false
+	if done && t.err == nil && (len(t.lenders) > 0 || t.lending != [lanes]bool{}) {
+		t.algorithm = settlement{}.start(t)
+		done = t.algorithm.step(t)
+	}
 	if t.err != nil {
 		return true
 	}
@@ -179,6 +216,8 @@ func (t *Team) wrapping() bool { return t.number%(1<<31) < slotCount }
 func (t *Team) finish() {
 	t.board.finished.Store(t.number)
 	t.host.changed()
+	t.Call.release()
+	t.Call.Dst, t.Call.Src = nil, nil
 }
 
 func (t *Team) slot(l lane) *slot { return &t.board.slots[l][t.number%slotCount] }
@@ -222,6 +261,9 @@ func (t *Team) hasFinished(r int, call uint64) bool {
 	if b == nil {
 		return false
 	}
+	if Tally != nil {
+		Tally(r, 1, 0)
+	}
 	t.members[r].finished = b.finished.Load()
 	return t.members[r].finished >= call
 }
@@ -240,6 +282,11 @@ func (t *Team) boardOf(r int) *board {
 
 // Cancel fails the current call and all later ones, here and on the members that wait for this one.
 func (t *Team) Cancel(err error) { t.fail(fault.Undefined, err) }
+
+// Leave fails the call under way, because this rank is leaving the job.
+func (t *Team) Leave() {
+	t.fail(t.rank, fault.New(fault.PeerGone, "%s has left the job", t.Who(t.rank)))
+}
 
 func (t *Team) fail(culprit int, err error) {
 	if t.err != nil {
@@ -269,7 +316,7 @@ func (t *Team) Close() {
 		t.stop(freed)
 	}
 	t.closed = true
-	if t.members[t.rank].Seat.Board == 0 {
+	if !t.seated {
 		t.unstageAll()
 	} else if b := t.boardOf(t.firstSeated()); b != nil {
 		b.closed.Add(1)

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/shmpi/shmpi/internal/coll"
-	"github.com/shmpi/shmpi/internal/elem"
 	"github.com/shmpi/shmpi/internal/fault"
 	"github.com/shmpi/shmpi/internal/kernel"
 )
@@ -14,8 +13,11 @@ import (
 func (c *Comm) Collective(op string, call *coll.Call) *fault.Failure {
 	e.mu.Lock()
 	defer e.mu.Unlock() // the operator may panic
-	if !c.ready() || c.calls.first != nil || c.team.Check(call) != nil {
-		_, failure := e.finish(c.startCollective(op, call))
+	if !c.ready() {
+		return c.Failure(op, c.unready())
+	}
+	if err := c.team.Prepare(call); err != nil || c.calls.first != nil {
+		_, failure := e.finish(c.queueCall(op, call, err))
 		return failure
 	}
 	// The short path: most calls end within the spin, and need no request.
@@ -29,6 +31,7 @@ func (c *Comm) Collective(op string, call *coll.Call) *fault.Failure {
 		}
 		if spins <= 0 || e.othersWait() {
 			r := newRequest(collective, op, c)
+			r.rank = fault.Undefined
 			c.pushCall(r)
 			e.linger(context.Background(), r.handle())
 			_, failure := r.take()
@@ -52,22 +55,22 @@ func (c *Comm) Collective(op string, call *coll.Call) *fault.Failure {
 func (c *Comm) Icollective(op string, call *coll.Call) Request {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	return c.startCollective(op, call).handle()
+	if !c.ready() {
+		r := newRequest(collective, op, c)
+		r.rank = fault.Undefined
+		r.end(c.unready())
+		return r.handle()
+	}
+	return c.queueCall(op, call, c.team.Prepare(call)).handle()
 }
 
-func (c *Comm) startCollective(op string, call *coll.Call) *request {
+// queueCall starts a prepared call when its turn comes.
+func (c *Comm) queueCall(op string, call *coll.Call, refusal error) *request {
 	r := newRequest(collective, op, c)
-	r.rank = fault.Undefined
-	if !c.ready() {
-		r.end(c.unready())
-		return r
-	}
 	if r.call == nil {
 		r.call = new(coll.Call)
 	}
-	if *r.call, r.err = *call, c.team.Check(call); r.err != nil {
-		*r.call = coll.Call{Kind: coll.Refused, Type: elem.Byte}
-	}
+	*r.call, r.rank, r.err = *call, fault.Undefined, refusal
 	if c.pushCall(r); c.calls.first == r {
 		c.beginCalls()
 		c.advance(false)
@@ -116,8 +119,11 @@ func (r *request) endCall(culprit int, err error) {
 		r.end(nil) // a refusal says more than what followed from it
 		return
 	}
-	if uint(culprit) < uint(len(r.comm.members)) {
-		r.rank, r.peer = culprit, r.comm.members[culprit].peer
+	if c := r.comm; uint(culprit) < uint(len(c.all)) {
+		r.peer = c.all[culprit].peer
+		if rank := slices.IndexFunc(c.members, func(m member) bool { return m.peer == r.peer }); rank >= 0 {
+			r.rank = rank
+		}
 	}
 	r.end(err)
 }

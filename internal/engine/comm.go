@@ -1,9 +1,12 @@
 package engine
 
 import (
+	"slices"
+
 	"github.com/shmpi/shmpi/internal/coll"
 	"github.com/shmpi/shmpi/internal/fault"
 	"github.com/shmpi/shmpi/internal/match"
+	"github.com/shmpi/shmpi/internal/topo"
 )
 
 // A member is one rank of a communicator.
@@ -19,43 +22,135 @@ type Comm struct {
 	usable  bool
 	context uint64
 	rank    int
-	members []member
+	members []member // those that ranks refer to: on an intercommunicator, the remote group
+	local   []member // the caller's own group
+	all     []member // the team: the one group, or both in an order that all agree on
+	index   int      // the caller, in all
 
 	receives match.Queue[*request] // posted, and not yet matched
 	messages match.Queue[*request] // arrived, and not yet matched
 	probes   []*request
+	shadow   *Comm // for the library's own messages
 
 	team    *coll.Team
-	calls   fifo // collectives; the first is the team's current call
-	listed  bool // in engine.busy
-	unsent  int  // the team's messages that are still queued
+	early   []*request // the team's messages that came before it was made
+	calls   fifo       // collectives; the first is the team's current call
+	listed  bool       // in engine.busy
+	unsent  int        // the team's messages that are still queued
 	scratch []byte
+
+	topology  topo.Topology
+	permanent bool
+	revoked   error
+	freed     bool
+	following bool // every member's leaving is watched for
 }
 
-func (c *Comm) open(members []member, rank int) {
-	c.members, c.rank, c.usable = members, rank, true
-	seats := make([]coll.Member, len(members))
-	for i, m := range members {
-		seats[i] = coll.Member{Local: m.peer.local, Seat: m.seat}
+// open readies c, which has its context. The second group of an intercommunicator starts at split, which is 0 otherwise.
+func (c *Comm) open(all []member, index, split int) {
+	c.all, c.index, c.usable = all, index, c.revoked == nil
+	switch {
+	case split == 0:
+		c.local, c.members, c.rank = all, all, index
+	case index < split:
+		c.local, c.members, c.rank = all[:split], all[split:], index
+	default:
+		c.local, c.members, c.rank = all[split:], all[:split], index-split
 	}
-	c.team = coll.NewTeam(e.host, (*wire)(c), seats, rank)
+	team := make([]coll.Member, len(all))
+	for i, m := range all {
+		team[i] = coll.Member{Local: m.peer.local, Location: m.peer.location(), Seat: m.seat}
+	}
+	c.team = coll.NewTeam(e.host, (*wire)(c), team, index, split)
+	if c.revoked != nil {
+		c.team.Cancel(c.revoked)
+	}
+	for _, r := range c.early {
+		if p := r.peer; c.hear(r) != nil {
+			p.lose(errGarbled)
+		}
+	}
+	c.early = nil
 }
 
 // Rank is the caller's rank.
 func (c *Comm) Rank() int { return c.rank }
 
-// Size is the number of ranks.
-func (c *Comm) Size() int { return len(c.members) }
+// Size is the number of ranks in the caller's group.
+func (c *Comm) Size() int { return len(c.local) }
+
+// IsInter reports whether c joins two groups.
+func (c *Comm) IsInter() bool { return c != nil && len(c.local) != len(c.all) }
+
+// Others is the number of ranks that messages can go to.
+func (c *Comm) Others() int { return len(c.members) }
+
+// Locations says where each rank runs.
+func (c *Comm) Locations() []topo.Location {
+	locations := make([]topo.Location, len(c.local))
+	for i, m := range c.local {
+		locations[i] = m.peer.location()
+	}
+	return locations
+}
+
+// Topology is nil if c has none.
+func (c *Comm) Topology() topo.Topology {
+	if c == nil {
+		return nil
+	}
+	return c.topology
+}
+
+// SetTopology gives a communicator that was just made its topology.
+func (c *Comm) SetTopology(t topo.Topology) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	c.topology = t
+	c.team.SetRoutes(t.Routes())
+}
+
+// clear reports whether calls on c may start, and no news is waiting that could say otherwise.
+func (c *Comm) clear() bool { return c != nil && c.usable && !e.me.Knocked() }
 
 // ready reports whether calls on c may start.
-func (c *Comm) ready() bool { return c != nil && c.usable }
+func (c *Comm) ready() bool {
+	if c != nil && c.usable && e.me.Knocked() {
+		e.me.Answer(answerKnock)
+	}
+	return c != nil && c.usable
+}
 
 // unready says why calls on c may not start.
 func (c *Comm) unready() error {
-	if err := e.phase.err(); err != nil {
-		return err
+	switch {
+	case e.phase != running:
+		return e.phase.err()
+	case c != nil && c.freed:
+		return fault.New(fault.Comm, "the communicator has been freed")
+	case c != nil && c.revoked != nil:
+		return c.revoked
+	default:
+		return fault.New(fault.Comm, "the communicator is nil, or was not made by this library")
 	}
-	return fault.New(fault.Comm, "the communicator is nil, or was not made by this library")
+}
+
+// Usable says why calls on c may not start, if so.
+func (c *Comm) Usable(op string) *fault.Failure {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if c.ready() {
+		return nil
+	}
+	return c.Failure(op, c.unready())
+}
+
+// Failure puts err, unless it is nil, down to a call on c that has no peer.
+func (c *Comm) Failure(op string, err error) *fault.Failure {
+	if err == nil {
+		return nil
+	}
+	return c.failure(op, fault.Undefined, err)
 }
 
 // failure puts err down to a call on c, which may be nil.
@@ -87,4 +182,24 @@ func (c *Comm) failReceives(reason func(*request) error) {
 		r.err = reason(r)
 		return r.err != nil
 	})
+}
+
+// hopeless says why a receive or a probe that nothing has matched will never be, if so.
+func (c *Comm) hopeless(r *request) error {
+	if r.peer != nil {
+		return r.peer.gone
+	}
+	if !c.IsInter() {
+		return nil // the rank itself may yet send
+	}
+	if !c.following {
+		c.following = true
+		for _, m := range c.members {
+			m.peer.need()
+		}
+	}
+	if e.lost == 0 || slices.ContainsFunc(c.members, func(m member) bool { return m.peer.gone == nil }) {
+		return nil
+	}
+	return fault.New(fault.PeerGone, "every rank that could send has left")
 }

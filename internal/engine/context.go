@@ -1,6 +1,9 @@
 package engine
 
-import "iter"
+import (
+	"iter"
+	"slices"
+)
 
 // contexts finds the communicator that a frame is for.
 //
@@ -26,22 +29,59 @@ func (cs *contexts) add(c *Comm) {
 	cs.table[index], c.context = c, cs.made<<contextIndexBits|uint64(index)
 }
 
-// find returns nil if the communicator has been freed.
-func (cs *contexts) find(context uint64) *Comm {
-	if index := context % (1 << contextIndexBits); index < uint64(len(cs.table)) {
-		if c := cs.table[index]; c != nil && c.context == context {
-			return c
-		}
-	}
-	return nil
+func (cs *contexts) remove(c *Comm) {
+	index := uint32(c.context % (1 << contextIndexBits))
+	cs.table[index], cs.free = nil, append(cs.free, index)
 }
 
+// find returns nil if the communicator has been freed.
+func (cs *contexts) find(context uint64) *Comm {
+	index := context % (1 << contextIndexBits)
+	if index >= uint64(len(cs.table)) || cs.table[index] == nil {
+		return nil
+	}
+	switch c := cs.table[index]; context {
+	case c.context:
+		return c
+	case c.context | shadowBit:
+		return c.needShadow()
+	default:
+		return nil
+	}
+}
+
+// all yields the shadows too.
 func (cs *contexts) all() iter.Seq[*Comm] {
 	return func(yield func(*Comm) bool) {
 		for _, c := range cs.table {
-			if c != nil && !yield(c) {
+			if c != nil && (!yield(c) || c.shadow != nil && !yield(c.shadow)) {
 				return
 			}
 		}
 	}
+}
+
+// shadowBit marks the context of a communicator's shadow: the same ranks, for messages that no user's receive may match.
+const shadowBit = 1 << 63
+
+// needShadow returns a shadow that can at least hold messages, which may come before c is open.
+func (c *Comm) needShadow() *Comm {
+	if c.shadow == nil {
+		c.shadow = &Comm{context: c.context | shadowBit, revoked: c.revoked}
+	}
+	return c.shadow
+}
+
+// hidden returns the shadow of c, which is open.
+func (c *Comm) hidden() *Comm {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	s := c.needShadow()
+	if s.members == nil {
+		s.rank, s.members, s.usable, s.freed = c.rank, slices.Clone(c.members), c.usable, c.freed
+		for i := range s.members {
+			s.members[i].context |= shadowBit
+		}
+	}
+	return s
 }

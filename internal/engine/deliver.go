@@ -62,6 +62,13 @@ func (p *Peer) deliver(f *link.Frame, payload []byte) error {
 		return p.onGrant(t)
 	case data:
 		return p.onData(payload)
+	case withdrawn:
+		return p.onWithdrawn()
+	case revoke:
+		if c := e.contexts.find(f.Context); c != nil {
+			c.revoke(int(f.Source))
+		}
+		return nil
 	case teamEager:
 		return p.onTeamEager(f, payload)
 	case teamIsClosed:
@@ -75,7 +82,7 @@ func (p *Peer) deliver(f *link.Frame, payload []byte) error {
 // arrive returns the request that takes a new message: a posted receive, or else one made to hold or drop it.
 func (p *Peer) arrive(f *link.Frame, length int) *request {
 	c := e.contexts.find(f.Context)
-	if c == nil {
+	if c == nil || c.revoked != nil {
 		r := newRequest(hearing, "", nil)
 		r.length = length
 		return r
@@ -134,6 +141,9 @@ func (p *Peer) onMore(payload []byte) error {
 }
 
 func (p *Peer) onOffer(f *link.Frame, t terms) {
+	if c := e.contexts.find(f.Context); c != nil && c.revoked != nil {
+		return // the sender takes the offer back when it hears
+	}
 	if r := p.arrive(f, t.length); r.role == unmatched {
 		r.ticket = t.ticket
 	} else {

@@ -36,6 +36,8 @@ type engine struct {
 	polled     []*Peer // those that talk to this rank
 	backlogged []*Peer // those with frames that found no room
 	busy       []*Comm // those with collectives under way
+	freeing    []*Comm // those that were freed with work pending
+	lost       int     // peers
 	passes     uint    // of progress
 	shortcuts  uint    // tries of the short path of Recv
 	moves      uint64  // counts everything that got anywhere
@@ -69,7 +71,7 @@ func Start(s *segment.Segment, rank int) *Comm {
 	e.crowded = s.Place(rank).Crowded
 
 	// Every rank makes the world first, so all give it the same context.
-	world := new(Comm)
+	world := &Comm{permanent: true}
 	e.contexts.add(world)
 	e.neighbours = make([]Peer, s.Ranks())
 	members := make([]member, s.Ranks())
@@ -77,9 +79,10 @@ func Start(s *segment.Segment, rank int) *Comm {
 		e.neighbours[i] = Peer{local: i, member: s.Member(i)}
 		members[i] = member{peer: &e.neighbours[i], context: world.context, seat: coll.WorldSeat}
 	}
-	world.open(members, rank)
+	world.open(members, rank, 0)
+	self.permanent = true
 	e.contexts.add(&self)
-	self.open([]member{{peer: &e.neighbours[rank], context: self.context}}, 0)
+	self.open([]member{{peer: &e.neighbours[rank], context: self.context}}, 0, 0)
 	return world
 }
 
@@ -89,6 +92,9 @@ func Stop() error {
 	defer e.mu.Unlock()
 	if e.phase != running {
 		return e.phase.err()
+	}
+	for _, c := range e.busy {
+		c.team.Leave()
 	}
 	// Peers that wait for an answer which is only queued should get it.
 	e.flushBacklog()

@@ -7,6 +7,7 @@ import (
 	"github.com/shmpi/shmpi/internal/fault"
 	"github.com/shmpi/shmpi/internal/link"
 	"github.com/shmpi/shmpi/internal/segment"
+	"github.com/shmpi/shmpi/internal/topo"
 )
 
 // A Peer is another process, or this one, whichever communicators it is in.
@@ -30,6 +31,13 @@ type Peer struct {
 }
 
 var errLeft = fault.New(fault.PeerGone, "the peer has left the job or died")
+
+func (p *Peer) place() segment.Place { return e.segment.Place(p.local) }
+
+func (p *Peer) location() topo.Location {
+	place := p.place()
+	return topo.Location{0, place.Package, place.NUMA, place.L3}
+}
 
 // need readies the link to p, and makes sure that this rank hears when p is gone.
 func (p *Peer) need() {
@@ -61,9 +69,12 @@ func answerKnock(local int) {
 		for p.receive(nil) {
 		}
 		p.lose(errLeft)
-	} else if _, _, err := p.link.Next(); err == nil {
-		p.link.Poll(true)
+		return
 	}
+	// A knock also marks news that must not wait, so all that the link can hold is read now.
+	for turn := 0; turn <= link.MostFrames/framesPerTurn && p.receive(nil); turn++ {
+	}
+	p.link.Poll(true)
 }
 
 // lose ends everything that needs p, from which nothing more will come.
@@ -73,14 +84,10 @@ func (p *Peer) lose(why error) {
 	}
 	p.gone = why
 	e.moves++
+	e.lost++
 	p.abandon(why)
 	for c := range e.contexts.all() {
-		c.failReceives(func(r *request) error {
-			if r.peer == p {
-				return why
-			}
-			return nil
-		})
+		c.failReceives(c.hopeless)
 	}
 }
 

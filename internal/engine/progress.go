@@ -24,6 +24,7 @@ func (e *engine) progress(awaited *request) {
 	}
 	if sweep {
 		e.parkQuietPeers()
+		e.retireFreed()
 	}
 }
 

@@ -20,6 +20,8 @@ const (
 	offer
 	grant
 	data
+	withdrawn // stands for the rest of the data of a grant
+	revoke
 	teamEager    // like eager, for the communicator's team; Tag is 1 for a question
 	teamIsClosed // answers a question about a freed communicator, whose Context it repeats
 )

@@ -31,7 +31,7 @@ const shortcutsInARow = 64
 // receiveAtOnce is the short path. With nothing else to match or to send, it watches one link for a moment,
 // and takes the next frame if that is the whole of a message that fits. It needs no request.
 func (c *Comm) receiveAtOnce(t *Transfer) (Status, bool) {
-	if !c.ready() || uint(t.Rank) >= uint(len(c.members)) || t.Appends || t.Elem.Err != nil ||
+	if !c.clear() || uint(t.Rank) >= uint(len(c.members)) || t.Appends || t.Elem.Err != nil ||
 		!c.receives.Empty() || !c.messages.Empty() || len(e.backlogged)+len(e.busy)+e.waiters > 0 {
 		return Status{}, false
 	}
@@ -106,8 +106,8 @@ func (c *Comm) startReceive(t *Transfer) *request {
 			return r
 		}
 	}
-	if r.peer != nil && r.peer.gone != nil {
-		r.end(r.peer.gone)
+	if err := c.hopeless(r); err != nil {
+		r.end(err)
 	} else {
 		r.posted = true
 		c.receives.Push(&r.entry)
@@ -212,8 +212,8 @@ func (c *Comm) startProbe(r *request) {
 	if m := c.messages.Message(r.pattern()); m != nil {
 		r.describe(m.Owner)
 		r.end(nil)
-	} else if r.peer != nil && r.peer.gone != nil {
-		r.end(r.peer.gone)
+	} else if err := c.hopeless(r); err != nil {
+		r.end(err)
 	} else {
 		c.probes = append(c.probes, r)
 	}

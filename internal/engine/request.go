@@ -183,3 +183,14 @@ func (q *fifo) pop() *request {
 	}
 	return r
 }
+
+// rewrite puts in each request's place what replace returns for it, which may be nil.
+func (q *fifo) rewrite(replace func(*request) *request) {
+	old := *q
+	*q = fifo{}
+	for r := old.pop(); r != nil; r = old.pop() {
+		if r = replace(r); r != nil {
+			q.push(r)
+		}
+	}
+}

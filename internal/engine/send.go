@@ -45,7 +45,7 @@ func (c *Comm) Isend(t *Transfer) Request {
 
 // sendAtOnce is the short path: it sends a message that fits one frame, if nothing at all is in the way.
 func (c *Comm) sendAtOnce(t *Transfer) bool {
-	if !c.ready() || uint(t.Rank) >= uint(len(c.members)) || uint(t.Tag) > math.MaxInt32 ||
+	if !c.clear() || uint(t.Rank) >= uint(len(c.members)) || uint(t.Tag) > math.MaxInt32 ||
 		len(t.Buf) > link.Whole || t.Matched || t.Elem.Err != nil {
 		return false
 	}
@@ -83,10 +83,17 @@ func (c *Comm) check(t *Transfer, wildcards bool) error {
 	case uint(t.Rank) >= uint(len(c.members)) && t.Rank != fault.ProcNull && (!wildcards || t.Rank != fault.AnySource):
 		return fault.New(fault.Rank, "no such rank: they run from 0 to %d", len(c.members)-1)
 	case uint(t.Tag) > math.MaxInt32 && (!wildcards || t.Tag != fault.AnyTag):
-		return fault.New(fault.Tag, "no such tag: they run from 0 to %d", math.MaxInt32)
+		return checkTag(t.Tag)
 	default:
 		return t.Elem.Err
 	}
+}
+
+func checkTag(tag int) error {
+	if uint(tag) > math.MaxInt32 {
+		return fault.New(fault.Tag, "no such tag: they run from 0 to %d", math.MaxInt32)
+	}
+	return nil
 }
 
 func (c *Comm) startSend(t *Transfer) *request {
@@ -206,6 +213,13 @@ func (p *Peer) put(f *link.Frame, payload []byte) (n int, ok bool) {
 // onGrant starts the stream of a send whose offer has been matched.
 func (p *Peer) onGrant(t terms) error {
 	r := p.offers[t.ticket]
+	if r == nil && t.ticket <= p.tickets { // taken back by Revoke
+		if t.length > 0 {
+			p.streams.push(newWithdrawal())
+			p.kick()
+		}
+		return nil
+	}
 	if r == nil || t.length > r.length {
 		return errGarbled
 	}

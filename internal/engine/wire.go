@@ -17,12 +17,12 @@ const (
 
 // Tell implements coll.Wire.
 func (w *wire) Tell(to int, isQuestion bool, head, body []byte) {
-	m := &w.members[to]
+	m := &w.all[to]
 	r := newRequest(telling, "", (*Comm)(w))
 	r.length = len(head) + len(body)
 	r.buf = e.buffers.get(r.length)
 	copy(r.buf[copy(r.buf, head):], body)
-	r.frame = link.Frame{Kind: teamEager, Source: uint16(w.rank), Length: uint32(r.length), Context: m.context}
+	r.frame = link.Frame{Kind: teamEager, Source: uint16(w.index), Length: uint32(r.length), Context: m.context}
 	if isQuestion {
 		r.frame.Tag = question
 	}
@@ -39,13 +39,13 @@ func (w *wire) Recycle(message []byte) { e.buffers.put(message) }
 
 // Gone implements coll.Wire.
 func (w *wire) Gone(rank int) error {
-	m := &w.members[rank]
+	m := &w.all[rank]
 	m.peer.need()
 	if m.peer.gone == errLeft { //nolint:errorlint // this very value, which names no rank
-		return fault.New(fault.PeerGone, "rank %d has left the job or died", rank)
+		return fault.New(fault.PeerGone, "%s has left the job or died", w.team.Who(rank))
 	}
 	if m.peer.gone == nil && m.freed {
-		return fault.New(fault.Mismatch, "rank %d freed the communicator without joining the collective", rank)
+		return fault.New(fault.Mismatch, "%s freed the communicator without joining the collective", w.team.Who(rank))
 	}
 	return m.peer.gone
 }
@@ -55,7 +55,7 @@ func (p *Peer) onTeamEager(f *link.Frame, payload []byte) error {
 		return errGarbled
 	}
 	r := newRequest(hearing, "", e.contexts.find(f.Context))
-	r.rank, r.length = int(f.Source), int(f.Length)
+	r.peer, r.rank, r.length = p, int(f.Source), int(f.Length)
 	p.filling = r
 	if r.comm != nil {
 		r.buf = e.buffers.get(r.length)
@@ -71,15 +71,21 @@ func (p *Peer) onTeamEager(f *link.Frame, payload []byte) error {
 
 // hear hands the team the message that r has collected.
 func (c *Comm) hear(r *request) error {
-	from, message := r.rank, r.buf
-	r.recycle()
+	if c.team == nil {
+		c.early = append(c.early, r)
+		return nil
+	}
+	p, from, message := r.peer, r.rank, r.buf
+	if r.recycle(); from >= len(c.all) || c.all[from].peer != p {
+		return errGarbled
+	}
 	return c.team.Hear(from, message)
 }
 
 func (p *Peer) onTeamIsClosed(context uint64) {
 	for c := range e.contexts.all() {
-		for i := range c.members {
-			if m := &c.members[i]; m.peer == p && m.context == context {
+		for i := range c.all {
+			if m := &c.all[i]; m.peer == p && m.context == context {
 				m.freed = true
 			}
 		}

@@ -73,3 +73,14 @@ func (h Host) Place(ranks int, policy affinity.Policy) (*Layout, error) {
 	}
 	return l, nil
 }
+
+// Here is the place of a process that another program has started, and perhaps pinned.
+// Such a process runs even where sysfs cannot be read, and then lies in no domain.
+func Here() segment.Place {
+	if host, err := ThisHost(); err == nil {
+		if layout, err := host.Place(1, affinity.Policy{Bind: affinity.None}); err == nil {
+			return layout.places[0]
+		}
+	}
+	return segment.Place{Package: -1, NUMA: -1, L3: -1, Core: -1, Node: -1}
+}

@@ -8,7 +8,11 @@ import (
 	"github.com/shmpi/shmpi/ring"
 )
 
-const ringCapacity = 32 << 10
+const (
+	ringCapacity = 32 << 10
+	// MostFrames is how many frames a shared link holds.
+	MostFrames = ringCapacity / 64
+)
 
 // Each direction has a lane in the sender's heap: this header, and then a ring.
 type laneHeader struct {

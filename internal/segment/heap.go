@@ -9,6 +9,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/shmpi/shmpi/internal/elem"
 	"github.com/shmpi/shmpi/internal/fault"
 	"github.com/shmpi/shmpi/shm"
 )
@@ -44,6 +45,16 @@ func (s *Segment) Resolve(rank int, ref Ref, n int) ([]byte, error) {
 		zones = s.zones[rank]
 	}
 	return zones[zone][ref-zoneStart(zone):][:n:n], nil
+}
+
+// Locate returns the Ref of buf if that lies in the heap of rank, and 0 otherwise.
+func (s *Segment) Locate(rank int, buf []byte) Ref {
+	for zone, mem := range s.zones[rank] {
+		if at := elem.Offset(mem, buf); at >= 0 && at+len(buf) <= len(mem) && mem != nil {
+			return zoneStart(zone) + Ref(at)
+		}
+	}
+	return 0
 }
 
 func (s *Segment) mapZone(rank, zone int) error {

@@ -1,0 +1,34 @@
+package coll
+
+const lineSize = 64
+
+// pieces cuts a length into equal pieces and a shorter last one. An empty length has one empty piece.
+type pieces struct{ length, size, count int }
+
+// cut returns pieces of whole units, of which there are several as soon as that pays.
+func (t *Team) cut(length, unit int) pieces { return t.cutAmong(length, unit, 1) }
+
+// cutAmong is cut for when an item holds that many pieces side by side.
+func (t *Team) cutAmong(length, unit, sideBySide int) pieces {
+	if length <= Limits.LeastPiece {
+		return pieces{length, length, 1}
+	}
+	size := max(min(length/4, t.longestPiece(sideBySide))&^(lineSize-1), Limits.LeastPiece)
+	size = max(size-size%unit, unit)
+	return pieces{length, size, (length + size - 1) / size}
+}
+
+func (t *Team) longestPiece(sideBySide int) int {
+	return min(t.l2Size/Limits.PiecesPerL2, t.window()/2/sideBySide)
+}
+
+// window is how far a writer may run ahead.
+func (t *Team) window() int { return t.l2Size / Limits.WindowsPerL2 }
+
+// of returns piece i of buf, which may be shorter than the length.
+func (p *pieces) of(buf []byte, i int) []byte {
+	return buf[min(i*p.size, len(buf)):min((i+1)*p.size, len(buf))]
+}
+
+// part is piece i as a whole item.
+func (p *pieces) part(i int) part { return part{n: min(p.size, p.length-i*p.size), origin: i * p.size} }

@@ -1,0 +1,65 @@
+package engine
+
+import (
+	"slices"
+
+	"github.com/shmpi/shmpi/internal/fault"
+)
+
+// Free refuses further calls on c. Its context stays until those under way no longer need it.
+func (c *Comm) Free() *fault.Failure {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	switch {
+	case e.phase != running || c == nil || c.all == nil || c.freed:
+		return c.Failure("Free", c.unready())
+	case c.permanent:
+		return c.Failure("Free", fault.New(fault.Comm, "the world and Self cannot be freed"))
+	}
+	c.usable, c.freed = false, true
+	if c.shadow != nil {
+		c.shadow.usable, c.shadow.freed = false, true
+	}
+	if !c.retire() {
+		e.freeing = append(e.freeing, c)
+	}
+	return nil
+}
+
+func (e *engine) retireFreed() {
+	if len(e.freeing) > 0 {
+		e.freeing = slices.DeleteFunc(e.freeing, (*Comm).retire)
+	}
+}
+
+// retire reports false while a freed communicator has calls that wait for frames.
+func (c *Comm) retire() bool {
+	if c.awaitsFrames() || c.shadow != nil && c.shadow.awaitsFrames() {
+		return false
+	}
+	c.discardMessages()
+	e.contexts.remove(c)
+	c.team.Close()
+	return true
+}
+
+func (c *Comm) awaitsFrames() bool {
+	return !c.receives.Empty() || len(c.probes) > 0 || c.calls.first != nil
+}
+
+// discardMessages drops what no receive will take.
+func (c *Comm) discardMessages() {
+	if c.shadow != nil {
+		c.shadow.discardMessages()
+	}
+	for m := range c.messages.All() {
+		c.messages.Remove(&m.entry)
+		e.account(-envelopeCost - cap(m.buf))
+		if p := m.peer; p.filling == m {
+			p.filling = m.standIn(hearing)
+		} else if m.frame.Kind == offer && c.revoked == nil {
+			p.grant(newRequest(hearing, "", nil), m.ticket) // or its sender would wait for good
+		}
+		m.dispose()
+	}
+}

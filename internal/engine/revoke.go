@@ -1,0 +1,106 @@
+package engine
+
+import (
+	"github.com/shmpi/shmpi/internal/fault"
+	"github.com/shmpi/shmpi/internal/link"
+)
+
+// Revoke cancels every call on c, here at once and on the other members as soon as they hear.
+func (c *Comm) Revoke() {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if !c.ready() {
+		return
+	}
+	// This clears the way for the frames below, which go before the team is
+	// canceled so that a member who learns of it there already has its frame.
+	c.recallTransfers(revokedBy(c.rank))
+	for i, m := range c.all {
+		if i != c.index {
+			m.peer.need()
+			m.peer.tell(link.Frame{Kind: revoke, Source: uint16(c.rank), Context: m.context})
+			m.peer.member.Knock(e.local)
+		}
+	}
+	c.revoke(c.rank)
+}
+
+func revokedBy(rank int) error {
+	return fault.New(fault.Canceled, "rank %d has revoked the communicator", rank)
+}
+
+func (c *Comm) revoke(by int) {
+	if c.revoked != nil {
+		return
+	}
+	c.usable, c.revoked = false, revokedBy(by)
+	if c.shadow != nil {
+		c.shadow.revoke(by)
+	}
+	if c.team != nil {
+		c.team.Cancel(c.revoked)
+	}
+	c.abandon(c.revoked)
+	c.recallTransfers(c.revoked)
+	c.discardMessages()
+}
+
+// recallTransfers ends c's sends and matched receives without waiting for their peers.
+// Where a peer expects more frames, or will send them, a stand-in takes the request's place.
+func (c *Comm) recallTransfers(why error) {
+	recall := func(standIn func(*request) *request) func(*request) *request {
+		return func(r *request) *request {
+			if r == nil || r.comm != c || r.role > receiving {
+				return r
+			}
+			defer r.end(why)
+			return standIn(r)
+		}
+	}
+	drop := recall(func(r *request) *request { return r.standIn(hearing) })
+	for _, m := range c.members {
+		p := m.peer
+		p.outbox.rewrite(recall((*request).standInForUnsent))
+		p.streams.rewrite(recall(func(*request) *request { return newWithdrawal() }))
+		p.granted.rewrite(drop)
+		p.filling = drop(p.filling)
+		for ticket, r := range p.offers {
+			if r.comm == c {
+				delete(p.offers, ticket)
+				r.end(why)
+			}
+		}
+	}
+}
+
+// standIn returns a request of the engine's own that has got as far as r, and has no buffer.
+func (r *request) standIn(role role) *request {
+	s := newRequest(role, "", nil)
+	s.frame, s.length, s.moved, s.ticket = r.frame, r.length, r.moved, r.ticket
+	return s
+}
+
+func (r *request) standInForUnsent() *request {
+	if r.frame.Kind != more {
+		return nil // the peer knows nothing of this send, or will take back the offer that this grant answers
+	}
+	s := r.standIn(telling)
+	s.buf = e.buffers.get(r.length)
+	copy(s.buf, r.buf)
+	return s
+}
+
+func newWithdrawal() *request {
+	r := newRequest(telling, "", nil)
+	r.frame.Kind = withdrawn
+	return r
+}
+
+func (p *Peer) onWithdrawn() error {
+	r := p.granted.pop()
+	if r == nil {
+		return errGarbled
+	}
+	r.end(fault.New(fault.Canceled, "the communicator was revoked before the message had come"))
+	return nil
+}
