@@ -29,26 +29,47 @@ func (op combiner[T]) Combine(dst, lower, upper []byte) {
 	op(elem.Slice[T](dst[:n:n]), elem.Slice[T](lower[:n:n]), elem.Slice[T](upper[:n:n]))
 }
 
-// reduction describes a call that has an operator.
-func reduction[T any](kind coll.Kind, dst, src []T, op Op[T]) coll.Call {
-	call := coll.Call{Kind: kind, Type: elem.Of[T](), Dst: elem.Bytes(dst), Src: elem.Bytes(src)}
+// The functions that describe a call fill in one that stays on their caller's stack.
+
+func movement[T any](call *coll.Call, kind coll.Kind, dst, src []T, root int) *coll.Call {
+	call.Kind, call.Type, call.Dst, call.Src, call.Root = kind, elem.Of[T](), elem.Bytes(dst), elem.Bytes(src), root
+	return call
+}
+
+func reduction[T any](call *coll.Call, kind coll.Kind, dst, src []T, op Op[T], root int) *coll.Call {
+	call.Kind, call.Type, call.Dst, call.Src, call.Root = kind, elem.Of[T](), elem.Bytes(dst), elem.Bytes(src), root
 	if op != nil {
 		call.Op = combiner[T](op)
 	}
 	return call
 }
 
+func withParts[T any](call *coll.Call, dst, src [][]T) *coll.Call {
+	parts := coll.NewParts()
+	for _, part := range dst {
+		parts.Dst = append(parts.Dst, elem.Bytes(part))
+	}
+	for _, part := range src {
+		parts.Src = append(parts.Src, elem.Bytes(part))
+	}
+	call.Parts = parts
+	return call
+}
+
+// refuse takes a call's turn, and then fails it.
+func refuse(c *comm.Comm, op string, err error) error {
+	return run(c, op, &coll.Call{Kind: coll.Refused, Type: elem.Byte, Parts: &coll.Parts{Err: err}})
+}
+
 // one reduces a single value. It does so in the communicator's own memory, so that v need not move to the heap.
 func one[T any](c *comm.Comm, name string, kind coll.Kind, v T, op Op[T]) (result T, err error) {
 	t := elem.Of[T]()
 	if t.Err != nil {
-		call := reduction(kind, nil, nil, op)
-		return result, run(c, name, &call)
+		return result, refuse(c, name, t.Err)
 	}
 	pair := elem.Slice[T]((*engine.Comm)(c).Scratch(2 * t.Size))
 	pair[0], pair[1] = result, v
-	call := reduction(kind, pair[:1], pair[1:], op)
-	if err := run(c, name, &call); err != nil {
+	if err := run(c, name, reduction(new(coll.Call), kind, pair[:1], pair[1:], op, 0)); err != nil {
 		return result, err
 	}
 	return pair[0], nil

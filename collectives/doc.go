@@ -11,6 +11,9 @@
 // Every reduction and scan gives the same bits as a serial loop over the ranks in order, ((r0 op r1) op r2) ...,
 // whatever the length, the algorithm or the placement, except for which NaN results.
 //
+// On an intercommunicator a rank gets the data of the other group. The root passes [comm.Root] as the root, the rest of
+// its group [comm.ProcNull], and the other group the root's rank. There are no scans and no in-place forms.
+//
 // A call whose name starts with I returns a [comm.Request] without waiting for any other rank.
 // Many may be open at once, and they may be waited for in any order.
 package collectives

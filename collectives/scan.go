@@ -7,14 +7,12 @@ import (
 
 // Scan sets dst on rank r to the fold of src over ranks 0 to r, element by element.
 func Scan[T any](c *comm.Comm, dst, src []T, op Op[T]) error {
-	call := reduction(coll.Scan, dst, src, op)
-	return run(c, "Scan", &call)
+	return run(c, "Scan", reduction(new(coll.Call), coll.Scan, dst, src, op, 0))
 }
 
 // Iscan starts a [Scan].
 func Iscan[T any](c *comm.Comm, dst, src []T, op Op[T]) comm.Request {
-	call := reduction(coll.Scan, dst, src, op)
-	return start(c, "Iscan", &call)
+	return start(c, "Iscan", reduction(new(coll.Call), coll.Scan, dst, src, op, 0))
 }
 
 // ScanOne is [Scan] of a single value.
@@ -24,14 +22,12 @@ func ScanOne[T any](c *comm.Comm, v T, op Op[T]) (T, error) {
 
 // Exscan sets dst on rank r to the fold of src over ranks 0 to r-1. It leaves rank 0's dst untouched.
 func Exscan[T any](c *comm.Comm, dst, src []T, op Op[T]) error {
-	call := reduction(coll.Exscan, dst, src, op)
-	return run(c, "Exscan", &call)
+	return run(c, "Exscan", reduction(new(coll.Call), coll.Exscan, dst, src, op, 0))
 }
 
 // Iexscan starts an [Exscan].
 func Iexscan[T any](c *comm.Comm, dst, src []T, op Op[T]) comm.Request {
-	call := reduction(coll.Exscan, dst, src, op)
-	return start(c, "Iexscan", &call)
+	return start(c, "Iexscan", reduction(new(coll.Call), coll.Exscan, dst, src, op, 0))
 }
 
 // ExscanOne is [Exscan] of a single value. Rank 0 gets the zero value.

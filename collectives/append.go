@@ -1,0 +1,77 @@
+package collectives
+
+import (
+	"slices"
+
+	"github.com/shmpi/shmpi/comm"
+	"github.com/shmpi/shmpi/internal/coll"
+	"github.com/shmpi/shmpi/internal/elem"
+	"github.com/shmpi/shmpi/internal/engine"
+	"github.com/shmpi/shmpi/internal/fault"
+)
+
+// GatherAppend is [Gatherv] for lengths that the root does not know. It appends the parts to dst in
+// rank order, and says how long each was. Off the root it returns dst and nil.
+func GatherAppend[T any](c *comm.Comm, dst, src []T, root int) (all []T, counts []int, err error) {
+	return appending(c, "GatherAppend", coll.Gather, coll.Gatherv, dst, [][]T{src}, root)
+}
+
+// AllgatherAppend is [GatherAppend] to every rank.
+func AllgatherAppend[T any](c *comm.Comm, dst, src []T) (all []T, counts []int, err error) {
+	return appending(c, "AllgatherAppend", coll.Allgather, coll.Allgatherv, dst, [][]T{src}, 0)
+}
+
+// AlltoallAppend is [Alltoallv] for lengths that the receivers do not know. It appends the parts to dst
+// in rank order, and says how long each was.
+func AlltoallAppend[T any](c *comm.Comm, dst []T, src [][]T) (all []T, counts []int, err error) {
+	return appending(c, "AlltoallAppend", coll.Alltoall, coll.Alltoallv, dst, src, 0)
+}
+
+// appending moves the lengths with one call, and then the data with another.
+func appending[T any](c *comm.Comm, op string, first, second coll.Kind, dst []T, src [][]T, root int) (all []T, counts []int, err error) {
+	inner := (*engine.Comm)(c)
+	if failure := inner.Usable(op); failure != nil {
+		return dst, nil, (*comm.OpError)(failure)
+	}
+	takes := first != coll.Gather || root == comm.Root || root == c.Rank() && !c.IsInter()
+	if err := checkAppending(first, dst, src, inner.Others(), takes); err != nil {
+		return dst, nil, refuse(c, op, err)
+	}
+	lengths := elem.Slice[int](inner.Scratch(8 * len(src)))
+	for i, part := range src {
+		lengths[i] = len(part) * elem.Of[T]().Size // in bytes, which match any type
+	}
+	if takes {
+		counts = make([]int, inner.Others())
+	}
+	if err := run(c, op, movement(new(coll.Call), first, counts, lengths, root)); err != nil {
+		return dst, nil, err
+	}
+	call := withParts(movement(new(coll.Call), second, nil, src[0], root), nil, src)
+	total := 0
+	for i := range counts {
+		counts[i] = elem.Of[T]().Count(max(counts[i], 0))
+		total += counts[i]
+	}
+	all = slices.Grow(dst, total)
+	for _, n := range counts {
+		all = all[:len(all)+n]
+		call.Parts.Dst = append(call.Parts.Dst, elem.Bytes(all[len(all)-n:]))
+	}
+	if err := run(c, op, call); err != nil {
+		return dst, nil, err
+	}
+	return all, counts, nil
+}
+
+func checkAppending[T any](kind coll.Kind, dst []T, src [][]T, ranks int, takes bool) error {
+	if kind == coll.Alltoall && len(src) != ranks {
+		return fault.New(fault.Count, "the source has %d parts, and needs %d", len(src), ranks)
+	}
+	for _, part := range src {
+		if takes && elem.Overlap(elem.Bytes(dst[len(dst):cap(dst)]), elem.Bytes(part)) {
+			return fault.New(fault.Buffer, "a source overlaps the spare capacity of the destination")
+		}
+	}
+	return elem.Of[T]().Err
+}
