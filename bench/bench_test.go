@@ -9,6 +9,7 @@ import (
 
 	"github.com/shmpi/shmpi/comm"
 	"github.com/shmpi/shmpi/comm/commtest"
+	"github.com/shmpi/shmpi/internal/check"
 )
 
 // runBriefly runs each case that world can, once, and holds rank 0's output to a
@@ -59,13 +60,43 @@ func TestTable(t *testing.T) {
 
 func TestGoFormat(t *testing.T) {
 	commtest.Run(t, 8, func(t *testing.T, world *comm.Comm) {
-		runBriefly(t, world, "go", 3, func(c *benchCase, bytes int) string {
+		runBriefly(t, world, "go", 4, func(c *benchCase, bytes int) string {
 			name := "Benchmark" + strings.ToUpper(c.name[:1]) + c.name[1:] + "/ranks=8"
 			if c.buffers != nil {
 				name += fmt.Sprint("/bytes=", bytes)
 			}
 			return name + `\t[1-9]\d*(\t[\d.]+ \S+)+`
 		})
+	})
+}
+
+func TestAllocRunsEveryCaseThatHasBuffers(t *testing.T) {
+	commtest.Run(t, 3, func(t *testing.T, world *comm.Comm) {
+		args := []string{"-alloc", "-sizes", "0,8,256K", "-count", "1", "-time", "50us"}
+		want := `^# ranks: 3, buffers: alloc, .*\ncase .*\n`
+		for _, c := range cases {
+			if c.buffers != nil {
+				args, want = append(args, c.name), want+"("+c.name+` .*\n){3}`
+			}
+		}
+		var out strings.Builder
+		check.OK(t, run(world, args, &out))
+		if world.Rank() == 0 && !regexp.MustCompile(want+"$").MatchString(out.String()) {
+			t.Errorf("output:\n%s\ndoes not match:\n%s", &out, want)
+		}
+	})
+}
+
+func TestAllocDecidesWhereBuffersLie(t *testing.T) {
+	commtest.Run(t, 1, func(t *testing.T, _ *comm.Comm) {
+		const bytes = 4 << 20
+		for _, alloc := range []bool{false, true} {
+			b := &bench{opts: &options{alloc: alloc}, n: bytes / elemSize}
+			before := check.SharedMemory(t)
+			check.OK(t, b.makeBuffers(oneEach))
+			check.Equal(t, check.SharedMemory(t)-before >= 2*bytes, alloc)
+			check.OK(t, b.freeBuffers())
+		}
 	})
 }
 

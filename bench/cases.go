@@ -4,16 +4,13 @@ import (
 	"time"
 
 	"github.com/shmpi/shmpi/collectives"
-	"github.com/shmpi/shmpi/comm"
 )
 
 // A benchCase is one thing to time.
 type benchCase struct {
 	name, about string
-	ranks       int // the fewest that it runs on
-	// buffers gives the lengths of src and dst for messages of n elements.
-	// It is nil if the case has no size.
-	buffers func(n, ranks int) (src, dst int)
+	ranks       int   // the fewest that it runs on
+	buffers     shape // nil if the case has no size
 	// run does the work rounds times on every rank, and returns this rank's figure.
 	run         func(b *bench, rounds int) (float64, error)
 	fixedRounds int  // if not 0, the case is a scenario of exactly this length
@@ -47,46 +44,20 @@ var cases = []*benchCase{
 		ranks: 2, run: barrier},
 	collective("scan", "Scan of float64 with Sum", oneEach, withSum(collectives.Scan)),
 	collective("exscan", "Exscan of float64 with Sum", oneEach, withSum(collectives.Exscan)),
+	collective("bcast", "Bcast from rank 0", fromRoot, bcast),
+	collective("reduce", "Reduce of float64 with Sum, to rank 0", toRoot, reduce),
+	collective("allreduce", "Allreduce of float64 with Sum", oneEach, withSum(collectives.Allreduce)),
+	collective("reducescatter", "ReduceScatter of float64 with Sum; the size is one rank's result", allToOne, reduceScatter),
+	collective("gather", "Gather to rank 0; the size is one rank's block", allToRoot, gather),
+	collective("scatter", "Scatter from rank 0; the size is one rank's block", allFromRoot, scatter),
+	collective("allgather", "Allgather; the size is one rank's block", oneToAll, collectives.Allgather),
+	collective("alltoall", "Alltoall; the size is what one rank gives one other", allToAll, collectives.Alltoall),
 	{name: "dup", about: "Dup and Free of the world",
 		ranks: 2, run: dup},
 	{name: "crowd", about: "the whole time of 10,000 barriers on 8 ranks or more",
 		ranks: 8, run: crowd, fixedRounds: 1},
 	{name: "idle", about: "the share of a core that a rank uses while it waits for a sleeping one",
 		ranks: 2, run: idle, fixedRounds: 1, percent: true},
-}
-
-func oneEach(n, _ int) (src, dst int)    { return n, n }
-func windowEach(n, _ int) (src, dst int) { return n * window(n), n * window(n) }
-
-// window is how many messages of a stream are in flight: 64, or what fits in 64 MiB.
-func window(n int) int { return max(1, min(64, 64<<20/elemSize/max(n, 1))) }
-
-type collectiveCall func(c *comm.Comm, dst, src []float64) error
-
-func withSum(call func(*comm.Comm, []float64, []float64, collectives.Op[float64]) error) collectiveCall {
-	return func(c *comm.Comm, dst, src []float64) error { return call(c, dst, src, collectives.Sum) }
-}
-
-// collective times call and the reading of its result. An untimed barrier comes
-// before each call, or early ranks would run ahead and overlap the rounds.
-func collective(name, about string, buffers func(n, ranks int) (src, dst int), call collectiveCall) *benchCase {
-	run := func(b *bench, rounds int) (float64, error) {
-		var total time.Duration
-		for round := range rounds {
-			produce(b.src, round)
-			if err := collectives.Barrier(b.world); err != nil {
-				return 0, err
-			}
-			start := now()
-			if err := call(b.world, b.dst, b.src); err != nil {
-				return 0, err
-			}
-			b.consume(b.dst)
-			total += now() - start
-		}
-		return mean(total, rounds), nil
-	}
-	return &benchCase{name: name, about: about, ranks: 2, buffers: buffers, run: run, rate: byteRate}
 }
 
 func barrier(b *bench, rounds int) (float64, error) {

@@ -12,17 +12,17 @@ import (
 )
 
 var formats = map[string]struct {
-	header func(ranks int) string
+	header func(ranks int, memory string) string
 	result func(result) string
 }{
 	"table": {tableHeader, tableRow},
 	"go":    {goHeader, goLines},
 }
 
-const columns = "%-10s %10s %16s %17s %18s\n"
+const columns = "%-13s %10s %16s %17s %18s\n"
 
-func tableHeader(ranks int) string {
-	return fmt.Sprintf("# ranks: %d, cpu: %s\n"+columns, ranks, cpuName(), "case", "bytes", "result", "rate", "line before/after")
+func tableHeader(ranks int, memory string) string {
+	return fmt.Sprintf("# ranks: %d, buffers: %s, cpu: %s\n"+columns, ranks, memory, cpuName(), "case", "bytes", "result", "rate", "line before/after")
 }
 
 func cpuName() string { return cmp.Or(cpuid.CPU.BrandName, runtime.GOARCH) }
@@ -51,8 +51,8 @@ func tableRow(r result) string {
 	return fmt.Sprintf(columns, r.name, bytes, figure, rate, line)
 }
 
-func goHeader(int) string {
-	return fmt.Sprintf("goos: %s\ngoarch: %s\ncpu: %s\n", runtime.GOOS, runtime.GOARCH, cpuName())
+func goHeader(_ int, memory string) string {
+	return fmt.Sprintf("goos: %s\ngoarch: %s\ncpu: %s\nbuffers: %s\n", runtime.GOOS, runtime.GOARCH, cpuName(), memory)
 }
 
 func goLines(r result) string {

@@ -45,7 +45,7 @@ func run(world *comm.Comm, args []string, out io.Writer) (err error) {
 
 	b := &bench{world: world, rank: world.Rank(), size: world.Size(), opts: opts, line: line}
 	format := formats[opts.format]
-	if _, err := io.WriteString(out, format.header(b.size)); err != nil {
+	if _, err := io.WriteString(out, format.header(b.size, opts.memory())); err != nil {
 		return err
 	}
 	for _, c := range opts.cases {

@@ -1,7 +1,7 @@
 package main
 
 import (
-	"slices"
+	"errors"
 	"time"
 
 	"github.com/shmpi/shmpi/collectives"
@@ -35,15 +35,15 @@ type result struct {
 // A batch is the slowest rank's figure, and the bare line's nanoseconds either side of it (0 if unknown).
 type batch struct{ figure, lineBefore, lineAfter float64 }
 
-func (b *bench) measure(c *benchCase, bytes int) (result, error) {
-	r := result{benchCase: c, bytes: bytes, worldSize: b.size}
+func (b *bench) measure(c *benchCase, bytes int) (r result, err error) {
+	r = result{benchCase: c, bytes: bytes, worldSize: b.size}
 	b.n = bytes / elemSize
 	if c.buffers != nil {
-		src, dst := c.buffers(b.n, b.size)
-		// Written, not merely made: untouched memory reads from one shared page of zeros.
-		b.src, b.dst = slices.Repeat([]float64{1}, src), slices.Repeat([]float64{1}, dst)
+		defer func() { err = errors.Join(err, b.freeBuffers()) }()
+		if err := b.makeBuffers(c.buffers); err != nil {
+			return r, err
+		}
 	}
-	var err error
 	if r.rounds, err = b.calibrate(c); err != nil {
 		return r, err
 	}
@@ -95,20 +95,7 @@ func (b *bench) runBatch(c *benchCase, rounds int) (figure, took float64, err er
 }
 
 func maxOverRanks(c *comm.Comm, values []float64) error {
-	if err := collectives.Scan(c, values, values, collectives.Max); err != nil {
-		return err
-	}
-	last := c.Size() - 1
-	if c.Rank() != last {
-		_, err := comm.Recv(c, values, last, tagControl)
-		return err
-	}
-	for rank := range last {
-		if err := comm.Send(c, values, rank, tagControl); err != nil {
-			return err
-		}
-	}
-	return nil
+	return collectives.Allreduce(c, values, values, collectives.Max)
 }
 
 // produce dirties every cache line of buf, at the least cost.

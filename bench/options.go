@@ -17,6 +17,7 @@ type options struct {
 	cases  []*benchCase
 	sizes  []int
 	format string
+	alloc  bool
 	count  int
 	batch  time.Duration
 	sleep  time.Duration
@@ -27,10 +28,19 @@ func (o *options) flags() (set *flag.FlagSet, sizes *string) {
 	set.SetOutput(io.Discard)
 	sizes = set.String("sizes", "8,64,1K,8K,64K,1M", "`list` of message sizes in bytes, multiples of 8 up to 1G; 8:1M doubles from 8 to 1M")
 	set.StringVar(&o.format, "format", "table", "table shows the median batch; go shows every batch, for benchstat")
+	set.BoolVar(&o.alloc, "alloc", false, "take the buffers from comm.Alloc, not from the Go heap")
 	set.IntVar(&o.count, "count", 6, "batches for each case and size")
 	set.DurationVar(&o.batch, "time", 20*time.Millisecond, "length of a batch")
 	set.DurationVar(&o.sleep, "sleep", 2*time.Second, "how long rank 0 sleeps in the idle case")
 	return set, sizes
+}
+
+// memory says where the buffers lie.
+func (o *options) memory() string {
+	if o.alloc {
+		return "alloc"
+	}
+	return "heap"
 }
 
 func usage() string {
@@ -41,7 +51,7 @@ func usage() string {
 		if c.fixedRounds > 0 {
 			name += "*"
 		}
-		fmt.Fprintf(&text, "  %-10s %s\n", name, c.about)
+		fmt.Fprintf(&text, "  %-13s %s\n", name, c.about)
 	}
 	text.WriteString("\nFlags:\n")
 	set, _ := new(options).flags()
