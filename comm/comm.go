@@ -34,4 +34,5 @@ func (c *Comm) Free() error { return opError(c.inner().Free()) }
 
 // Revoke makes every pending and later call on c, on every rank, return [ErrCanceled], after
 // which c is good only for Free. One rank calls it, and it never waits.
+// Only a matched message on memory from [Alloc] still finishes, because the peer may be copying it.
 func (c *Comm) Revoke() { c.inner().Revoke() }

@@ -215,9 +215,10 @@ func TestRevokeCancelsEveryCallOnEveryRank(t *testing.T) {
 
 func TestRevokeAtAnyStageOfATransferLeavesTheLinkSound(t *testing.T) {
 	commtest.Run(t, 2, func(t *testing.T, world *comm.Comm) {
-		peer, out, in := 1-world.Rank(), make([]byte, 1<<20), make([]byte, 5<<20)
-		for round := range 200 {
-			c := check.Must(world.Dup())
+		outs := [][]byte{make([]byte, 1<<20), check.Must(comm.Alloc[byte](1 << 20))}
+		ins := [][]byte{make([]byte, 5<<20), check.Must(comm.Alloc[byte](5 << 20))}
+		for round := range 320 {
+			c, peer, out, in := check.Must(world.Dup()), 1-world.Rank(), outs[round/80%2], ins[round/160]
 			var reqs []comm.Request
 			for i, n := range []int{100 << 10, 100 << 10, 1 << 20, 100 << 10, 1 << 20} {
 				reqs = append(reqs, comm.Isend(c, out[:n], peer, i), comm.Irecv(c, in[i<<20:][:n], peer, i))

@@ -48,18 +48,8 @@ func (p *Peer) deliver(f *link.Frame, payload []byte) error {
 		return p.onMore(payload)
 	case more:
 		return p.onMore(payload)
-	case offer:
-		t, err := readTerms(payload)
-		if err == nil {
-			p.onOffer(f, t)
-		}
-		return err
-	case grant:
-		t, err := readTerms(payload)
-		if err != nil {
-			return err
-		}
-		return p.onGrant(t)
+	case offer, grant, placed, taken:
+		return p.onTerms(f, payload)
 	case data:
 		return p.onData(payload)
 	case withdrawn:
@@ -76,6 +66,21 @@ func (p *Peer) deliver(f *link.Frame, payload []byte) error {
 		return nil
 	default:
 		return errGarbled
+	}
+}
+
+func (p *Peer) onTerms(f *link.Frame, payload []byte) error {
+	t, err := readTerms(payload)
+	switch {
+	case err != nil || t.ref != 0 && p.member == nil:
+		return errGarbled
+	case f.Kind == offer:
+		p.onOffer(f, t)
+		return nil
+	case f.Kind == grant:
+		return p.onGrant(t)
+	default:
+		return p.onWord(f.Kind, t)
 	}
 }
 
@@ -145,9 +150,9 @@ func (p *Peer) onOffer(f *link.Frame, t terms) {
 		return // the sender takes the offer back when it hears
 	}
 	if r := p.arrive(f, t.length); r.role == unmatched {
-		r.ticket = t.ticket
+		r.terms = t
 	} else {
-		p.grant(r, t.ticket)
+		p.grant(r, t)
 	}
 }
 

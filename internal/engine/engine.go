@@ -6,6 +6,7 @@ package engine
 
 import (
 	"sync"
+	"sync/atomic"
 
 	"github.com/shmpi/shmpi/internal/coll"
 	"github.com/shmpi/shmpi/internal/fault"
@@ -43,12 +44,17 @@ type engine struct {
 	moves      uint64  // counts everything that got anywhere
 
 	contexts contexts
-	requests *request // free
+	requests *request   // free
+	made     []*request // all
 	buffers  buffers
 	held     int  // bytes of unmatched messages
 	full     bool // held has passed the budget
 	frame    link.Frame
 	terms    [1]terms
+
+	allocated map[segment.Ref]segment.Block // by Alloc
+	windows   []*Window                     // that lie in this rank's heap
+	fence     atomic.Uint32
 
 	waiting
 }
@@ -76,7 +82,7 @@ func Start(s *segment.Segment, rank int) *Comm {
 	e.neighbours = make([]Peer, s.Ranks())
 	members := make([]member, s.Ranks())
 	for i := range members {
-		e.neighbours[i] = Peer{local: i, member: s.Member(i)}
+		e.neighbours[i] = Peer{segment: s, local: i, member: s.Member(i)}
 		members[i] = member{peer: &e.neighbours[i], context: world.context, seat: coll.WorldSeat}
 	}
 	world.open(members, rank, 0)

@@ -12,10 +12,11 @@ import (
 
 // A Peer is another process, or this one, whichever communicators it is in.
 type Peer struct {
-	link   link.Link // nil until first needed
-	local  int
-	member *segment.Member
-	gone   error // set once all that it sent has been delivered
+	link    link.Link // nil until first needed
+	segment *segment.Segment
+	local   int
+	member  *segment.Member
+	gone    error // set once all that it sent has been delivered
 
 	polled     bool // in engine.polled
 	spoke      bool // since the last sweep for quiet peers
@@ -26,8 +27,9 @@ type Peer struct {
 	tickets uint64
 	streams fifo // granted sends, in the order of the grants
 
-	filling *request // takes the rest of the eager message that is arriving
-	granted fifo     // receives that await its streams, in the same order
+	filling *request            // takes the rest of the eager message that is arriving
+	granted fifo                // receives that await its streams, in the same order
+	direct  map[uint64]*request // receives that await placed, by ticket
 }
 
 var errLeft = fault.New(fault.PeerGone, "the peer has left the job or died")
@@ -98,10 +100,12 @@ func (p *Peer) abandon(why error) {
 			r.end(why)
 		}
 	}
-	for _, r := range p.offers {
-		r.end(why)
+	for _, waiting := range []map[uint64]*request{p.offers, p.direct} {
+		for _, r := range waiting {
+			r.end(why) // perhaps for the second time, which does a caller's request no harm
+		}
+		clear(waiting)
 	}
-	clear(p.offers)
 	if r := p.filling; r != nil {
 		p.filling = nil
 		r.end(why)

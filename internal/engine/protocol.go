@@ -5,6 +5,7 @@ import (
 
 	"github.com/shmpi/shmpi/internal/elem"
 	"github.com/shmpi/shmpi/internal/link"
+	"github.com/shmpi/shmpi/internal/segment"
 )
 
 // A message travels in one of two ways:
@@ -21,6 +22,8 @@ const (
 	grant
 	data
 	withdrawn // stands for the rest of the data of a grant
+	placed    // see direct.go
+	taken
 	revoke
 	teamEager    // like eager, for the communicator's team; Tag is 1 for a question
 	teamIsClosed // answers a question about a freed communicator, whose Context it repeats
@@ -39,8 +42,10 @@ const (
 
 // terms are the payload of an offer or a grant.
 type terms struct {
-	ticket uint64 // the sender's name for the message
-	length int    // offered, or wanted
+	ticket uint64      // the sender's name for the message
+	length int         // offered, or wanted
+	ref    segment.Ref // of the buffer at this end, if the other can reach it
+	split  int         // how much the receiver copies itself
 }
 
 var errGarbled = errors.New("the peer sent a frame that makes no sense")
@@ -50,7 +55,7 @@ func readTerms(payload []byte) (t terms, err error) {
 		return t, errGarbled
 	}
 	copy(elem.Bytes(e.terms[:]), payload)
-	if t = e.terms[0]; t.length < 0 {
+	if t = e.terms[0]; t.length < 0 || t.split < 0 || t.split > t.length {
 		return t, errGarbled
 	}
 	return t, nil

@@ -137,7 +137,7 @@ func (c *Comm) claim(r, m *request) {
 	e.account(-envelopeCost - cap(m.buf))
 	r.accept(p, &m.frame, m.length)
 	if m.frame.Kind == offer {
-		p.grant(r, m.ticket)
+		p.grant(r, m.terms)
 	} else if r.fill(m.buf[:m.moved]); m.done {
 		r.end(m.err)
 	} else {
@@ -181,8 +181,10 @@ func (r *request) fill(payload []byte) {
 }
 
 // grant asks p for as much of an offered message as r keeps.
-func (p *Peer) grant(r *request, ticket uint64) {
-	r.frame.Kind, r.ticket, r.length = grant, ticket, len(r.target)
+func (p *Peer) grant(r *request, offered terms) {
+	r.frame.Kind, r.length = grant, len(r.target)
+	r.terms = terms{ticket: offered.ticket, length: r.length}
+	r.divide(p, offered.ref)
 	p.enqueue(r)
 }
 

@@ -2,12 +2,14 @@ package engine
 
 import (
 	"fmt"
+	"iter"
 
 	"github.com/shmpi/shmpi/internal/coll"
 	"github.com/shmpi/shmpi/internal/elem"
 	"github.com/shmpi/shmpi/internal/fault"
 	"github.com/shmpi/shmpi/internal/link"
 	"github.com/shmpi/shmpi/internal/match"
+	"github.com/shmpi/shmpi/internal/segment"
 )
 
 // A role is what a request is doing. Callers hold the first four kinds; the engine keeps the others to itself.
@@ -39,6 +41,7 @@ type task struct {
 	role    role
 	done    bool
 	posted  bool // in comm.receives
+	words   int8 // that a direct transfer still has to send or hear
 	appends bool // the message goes after the contents of buf, which grows
 
 	op        string
@@ -52,7 +55,8 @@ type task struct {
 	target []byte // the part of buf that takes the message
 	length int    // of what travels
 	moved  int
-	ticket uint64 // of an offer
+	terms  terms       // of its offer or grant
+	lent   segment.Ref // the sender's buffer, for a receive
 	err    error
 }
 
@@ -78,11 +82,30 @@ func newRequest(role role, op string, c *Comm) *request {
 	r := e.requests
 	if r == nil {
 		r = new(request)
-		r.entry.Owner = r
+		r.entry.Owner, e.made = r, append(e.made, r)
 	}
 	e.requests, r.next = r.next, nil
 	r.role, r.op, r.comm = role, op, c
 	return r
+}
+
+// pendingRequests yields those of callers' that are not done.
+func (e *engine) pendingRequests() iter.Seq[*request] {
+	return func(yield func(*request) bool) {
+		for _, r := range e.made {
+			if r.op != "" && !r.done && !yield(r) {
+				return
+			}
+		}
+	}
+}
+
+// arguments are those of a pending collective.
+func (r *request) arguments() *coll.Call {
+	if r.comm.calls.first == r {
+		return &r.comm.team.Call
+	}
+	return r.call
 }
 
 func (r *request) recycle() {

@@ -50,7 +50,7 @@ func (c *Comm) revoke(by int) {
 func (c *Comm) recallTransfers(why error) {
 	recall := func(standIn func(*request) *request) func(*request) *request {
 		return func(r *request) *request {
-			if r == nil || r.comm != c || r.role > receiving {
+			if r == nil || r.comm != c || r.role > receiving || r.words > 0 {
 				return r
 			}
 			defer r.end(why)
@@ -65,7 +65,7 @@ func (c *Comm) recallTransfers(why error) {
 		p.granted.rewrite(drop)
 		p.filling = drop(p.filling)
 		for ticket, r := range p.offers {
-			if r.comm == c {
+			if r.comm == c && r.words == 0 {
 				delete(p.offers, ticket)
 				r.end(why)
 			}
@@ -76,7 +76,7 @@ func (c *Comm) recallTransfers(why error) {
 // standIn returns a request of the engine's own that has got as far as r, and has no buffer.
 func (r *request) standIn(role role) *request {
 	s := newRequest(role, "", nil)
-	s.frame, s.length, s.moved, s.ticket = r.frame, r.length, r.moved, r.ticket
+	s.frame, s.length, s.moved = r.frame, r.length, r.moved
 	return s
 }
 
@@ -88,6 +88,19 @@ func (r *request) standInForUnsent() *request {
 	s.buf = e.buffers.get(r.length)
 	copy(s.buf, r.buf)
 	return s
+}
+
+// withdraw answers a grant for an offer that Revoke has taken back.
+func (p *Peer) withdraw(t terms) {
+	if r := newWithdrawal(); t.direct() {
+		r.frame.Kind, r.terms.ticket = placed, t.ticket
+		p.enqueue(r)
+	} else if t.length > 0 {
+		p.streams.push(r)
+		p.kick()
+	} else {
+		r.dispose()
+	}
 }
 
 func newWithdrawal() *request {

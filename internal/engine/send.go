@@ -106,7 +106,8 @@ func (c *Comm) startSend(t *Transfer) *request {
 		Kind: eager, Source: uint16(c.rank), Tag: int32(t.Tag), Type: t.Elem.Code,
 		Length: uint32(min(r.length, math.MaxUint32)), Context: c.members[t.Rank].context,
 	}
-	if t.Matched || r.length > longestEager {
+	r.terms = terms{length: r.length, ref: r.peer.locate(t.Buf)}
+	if t.Matched || r.length > longestEager || r.terms.ref != 0 {
 		r.frame.Kind = offer
 	}
 	if r.peer.member.Gone() {
@@ -159,10 +160,10 @@ func (p *Peer) emit(r *request) bool {
 	}
 	switch r.frame.Kind {
 	case offer:
-		r.ticket = p.tickets + 1
+		r.terms.ticket = p.tickets + 1
 		fallthrough
-	case grant:
-		_, ok := p.put(&r.frame, terms{r.ticket, r.length}.bytes())
+	case grant, placed, taken:
+		_, ok := p.put(&r.frame, r.terms.bytes())
 		return ok
 	default:
 		return p.putRest(r, more)
@@ -176,7 +177,11 @@ func (p *Peer) emitted(r *request) {
 		if p.offers == nil {
 			p.offers = map[uint64]*request{}
 		}
-		p.offers[r.ticket], p.tickets = r, r.ticket
+		p.offers[r.terms.ticket], p.tickets = r, r.terms.ticket
+	case r.frame.Kind == placed || r.frame.Kind == taken:
+		r.countWord()
+	case r.frame.Kind == grant && r.terms.direct():
+		p.copyIn(r)
 	case r.frame.Kind == grant && r.length > 0:
 		p.granted.push(r)
 	default:
@@ -213,15 +218,15 @@ func (p *Peer) put(f *link.Frame, payload []byte) (n int, ok bool) {
 // onGrant starts the stream of a send whose offer has been matched.
 func (p *Peer) onGrant(t terms) error {
 	r := p.offers[t.ticket]
-	if r == nil && t.ticket <= p.tickets { // taken back by Revoke
-		if t.length > 0 {
-			p.streams.push(newWithdrawal())
-			p.kick()
-		}
+	switch {
+	case r == nil && t.ticket <= p.tickets:
+		p.withdraw(t)
 		return nil
-	}
-	if r == nil || t.length > r.length {
+	case r == nil || t.length > r.length || r.words > 0 || t.direct() && p.member == nil:
 		return errGarbled
+	case t.direct():
+		p.copyOut(r, t)
+		return nil
 	}
 	delete(p.offers, t.ticket)
 	if r.length = t.length; r.length == 0 {

@@ -1,13 +1,9 @@
 package segment
 
 import (
-	"bytes"
 	"cmp"
-	"fmt"
 	"math/bits"
-	"os"
 	"slices"
-	"sync"
 
 	"github.com/shmpi/shmpi/internal/elem"
 	"github.com/shmpi/shmpi/internal/fault"
@@ -24,6 +20,8 @@ const (
 	firstZoneShift = 24
 	zoneCount      = heapShift - firstZoneShift
 
+	// LargestBlock fills the last zone.
+	LargestBlock  = 1 << (heapShift - 1)
 	smallestBlock = FalseSharingRange
 	// Blocks up to this size are kept for reuse; the pages of larger ones go back to the kernel.
 	largestKept = 1 << 20
@@ -149,7 +147,7 @@ func (h *Heap) Fresh(n int) (Block, error) {
 	}
 	block := Block{ref, mem}
 	if strictOvercommit() {
-		if err := h.Commit(block); err != nil {
+		if err := h.segment.Commit(h.rank, ref, size); err != nil {
 			h.Discard(block)
 			return Block{}, err
 		}
@@ -157,25 +155,9 @@ func (h *Heap) Fresh(n int) (Block, error) {
 	return block, nil
 }
 
-// strictOvercommit reports the one setting under which touching a page of a memfd can raise SIGBUS.
-var strictOvercommit = sync.OnceValue(func() bool {
-	mode, _ := os.ReadFile("/proc/sys/vm/overcommit_memory")
-	return bytes.HasPrefix(mode, []byte("2"))
-})
-
-// Commit gives a block its pages now.
-func (h *Heap) Commit(b Block) error {
-	if err := h.segment.shared.Commit(fileOffset(h.rank, b.Ref), len(b.Mem)); err != nil {
-		return fmt.Errorf("%w: %d bytes: %w", fault.NoMemory, len(b.Mem), err)
-	}
-	return nil
-}
-
 // Discard takes back a block from Fresh, and returns its pages to the kernel.
 func (h *Heap) Discard(b Block) {
-	if h.segment.shared.Discard(fileOffset(h.rank, b.Ref), len(b.Mem)) != nil {
-		clear(b.Mem)
-	}
+	h.segment.Discard(h.rank, b)
 	i, _ := slices.BinarySearchFunc(h.free, b.Ref, func(e extent, ref Ref) int { return cmp.Compare(e.start, ref) })
 	h.free = slices.Insert(h.free, i, extent{b.Ref, len(b.Mem)})
 	h.mergeWithNext(i)

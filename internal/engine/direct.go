@@ -1,0 +1,113 @@
+package engine
+
+import (
+	"cmp"
+
+	"github.com/shmpi/shmpi/internal/fault"
+	"github.com/shmpi/shmpi/internal/kernel"
+	"github.com/shmpi/shmpi/internal/link"
+	"github.com/shmpi/shmpi/internal/segment"
+)
+
+// A message whose buffer at either end lies in shared memory is copied once, by whichever end can reach
+// the other's. If both can, the receiver copies the first half while the sender copies the second.
+//
+//	offer(ref) -> <- grant(ref, split) -> each end copies, and sends placed or taken
+//
+// An end is done when its own word is out and the other's is in. In between, the
+// other end may be at its buffer, so not even Revoke ends the request.
+
+// leastDirect is where one copy, with the three hops around it, beats two that overlap.
+const leastDirect = 32 << 10
+
+// locate returns the Ref of buf if it is worth p's reaching it there, and 0 otherwise.
+func (p *Peer) locate(buf []byte) segment.Ref {
+	if len(buf) < leastDirect || p.member == nil {
+		return 0
+	}
+	return e.segment.Locate(e.local, buf)
+}
+
+func (p *Peer) resolve(ref segment.Ref, n int) ([]byte, error) {
+	if p.member == nil {
+		return nil, errGarbled
+	}
+	return p.segment.Resolve(p.local, ref, n)
+}
+
+func (t *terms) direct() bool { return t.ref != 0 || t.split > 0 }
+
+// divide sets the terms of a grant for an offer whose buffer is at ref, if anywhere.
+func (r *request) divide(p *Peer, ref segment.Ref) {
+	r.lent, r.terms.ref = ref, p.locate(r.target)
+	if r.terms.split = 0; ref != 0 {
+		if r.terms.split = r.length; r.terms.ref != 0 {
+			r.terms.split = r.length / 2 &^ (segment.FalseSharingRange - 1)
+		}
+	}
+}
+
+// copyIn does the receiver's part, once its grant is out.
+func (p *Peer) copyIn(r *request) {
+	if p.direct == nil {
+		p.direct = map[uint64]*request{}
+	}
+	p.direct[r.terms.ticket] = r
+	if n := r.terms.split; n > 0 {
+		var src []byte
+		if src, r.err = p.resolveOr(r.lent, n, r.err); src != nil {
+			kernel.Copy(r.target, src)
+		}
+		// A sender that has left has its buffer back. The store keeps our reads before the load.
+		if e.fence.Add(1); p.member.Gone() {
+			r.err = errLeft
+		}
+	}
+	r.frame.Kind, r.words = taken, 2
+	p.outbox.push(r)
+}
+
+// copyOut does the sender's part.
+func (p *Peer) copyOut(r *request, t terms) {
+	if t.ref != 0 && !p.member.Gone() {
+		var dst []byte
+		if dst, r.err = p.resolveOr(t.ref, t.length, nil); dst != nil {
+			kernel.Copy(dst[t.split:], r.buf[t.split:])
+		}
+	}
+	if r.frame.Kind, r.words, r.terms.length = placed, 2, t.length; r.err != nil {
+		r.terms.length = 0
+	}
+	p.enqueue(r)
+}
+
+func (p *Peer) resolveOr(ref segment.Ref, n int, earlier error) ([]byte, error) {
+	mem, err := p.resolve(ref, n)
+	return mem, cmp.Or(err, earlier)
+}
+
+// onWord takes the other end's placed or taken.
+func (p *Peer) onWord(kind link.Kind, t terms) error {
+	waiting := p.direct
+	if kind == taken {
+		waiting = p.offers
+	}
+	r := waiting[t.ticket]
+	switch {
+	case r == nil && kind == taken: // for an offer that Revoke took back
+		return nil
+	case r == nil || r.words == 0:
+		return errGarbled
+	case kind == placed && t.length != r.length:
+		r.err = fault.New(fault.Canceled, "the sender gave the message up")
+	}
+	delete(waiting, t.ticket)
+	r.countWord()
+	return nil
+}
+
+func (r *request) countWord() {
+	if r.words--; r.words <= 0 {
+		r.end(nil)
+	}
+}

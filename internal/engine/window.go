@@ -1,0 +1,137 @@
+package engine
+
+import (
+	"slices"
+	"sync/atomic"
+
+	"github.com/shmpi/shmpi/internal/coll"
+	"github.com/shmpi/shmpi/internal/elem"
+	"github.com/shmpi/shmpi/internal/fault"
+	"github.com/shmpi/shmpi/internal/segment"
+	"github.com/shmpi/shmpi/shm"
+)
+
+// A Window is one array that all members of a communicator map. It lies in the heap of the first, after a header.
+type Window struct {
+	comm   *Comm // its own
+	block  segment.Block
+	bounds []int // part r runs from bounds[r] to bounds[r+1]
+}
+
+const windowHeaderSize = shm.Align
+
+// departures counts the members that have freed the window, and one more once its pages are gone.
+func (w *Window) departures() *atomic.Int64 { return segment.View[atomic.Int64](w.block.Mem) }
+
+// NewWindow is collective, and fails on every member or on none. n is this member's part.
+func (c *Comm) NewWindow(t *elem.Type, n int) (*Window, *fault.Failure) {
+	const op = "NewWindow"
+	if failure := c.UsableIntra(op); failure != nil {
+		return nil, failure
+	}
+	size, err := sizeOf(t, n)
+	if locations := c.Locations(); err == nil && locations[c.rank][0] != locations[0][0] {
+		err = fault.New(fault.Comm, "ranks 0 and %d are on different hosts: use SplitType(Shared) first", c.rank)
+	}
+	own, failure := c.Split(op, Choice{Theme: uint64(t.Code) + 1, Err: err})
+	if failure != nil {
+		return nil, failure
+	}
+	w := &Window{comm: own}
+	if failure = w.place(op, size); failure != nil {
+		_ = w.Free() // the first failure says more
+		return nil, failure
+	}
+	return w, nil
+}
+
+func (w *Window) place(op string, size int) *fault.Failure {
+	c := w.comm
+	sizes, failure := allgather(c, op, size)
+	if failure != nil {
+		return failure
+	}
+	w.bounds = []int{windowHeaderSize}
+	for r, size := range sizes {
+		w.bounds = append(w.bounds, w.bounds[r]+size)
+	}
+	total, ref := (w.bounds[len(sizes)]+shm.Align-1)&^(shm.Align-1), []segment.Ref{0}
+	var err error
+	if c.rank == 0 {
+		ref[0], err = w.reserve(total)
+	}
+	data, failure := c.share(op, 0, elem.Bytes(ref), err)
+	if failure != nil {
+		return failure
+	}
+	copy(elem.Bytes(ref), data)
+	owner := c.members[0].peer
+	e.mu.Lock()
+	mem, err := owner.resolve(ref[0], total)
+	e.mu.Unlock()
+	if w.block = (segment.Block{Ref: ref[0], Mem: mem}); err == nil {
+		// Each member commits its own part, which therefore lies on its NUMA node.
+		err = owner.segment.Commit(owner.local, ref[0]+segment.Ref(w.bounds[c.rank]), size)
+	}
+	return c.Agree(op, 0, err)
+}
+
+func (w *Window) reserve(total int) (segment.Ref, error) {
+	if err := segment.Affordable(total); err != nil {
+		return 0, err
+	}
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.sweepWindows()
+	block, err := e.heap.Fresh(total)
+	if err == nil {
+		e.windows = append(e.windows, &Window{comm: w.comm, block: block})
+	}
+	return block.Ref, err
+}
+
+// sweepWindows takes back the room of this rank's windows that all members have freed.
+func (e *engine) sweepWindows() {
+	e.windows = slices.DeleteFunc(e.windows, func(w *Window) bool {
+		unused := int(w.departures().Load()) > w.comm.Size()
+		if unused {
+			e.heap.Discard(w.block)
+		}
+		return unused
+	})
+}
+
+// Parts returns the parts of the members from one up to another, or nil once the window is freed.
+func (w *Window) Parts(from, to int) []byte {
+	if start, end := w.bounds[from], w.bounds[to]; w.block.Mem != nil {
+		return w.block.Mem[start:end:end]
+	}
+	return nil
+}
+
+// Size is the number of members.
+func (w *Window) Size() int { return w.comm.Size() }
+
+// Fence is a barrier, whose stamps order the members' plain accesses too.
+func (w *Window) Fence() *fault.Failure {
+	return w.comm.Collective("Fence", &coll.Call{Kind: coll.Barrier, Type: elem.Byte})
+}
+
+// Free is local. The last member to call it returns the pages.
+func (w *Window) Free() *fault.Failure {
+	e.mu.Lock()
+	err := e.checkUnused(w.block.Mem)
+	e.mu.Unlock()
+	if err != nil {
+		return w.comm.Failure("Free", err)
+	}
+	if failure := w.comm.Free(); failure != nil || w.block.Mem == nil {
+		return failure
+	}
+	if owner := w.comm.members[0].peer; int(w.departures().Add(1)) == w.Size() {
+		owner.segment.Discard(owner.local, segment.Block{Ref: w.block.Ref + windowHeaderSize, Mem: w.block.Mem[windowHeaderSize:]})
+		w.departures().Add(1)
+	}
+	w.block.Mem = nil
+	return nil
+}
