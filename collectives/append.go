@@ -44,7 +44,7 @@ func appending[T any](c *comm.Comm, op string, first, second coll.Kind, dst []T,
 	if takes {
 		counts = make([]int, inner.Others())
 	}
-	if err := run(c, op, movement(new(coll.Call), first, counts, lengths, root)); err != nil {
+	if err := measure(c, op, first, counts, lengths, root); err != nil {
 		return dst, nil, err
 	}
 	call := withParts(movement(new(coll.Call), second, nil, src[0], root), nil, src)

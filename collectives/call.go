@@ -15,6 +15,11 @@ func run(c *comm.Comm, op string, call *coll.Call) error {
 	return nil
 }
 
+// measure moves the lengths for a call that follows. It matches no call of the user's own, whose data would pass for lengths.
+func measure(c *comm.Comm, op string, kind coll.Kind, dst, src []int, root int) error {
+	return run(c, op, movement(&coll.Call{Mode: coll.Measuring}, kind, dst, src, root))
+}
+
 // start makes a nonblocking call.
 func start(c *comm.Comm, op string, call *coll.Call) comm.Request {
 	call.Mode = coll.Nonblocking

@@ -26,7 +26,7 @@ func BcastValue[T any](c *comm.Comm, v T, root int) (result T, err error) {
 		data = fault.Pack(value.Encode(v))
 	}
 	length := []int{len(data)}
-	if err := run(c, op, movement(new(coll.Call), coll.Bcast, length, length, root)); err != nil {
+	if err := measure(c, op, coll.Bcast, length, length, root); err != nil {
 		return result, err
 	}
 	if !gives {

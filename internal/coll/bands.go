@@ -91,7 +91,7 @@ func (b *bands) fold(t *Team) bool {
 		t.combine(out)
 	}
 	if b.shows {
-		t.publish(second, p.n)
+		t.forward(second, p.n)
 	}
 	if b.folded++; b.folded < b.pieces.count {
 		t.took(first, b.folded)

@@ -57,7 +57,7 @@ type whereabouts struct {
 	lent bool
 }
 
-// stamp joins a call's number and a count of items. See Team.begin for the wrap-around.
+// stamp joins a call's number and a count of items. See Team.wrapping for the wrap-around.
 func stamp(call uint64, items int) uint64 { return call<<32 | uint64(uint32(items)) }
 
 // countIn is the number of items that a stamp vouches for in the given call, or -1 if it is another call's.

@@ -85,6 +85,8 @@ const (
 	// Creating is the library's own exchange for a new communicator or window.
 	// It treats the two groups of an intercommunicator as one.
 	Creating
+	// Measuring is the exchange of lengths that an Append or Value form begins with.
+	Measuring
 )
 
 // A Combiner sets dst to lower op upper, element by element. dst may be either input.
@@ -204,6 +206,10 @@ func (h header) String() string {
 		return "the creation of a communicator or window"
 	case h.mode == Nonblocking:
 		text = "nonblocking " + text
+	case h.mode == Measuring && (k.flow == toRoot || k.flow == fromRoot):
+		return fmt.Sprintf("an Append or Value form of %s with root %d", text, h.root)
+	case h.mode == Measuring:
+		return "an Append or Value form of " + text
 	}
 	if k.varied {
 		text += fmt.Sprintf(" of %v", h.code)

@@ -78,7 +78,7 @@ func (c *chain) link(t *Team) bool {
 		t.Call.Op.Combine(sum, prefix, src)
 	}
 	if c.passes {
-		t.publish(c.lane, len(sum))
+		t.forward(c.lane, len(sum))
 	}
 	if t.Call.Kind == Exscan {
 		place(c.pieces.of(t.Call.Dst, c.next), prefix)

@@ -36,26 +36,46 @@ func (t *Team) borrow(from int, ref segment.Ref, n int) (data []byte, ok bool) {
 	return t.resolve(from, ref, n)
 }
 
+// loansHeld fails the call unless all that this member has borrowed so far was still lent when it
+// read it. A lender whose call fails has its buffer back at once.
+func (t *Team) loansHeld() bool {
+	t.fence.Store(0) // keeps our reads before the loads below
+	for _, r := range t.lenders {
+		b := t.members[r].board
+		if state(b.state.Load()) == working {
+			continue
+		}
+		if s := b.standing(t.number); s.finished < t.number {
+			t.judge(r, t.number, &s, t.wire.Gone(r))
+			t.fail(r, fault.New(fault.Mismatch, "%s left the collective unfinished", t.Who(r)))
+			return false
+		}
+	}
+	return true
+}
+
+// forward publishes an item that is made of other members' data.
+func (t *Team) forward(l lane, n int) {
+	if len(t.lenders) == 0 || t.loansHeld() {
+		t.publish(l, n)
+	}
+}
+
 // A settlement ends a call in which this member has lent or borrowed.
 type settlement struct{}
 
 func (s settlement) start(t *Team) algorithm {
 	t.took(first, all)
 	t.took(second, all)
-	// A lender whose call failed may have had its buffer back while we read it. The stores above keep our reads before these loads.
-	for _, r := range t.lenders {
-		if s := t.members[r].board.standing(t.number); s.state != working && s.finished < t.number {
-			t.judge(r, t.number, &s, t.wire.Gone(r))
-			t.fail(r, fault.New(fault.Mismatch, "%s left the collective unfinished", t.Who(r)))
-		}
-	}
+	t.loansHeld()
 	t.lenders = t.lenders[:0]
 	return s
 }
 
 func (settlement) step(t *Team) bool {
 	for l := range lanes {
-		if t.lending[l] && !t.allHaveTaken(l, t.outlets[l].posted) {
+		// Not the number posted: a deal's reader goes on with a lent block after it has taken the label.
+		if t.lending[l] && !t.allHaveTaken(l, all) {
 			return false
 		}
 		t.lending[l] = false

@@ -52,6 +52,9 @@ const (
 // creditWindow bounds the bytes that one member can make another hold, for each lane.
 const creditWindow = 1 << 20
 
+// mostHeld bounds what a member holds even of one item, which comes once for each edge between the two.
+const mostHeld = 64 * creditWindow
+
 // cost counts an item's bookkeeping too, so that empty ones are bounded as well.
 func cost(n int) int { return n + 1024 }
 
@@ -59,6 +62,7 @@ func cost(n int) int { return n + 1024 }
 // same algorithms, and the same checks for mismatch, serve members that share no memory.
 type mirror struct {
 	items [lanes][][]byte // whole messages, oldest first
+	held  [lanes]int      // their cost
 	spent [lanes]int      // of our credit with it
 	owed  [lanes]int      // credit to return to it
 
@@ -88,23 +92,42 @@ func (t *Team) Hear(from int, message []byte) error {
 	t.moves++
 	switch n.subject {
 	case anItem:
+		if !m.admits(n) {
+			return ErrGarbled
+		}
 		m.items[n.lane] = append(m.items[n.lane], message)
+		m.held[n.lane] += cost(len(message) - noteSize)
 		t.drop(from, lane(n.lane), t.board.finished.Load()+1, 0)
 		return nil
 	case aCredit:
+		if int(n.count) > m.spent[n.lane] {
+			return ErrGarbled
+		}
 		m.spent[n.lane] -= int(n.count)
 	case aQuestion:
 		m.question, m.headerOut = n.call, false
 		t.answer(from)
 	case aStanding:
-		m.answered = n.call
-		m.standing = &standing{finished: n.finished, state: state(n.state), announced: n.announced != 0, header: n.header}
+		if m.answered = n.call; m.standing == nil {
+			m.standing = new(standing)
+		}
+		*m.standing = standing{finished: n.finished, state: state(n.state), announced: n.announced != 0, header: n.header}
 		copy(bytesOf(&m.standing.why), message[noteSize:])
 	default:
 		return ErrGarbled
 	}
 	t.wire.Recycle(message)
 	return nil
+}
+
+// admits reports whether the member had credit left when it began to send an item.
+func (m *mirror) admits(n *note) bool {
+	items, held := m.items[n.lane], m.held[n.lane]
+	if held < creditWindow {
+		return true
+	}
+	last := segment.View[note](items[len(items)-1])
+	return last.call == n.call && last.count == n.count && held < mostHeld
 }
 
 func (t *Team) tell(to int, n note, body []byte) {
@@ -120,6 +143,7 @@ func (t *Team) drop(from int, l lane, call uint64, item int) {
 			break
 		}
 		m.owed[l] += cost(len(message) - noteSize)
+		m.held[l] -= cost(len(message) - noteSize)
 		t.wire.Recycle(message)
 		dropped++
 	}
@@ -259,6 +283,15 @@ func (t *Team) stepMirrors(done bool) bool {
 			for _, r := range t.mirrored {
 				t.drop(int(r), first, t.number+1, 0)
 				t.drop(int(r), second, t.number+1, 0)
+			}
+		}
+	}
+	if !done && t.careful {
+		// An item that has been read may hold all its sender's credit, while this member waits for credit in turn.
+		for l := range lanes {
+			taken := countIn(t.number, t.board.taken[l].Load())
+			for i := 0; i < len(t.mirrored) && taken > 0; i++ {
+				t.drop(int(t.mirrored[i]), l, t.number, taken)
 			}
 		}
 	}

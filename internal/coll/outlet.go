@@ -100,7 +100,7 @@ func (t *Team) allHaveTaken(l lane, n int) bool {
 
 func (t *Team) takenBy(r int, l lane) int {
 	if t.hasFinished(r, t.number) {
-		return t.outlets[l].posted
+		return all
 	}
 	if t.err != nil {
 		return 0

@@ -79,7 +79,7 @@ func (r *relay) pass(t *Team) bool {
 	}
 	if r.passes {
 		place(room, data)
-		t.publish(second, p.n)
+		t.forward(second, p.n)
 	}
 	place(dst, data[at:])
 	if r.next++; r.next < r.pieces.count && r.from >= 0 {

@@ -3,6 +3,7 @@ package coll
 import (
 	"errors"
 	"slices"
+	"sync/atomic"
 
 	"github.com/shmpi/shmpi/internal/fault"
 	"github.com/shmpi/shmpi/internal/kernel"
@@ -69,6 +70,7 @@ type Team struct {
 	outlets   [lanes]outlet
 	lending   [lanes]bool
 	lenders   []int
+	fence     atomic.Uint32
 	stepping  bool
 	careful   bool
 	moves     uint64
@@ -202,6 +204,8 @@ func (t *Team) begin() bool {
 	}
 	if t.wrapping() {
 		t.slot(second).stamp.Store(stamp(t.number-slotCount, 0))
+		t.took(first, 0)
+		t.took(second, 0)
 	}
 	t.outlets[first].announced, t.outlets[second].announced = false, false
 	t.algorithm = t.choose()
@@ -210,7 +214,7 @@ func (t *Team) begin() bool {
 }
 
 // wrapping is true for one round of slots in a great many. Stamps keep 32 bits of the number. Every call stamps the
-// first lane; these calls stamp the second, so that it never lies unused until an old stamp would pass for a new one.
+// first lane; these calls renew the other stamps, so that none lies unused until it would pass for a new one.
 func (t *Team) wrapping() bool { return t.number%(1<<31) < slotCount }
 
 func (t *Team) finish() {
