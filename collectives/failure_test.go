@@ -29,6 +29,7 @@ func TestAMistakeThatAllRanksMakeSpoilsNothing(t *testing.T) {
 func TestDisagreementIsReportedWithBothSides(t *testing.T) {
 	type call = func(*comm.Comm) error
 	three := func(c *comm.Comm) error { return sum[int](c, 3) }
+	bcastValue := func(c *comm.Comm) error { return check.Err(collectives.BcastValue(c, "", 0)) }
 	for name, test := range map[string]struct {
 		odd, usual call
 		says       []string
@@ -39,6 +40,7 @@ func TestDisagreementIsReportedWithBothSides(t *testing.T) {
 		"type":        {func(c *comm.Comm) error { return sum[float64](c, 3) }, three, []string{"float64", "int64"}},
 		"kind":        {collectives.Barrier, three, []string{"Barrier", "Scan"}},
 		"nonblocking": {func(c *comm.Comm) error { return comm.WaitAll(collectives.Ibarrier(c)) }, collectives.Barrier, []string{"nonblocking"}},
+		"value":       {func(c *comm.Comm) error { return collectives.Bcast(c, []int{1 << 60}, 0) }, bcastValue, []string{"Value form", "1 int64"}},
 		"refused":     {func(c *comm.Comm) error { return collectives.Scan[int](c, nil, nil, nil) }, three, []string{"refused"}},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -56,11 +56,11 @@ func (t *Team) judge(r int, call uint64, s *standing, gone error) {
 	case s.finished >= call:
 		t.disagree(r, "%s is in %v, and %s has gone past it", t.Who(t.rank), t.header, t.Who(r))
 	case s.state == bereaved:
-		t.fail(int(s.why.culprit), fault.New(fault.PeerGone, "%v", &s.why))
+		t.fail(int(s.why.culprit), fault.New(fault.PeerGone, "%s", s.why.String()))
 	case s.state == canceled && gone == nil:
-		t.fail(fault.Undefined, fault.New(fault.Canceled, "%v", &s.why))
+		t.fail(fault.Undefined, fault.New(fault.Canceled, "%s", s.why.String()))
 	case s.state == failed:
-		t.fail(r, fault.New(fault.Mismatch, "%v", &s.why))
+		t.fail(r, fault.New(fault.Mismatch, "%s", s.why.String()))
 	case gone != nil:
 		t.fail(r, gone)
 	case s.state == freed:

@@ -26,6 +26,9 @@ func TestAMemberThatIgnoresItsCreditIsRefused(t *testing.T) {
 
 // callOf is a valid call of any kind on a ring of p members, with blocks of n bytes.
 func callOf(kind Kind, p, n int) Call {
+	if kind == Barrier {
+		return Call{Kind: kind}
+	}
 	k, ins, outs := &kinds[kind], 1, 1
 	if k.flow == amongNeighbours {
 		p = 2

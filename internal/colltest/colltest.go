@@ -13,6 +13,7 @@ import (
 	"github.com/shmpi/shmpi/comm"
 	"github.com/shmpi/shmpi/internal/check"
 	"github.com/shmpi/shmpi/internal/coll"
+	"github.com/shmpi/shmpi/internal/elem"
 )
 
 // CheckAlgorithms is [Check] on a duplicate of c under each of the [Tunings].
@@ -31,9 +32,9 @@ func CheckAlgorithms(t testing.TB, c *comm.Comm, seed uint64) {
 // element type, and whether a call blocks, is in place, and uses comm.Alloc; for the last two, ranks may differ.
 func Check(t testing.TB, c *comm.Comm, seed uint64) {
 	t.Helper()
-	s := newSuite(t, c, seed)
-	defer s.close()
-	for _, bytes := range thresholds(s.members()) {
+	lengths := thresholds(members(c))
+	s := newSuite(t, c, seed, slices.Max(lengths))
+	for _, bytes := range lengths {
 		for extra := -1; extra <= 1; extra++ {
 			switch s.common.IntN(3) {
 			case 0:
@@ -45,14 +46,15 @@ func Check(t testing.TB, c *comm.Comm, seed uint64) {
 			}
 		}
 	}
+	s.close()
 }
 
 // CheckLength makes every call that c allows, once, with operands or blocks of n elements.
 func CheckLength[T comparable](t testing.TB, c *comm.Comm, seed uint64, e Element[T], n int) {
 	t.Helper()
-	s := newSuite(t, c, seed)
-	defer s.close()
+	s := newSuite(t, c, seed, n*elem.Of[T]().Size)
 	everyCall(s, e, n)
+	s.close()
 }
 
 // thresholds are the lengths of an operand, in bytes, at which something changes for p members.
@@ -114,9 +116,8 @@ type suite struct {
 	arena           []byte // from comm.Alloc
 }
 
-const arenaSize = 64 << 20
-
-func newSuite(t testing.TB, c *comm.Comm, seed uint64) *suite {
+// newSuite returns a suite for blocks of about that many bytes.
+func newSuite(t testing.TB, c *comm.Comm, seed uint64, longest int) *suite {
 	s := &suite{t: t, c: c, seed: seed, common: rand.New(rand.NewPCG(seed, 0)), others: c.Size()}
 	if c.IsInter() {
 		merged := check.Must(c.Merge(false))
@@ -129,8 +130,8 @@ func newSuite(t testing.TB, c *comm.Comm, seed uint64) *suite {
 		s.neighbourhoods = []neighbourhood{s.grid(), s.graph()}
 	}
 	s.own = rand.New(rand.NewPCG(seed, uint64(1+s.side+2*c.Rank())))
-	s.rounds = s.common.IntN(s.members())
-	s.arena = check.Must(comm.Alloc[byte](arenaSize))
+	s.rounds = s.common.IntN(members(s.c))
+	s.arena = check.Must(comm.Alloc[byte](2 * max(members(c), 4) * (longest + 256)))
 	return s
 }
 
@@ -141,11 +142,11 @@ func (s *suite) close() {
 	check.OK(s.t, comm.Free(s.arena))
 }
 
-func (s *suite) members() int {
-	if s.c.IsInter() {
-		return s.c.Size() + s.others
+func members(c *comm.Comm) int {
+	if c.IsInter() {
+		return c.Size() + c.RemoteSize()
 	}
-	return s.c.Size()
+	return c.Size()
 }
 
 // A role is this rank's part in a call with a root.
@@ -157,7 +158,7 @@ type role struct {
 
 // role gives each member its turn as the root, one in every round.
 func (s *suite) role() role {
-	rank, side := s.rounds%s.members(), 0
+	rank, side := s.rounds%members(s.c), 0
 	if !s.c.IsInter() {
 		return role{rank, rank, rank == s.c.Rank(), true}
 	}

@@ -82,7 +82,8 @@ func (x *trial[T]) holding(data []T) buffer[T] {
 	guard := []T{x.From(x.salt)}
 	b := buffer[T]{want: slices.Concat(guard, data, guard)}
 	if size := (len(elem.Bytes(b.want)) + 63) &^ 63; x.own.IntN(2) < x.allocating && size <= len(x.spare) {
-		b.got, x.spare = append(elem.Slice[T](x.spare)[:0], b.want...), x.spare[size:]
+		b.got, x.spare = elem.Slice[T](x.spare)[:len(b.want)], x.spare[size:]
+		copy(b.got, b.want)
 	} else {
 		b.got = slices.Clone(b.want)
 	}
