@@ -62,12 +62,14 @@ func TestAPanickingOperatorFailsTheOthersAndFreesTheLock(t *testing.T) {
 		if world.Rank() == 1 {
 			defer func() {
 				check.Equal(t, recover(), any("boom"))
+				check.Must(comm.Recv(world, v, 2, 0)) // which has heard without another collective here
 				check.Is(t, collectives.Barrier(world), comm.ErrMismatch, "panicked")
 			}()
 		}
 		err := collectives.Scan(world, v, v, func(_, _, _ []int) { panic("boom") })
 		if world.Rank() == 2 {
 			check.Is(t, err, comm.ErrMismatch, "panicked")
+			check.OK(t, comm.Send(world, v[:0], 1, 0))
 		}
 	})
 }

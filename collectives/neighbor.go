@@ -19,7 +19,8 @@ func IneighborAllgather[T any](c *comm.Comm, dst [][]T, src []T) comm.Request {
 // NeighborAlltoall gives src[i] to neighbour i, and puts what it gives in dst[i]. It has no in-place form.
 //
 // A grid has two neighbours for each dimension, the minus side first; what goes out on one side arrives on the
-// other, and the slices for [comm.ProcNull] are left alone. A graph has them in the order of its edges.
+// other, and the slices for [comm.ProcNull] are left alone. A graph has them in the order of its edges:
+// in a distributed one, src follows the edges out and dst the edges in.
 func NeighborAlltoall[T any](c *comm.Comm, dst, src [][]T) error {
 	return run(c, "NeighborAlltoall", withParts(movement(new(coll.Call), coll.NeighborAlltoall, []T(nil), nil, 0), dst, src))
 }

@@ -175,11 +175,15 @@ func (c *Call) window(dst []byte, origin, n int) (part []byte, at int) {
 
 // A header is what the members of a call must agree on.
 type header struct {
-	length int64 // of an operand; of a block, if the kind deals
-	code   elem.Code
-	root   int16 // a member, or -1; for ReduceScatter, a digest of the counts
-	kind   Kind
-	mode   Mode
+	length    int64 // of an operand; of a block, if the kind deals
+	code      elem.Code
+	root      int16 // a member, or -1; for ReduceScatter, a digest of the counts
+	operation       // with a fifth field the compiler would move headers through memory, and stall on their fresh stores
+}
+
+type operation struct {
+	kind Kind
+	mode Mode
 }
 
 // agrees leaves the lengths to each pair of members unless they are uniform.

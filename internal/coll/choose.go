@@ -63,6 +63,7 @@ func (t *Team) choose() algorithm {
 		return nothing{}
 	}
 	if t.hops(c) {
+		defer t.wakeReaders()
 		return t.hop.start(t, c)
 	}
 	if t.plans == nil {

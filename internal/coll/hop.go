@@ -20,6 +20,7 @@ func (t *Team) hops(c *Call) bool {
 	return n <= t.longestHop && !k.varied && c.Kind != Refused && !t.across(c)
 }
 
+// start leaves it to the caller to wake those who wait for the stamp.
 func (h *hop) start(t *Team, c *Call) algorithm {
 	s := t.slot(first)
 	s.header, s.depth = c.header, 0
@@ -28,9 +29,8 @@ func (h *hop) start(t *Team, c *Call) algorithm {
 	} else if len(c.Src) > 0 {
 		copy(s.payload[:], c.Src)
 	}
-	// Pairs with the load in hop.arrived.
-	s.stamp.Store(stamp(t.number, 1))
-	t.host.changed()
+	// Pairs with the load in hop.arrived. Without a fence, the sources' lines can be on their way while this one is.
+	kernel.StoreRelease(&s.stamp, stamp(t.number, 1))
 
 	sources, readers := t.everyone, t.everyone
 	if kinds[c.Kind].flow != amongAll {

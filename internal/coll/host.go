@@ -2,6 +2,7 @@ package coll
 
 import (
 	"slices"
+	"sync/atomic"
 
 	"github.com/shmpi/shmpi/internal/fault"
 	"github.com/shmpi/shmpi/internal/segment"
@@ -24,6 +25,7 @@ type Host struct {
 
 	scratch []byte
 	sorted  [][]byte
+	fence   atomic.Uint32
 	note    [1]note
 }
 

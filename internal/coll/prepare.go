@@ -8,7 +8,7 @@ import (
 // Prepare readies a call for Start, and returns what is wrong with this member's arguments, if anything.
 // Such a call has become one of kind Refused.
 func (t *Team) Prepare(c *Call) (err error) {
-	c.header = header{length: int64(len(c.Src)), code: c.Type.Code, root: -1, kind: c.Kind, mode: c.Mode}
+	c.header = header{length: int64(len(c.Src)), code: c.Type.Code, root: -1, operation: operation{c.Kind, c.Mode}}
 	if c.Kind == Barrier {
 		return nil
 	}

@@ -6,7 +6,6 @@ import (
 	"sync/atomic"
 
 	"github.com/shmpi/shmpi/internal/fault"
-	"github.com/shmpi/shmpi/internal/kernel"
 	"github.com/shmpi/shmpi/internal/segment"
 	"github.com/shmpi/shmpi/internal/topo"
 )
@@ -149,12 +148,15 @@ func (t *Team) Start(c *Call, spins int) (done bool) {
 			t.stepping = true
 			t.hop.deliver(t, c)
 			t.stepping = false
-			// This wakes nobody. A member that waits for its slot back is in
-			// a later call, and is woken when this one enters that call too.
-			kernel.StoreRelease(&t.board.finished, t.number)
+			t.board.finished.Store(t.number)
+			t.host.changed()
+			if t.hop.to-t.hop.from == len(t.members) && t.staged == 0 {
+				t.reclaimed = t.number - 1 // everyone is in this call
+			}
 			c.release()
 			return true
 		}
+		t.wakeReaders()
 	}
 	t.Call = *c
 	return false
@@ -163,10 +165,7 @@ func (t *Team) Start(c *Call, spins int) (done bool) {
 // Step advances the current call, and reports whether it is done. A careful step also finds out whether
 // what it waits for can still come and, if the rank's bell is armed, asks to be woken for it.
 func (t *Team) Step(careful bool) (done bool) {
-	if t.stepping {
-		t.fail(t.rank, fault.New(fault.Mismatch, "the operator panicked on rank %d", t.rank))
-	}
-	if t.err != nil {
+	if t.NoticePanic(); t.err != nil {
 		return true
 	}
 	t.careful = careful
@@ -193,6 +192,23 @@ func (t *Team) Step(careful bool) (done bool) {
 		t.finish()
 	}
 	return done
+}
+
+// wakeReaders follows a store that had no fence.
+func (t *Team) wakeReaders() {
+	t.host.fence.Add(1)
+	t.host.changed()
+}
+
+// NoticePanic fails the team if a step was cut short.
+func (t *Team) NoticePanic() {
+	if t.stepping {
+		t.failForPanic()
+	}
+}
+
+func (t *Team) failForPanic() {
+	t.fail(t.rank, fault.New(fault.Mismatch, "the operator panicked on %s", t.Who(t.rank)))
 }
 
 // begin waits for the call's slot, and then picks the algorithm.

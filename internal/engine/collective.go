@@ -12,7 +12,7 @@ import (
 // Collective makes a call and waits for it. One with a bad argument only takes its turn, and then fails.
 func (c *Comm) Collective(op string, call *coll.Call) *fault.Failure {
 	e.mu.Lock()
-	defer e.mu.Unlock() // the operator may panic
+	defer c.leaveCall()
 	if !c.ready() {
 		return c.Failure(op, c.unready())
 	}
@@ -49,6 +49,14 @@ func (c *Comm) Collective(op string, call *coll.Call) *fault.Failure {
 		return failure
 	}
 	return nil
+}
+
+// leaveCall runs even if the operator panics, and then tells the other members.
+func (c *Comm) leaveCall() {
+	if c != nil && c.team != nil {
+		c.team.NoticePanic()
+	}
+	e.mu.Unlock()
 }
 
 // Icollective starts a call. See Collective.
