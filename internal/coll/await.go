@@ -12,7 +12,7 @@ type standing struct {
 }
 
 func (b *board) standing(call uint64) (s standing) {
-	slot := &b.slots[first][call%slotCount]
+	slot := b.slot(first, call)
 	if countIn(call, slot.stamp.Load()) >= 0 {
 		s.header, s.announced = slot.header, true
 	}

@@ -69,7 +69,7 @@ func (b *bands) deal(t *Team) bool {
 	for r := range t.members {
 		p := b.part(r, b.dealt)
 		if t.parts = append(t.parts, p); r != t.rank && row != nil {
-			place(row[p.at:][:p.n], t.Call.Src[p.origin:][:p.n])
+			t.stow(row[p.at:][:p.n], t.Call.Src[p.origin:][:p.n])
 		}
 	}
 	t.publishParts(first, len(row), t.parts)

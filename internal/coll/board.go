@@ -25,7 +25,7 @@ const (
 //
 //	| finished, taken, state | generation, closed | why | 16 slots of lane 1 | 16 slots of lane 2 |
 //
-// Calls are numbered from 1, and call n uses slot n%16 of each lane.
+// Calls are numbered from 1, and calls n and n+16 use the same slot of each lane.
 type board struct {
 	finished atomic.Uint64        // the last call that the member has finished, and so reads nothing more for
 	taken    [lanes]atomic.Uint64 // a stamp: how many items it has read, from every writer of that lane
@@ -56,6 +56,8 @@ type whereabouts struct {
 	cell uint32      // the size of a deal's cells
 	lent bool
 }
+
+func (b *board) slot(l lane, call uint64) *slot { return &b.slots[l][call%slotCount] }
 
 // stamp joins a call's number and a count of items. See Team.wrapping for the wrap-around.
 func stamp(call uint64, items int) uint64 { return call<<32 | uint64(uint32(items)) }
@@ -101,7 +103,7 @@ func (b *board) wipe() {
 	for l := range lanes {
 		b.taken[l].Store(0)
 		for i := range used {
-			b.slots[l][i].stamp.Store(0)
+			b.slot(l, i).stamp.Store(0)
 		}
 	}
 	b.finished.Store(0)

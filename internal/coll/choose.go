@@ -8,6 +8,8 @@ var Limits = struct {
 	// Fold bounds the bytes that a member reads when it folds all the operands itself. Below it the
 	// repeated arithmetic costs less than waiting for others to share it.
 	Fold int
+	// PairFold is the longest Allreduce that two members both fold. They move as much data as in bands, in one hop.
+	PairFold int
 	// Climb bounds the bytes that the summit of a tree folds. More would take it longer than a chain takes to fill.
 	Climb int
 	// Spread bounds the bytes that a tree carries to every member although each keeps only its own share.
@@ -33,6 +35,7 @@ var Limits = struct {
 }{
 	Hop:          inlineSize,
 	Fold:         4 << 10,
+	PairFold:     128 << 10,
 	Climb:        128 << 10,
 	Spread:       4 << 10,
 	BoardFan:     64,
@@ -87,7 +90,8 @@ func (t *Team) choose() algorithm {
 		return t.deal.start(t)
 	case !k.reduces:
 		return t.share.start(t)
-	case t.across(c), total-int(c.header.length) <= Limits.Fold, members == 2 && (c.Kind == Reduce || c.Kind == Allreduce):
+	case t.across(c), total-int(c.header.length) <= Limits.Fold,
+		members == 2 && (c.Kind == Reduce || c.Kind == Allreduce && len(c.Src) <= Limits.PairFold):
 		return t.fold.start(t)
 	case k.flow == upwards:
 		return t.chain.start(t)

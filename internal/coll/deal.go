@@ -122,7 +122,7 @@ func (d *deal) fill(t *Team, i int, cell []byte) (used int) {
 		*segment.View[label](cell), used = l, d.lead()
 	}
 	n := min(len(cell)-used, len(out)-d.put[i])
-	place(cell[used:][:n], out[d.put[i]:][:n])
+	t.stow(cell[used:][:n], out[d.put[i]:][:n])
 	d.put[i] += n
 	return used + n
 }

@@ -54,7 +54,7 @@ func (h *hop) arrived(t *Team, spins int) bool {
 		if m.board == nil {
 			return false
 		}
-		s := &m.board.slots[first][t.number%slotCount]
+		s := m.board.slot(first, t.number)
 		for s.stamp.Load() != want {
 			if spins--; spins < 0 {
 				return false
@@ -104,5 +104,5 @@ func (h *hop) operand(t *Team, c *Call, r, n int) []byte {
 	if r == t.rank {
 		return c.Src[c.skip:][:n]
 	}
-	return t.members[r].board.slots[first][t.number%slotCount].payload[c.skip:][:n]
+	return t.members[r].board.slot(first, t.number).payload[c.skip:][:n]
 }

@@ -65,7 +65,7 @@ func (t *Team) slotWith(l lane, from, item int) *slot {
 	if b == nil {
 		return nil
 	}
-	s := &b.slots[l][t.number%slotCount]
+	s := b.slot(l, t.number)
 	if countIn(t.number, s.stamp.Load()) <= item && (!t.careful || !t.awaitItem(from, s, item)) {
 		return nil
 	}

@@ -89,3 +89,10 @@ func place(dst, src []byte) {
 		kernel.Copy(dst, src)
 	}
 }
+
+// stow is place for room in a lane.
+func (t *Team) stow(room, src []byte) {
+	if elem.Offset(room, src) != 0 {
+		t.handover.Copy(room, src)
+	}
+}

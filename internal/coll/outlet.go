@@ -74,7 +74,7 @@ func (t *Team) room(l lane, home []byte, n int) ([]byte, bool) {
 func (t *Team) send(l lane, data []byte) bool {
 	room, ok := t.room(l, data, len(data))
 	if ok {
-		place(room, data)
+		t.stow(room, data)
 		t.publish(l, len(data))
 	}
 	return ok

@@ -78,7 +78,7 @@ func (r *relay) pass(t *Team) bool {
 		return false
 	}
 	if r.passes {
-		place(room, data)
+		t.stow(room, data)
 		t.forward(second, p.n)
 	}
 	place(dst, data[at:])

@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 
 	"github.com/shmpi/shmpi/internal/fault"
+	"github.com/shmpi/shmpi/internal/kernel"
 	"github.com/shmpi/shmpi/internal/segment"
 	"github.com/shmpi/shmpi/internal/topo"
 )
@@ -85,6 +86,7 @@ type Team struct {
 
 	operands [][]byte
 	parts    []part
+	handover kernel.Handover
 	hop      hop
 	*plans   // made when first needed, since many communicators only ever hop
 }
@@ -240,7 +242,7 @@ func (t *Team) finish() {
 	t.Call.Dst, t.Call.Src = nil, nil
 }
 
-func (t *Team) slot(l lane) *slot { return &t.board.slots[l][t.number%slotCount] }
+func (t *Team) slot(l lane) *slot { return t.board.slot(l, t.number) }
 
 // Moves counts the team's progress, so that a waiter can tell work from a standstill.
 func (t *Team) Moves() uint64 { return t.moves }

@@ -5,7 +5,6 @@
 package engine
 
 import (
-	"sync"
 	"sync/atomic"
 
 	"github.com/shmpi/shmpi/internal/coll"
@@ -23,7 +22,7 @@ const (
 )
 
 type engine struct {
-	mu    sync.Mutex
+	mu    lock
 	phase phase
 
 	segment *segment.Segment

@@ -2,8 +2,11 @@ package kernel
 
 import "github.com/klauspost/cpuid/v2"
 
-// Below minRepMovs bytes, REP MOVSB takes longer to start than copy takes to finish.
-const minRepMovs = 1 << 10
+// Below these lengths, REP MOVSB takes longer to start than copy takes to finish.
+const (
+	leastRepMovs           = 6 << 10
+	leastRepMovsOverShared = 2 << 10
+)
 
 var fastRepMovs = cpuid.CPU.Has(cpuid.ERMS) || cpuid.CPU.Has(cpuid.FSRM)
 
@@ -12,14 +15,19 @@ var fastRepMovs = cpuid.CPU.Has(cpuid.ERMS) || cpuid.CPU.Has(cpuid.FSRM)
 // It uses REP MOVSB where that is fast, which writes whole lines without first
 // fetching them from the core that read them last. Unlike copy, it never turns
 // to non-temporal stores.
-func Copy(dst, src []byte) {
+func Copy(dst, src []byte) { copyFrom(leastRepMovs, dst, src) }
+
+// Overwrite is Copy to lines that another core has in its cache.
+func Overwrite(dst, src []byte) { copyFrom(leastRepMovsOverShared, dst, src) }
+
+func copyFrom(least int, dst, src []byte) {
 	n := min(len(dst), len(src))
 	switch {
 	case n > maxRun:
 		for at := 0; at < n; at += maxRun {
 			Copy(dst[at:min(at+maxRun, n)], src[at:])
 		}
-	case n >= minRepMovs && fastRepMovs:
+	case n >= least && fastRepMovs:
 		repMovs(&dst[0], &src[0], n)
 	default:
 		copy(dst, src)

@@ -7,3 +7,6 @@ func Copy(dst, src []byte) { copy(dst, src) }
 
 // Stream is Copy on this architecture.
 func Stream(dst, src []byte) { copy(dst, src) }
+
+// Overwrite is Copy to lines that another core has in its cache.
+func Overwrite(dst, src []byte) { copy(dst, src) }

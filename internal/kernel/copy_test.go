@@ -75,3 +75,23 @@ func BenchmarkCopiers(b *testing.B) {
 		}
 	}
 }
+
+func TestHandoverCopiesBothWaysAndFollowsTheCheaper(t *testing.T) {
+	var h Handover
+	src, dst := make([]byte, leastTimed+77), make([]byte, leastTimed+80)
+	for i := range 2 * firstTrial {
+		src[0], src[len(src)-1] = byte(i), byte(i)
+		if h.Copy(dst[3:], src); !bytes.Equal(dst[3:], src) {
+			t.Fatalf("copy %d differs", i)
+		}
+	}
+	h = Handover{cost: [2]int64{cached: 100, streamed: 200}}
+	for i, step := range []struct {
+		cost int64
+		want int
+	}{{1e6, cached}, {100, cached}, {600, cached}, {600, streamed}, {100, cached}} {
+		if h.record(cached, step.cost); h.way != step.want {
+			t.Fatalf("step %d: way %d with costs %v", i, h.way, h.cost)
+		}
+	}
+}

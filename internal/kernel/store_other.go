@@ -1,8 +1,8 @@
-//go:build !amd64
+//go:build !amd64 || race
 
 package kernel
 
 import "sync/atomic"
 
-// StoreRelease publishes all earlier accesses.
+// StoreRelease publishes all earlier accesses, in a way that the race detector knows.
 func StoreRelease(p *atomic.Uint64, v uint64) { p.Store(v) }

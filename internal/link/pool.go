@@ -7,11 +7,11 @@ import (
 )
 
 const (
-	chunkSize = 16 << 10
+	chunkSize = 32 << 10
 	// window is how many chunks one link may have out: enough for the sender to run ahead, and few enough to stay in cache.
 	window = 16
 	// Past poolSize chunks in all, a link gets one only while it has none. So idle receivers slow the others, but never stop them.
-	poolSize = 256
+	poolSize = 128
 )
 
 // pieceSize is how much of a message of this length goes into one chunk. Even a

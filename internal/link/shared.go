@@ -39,6 +39,7 @@ type Shared struct {
 
 	out       *ring.Producer
 	outHeader *laneHeader
+	handover  kernel.Handover
 	lent      []loan // oldest first
 
 	in       *ring.Consumer
@@ -68,6 +69,8 @@ func (s *Shared) Put(f *Frame, payload []byte) (n int, ok bool, err error) {
 	copy(record[frameSize:], payload)
 	*segment.View[Frame](record) = *f
 	s.commit(len(record))
+	// In a stream each commit would wait for its line. The reader is polling the next one, so claim the one after.
+	kernel.PrefetchWrite(&s.out.Ahead(1)[0], 1)
 	return len(payload), true, nil
 }
 
@@ -91,7 +94,7 @@ func (s *Shared) putChunk(f *Frame, payload []byte) (n int, ok bool, err error) 
 		return 0, false, err
 	}
 	n = min(len(payload), pieceSize(int(f.Length)))
-	kernel.Copy(chunk.Mem[:n], payload[:n])
+	s.handover.Copy(chunk.Mem[:n], payload[:n])
 	frame := segment.View[Frame](record)
 	*frame = *f
 	frame.pooled = true
