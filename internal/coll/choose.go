@@ -66,7 +66,6 @@ func (t *Team) choose() algorithm {
 		return nothing{}
 	}
 	if t.hops(c) {
-		defer t.wakeReaders()
 		return t.hop.start(t, c)
 	}
 	if t.plans == nil {

@@ -7,6 +7,7 @@ import "github.com/shmpi/shmpi/internal/kernel"
 //
 // Cost: one line written, and one read for each source.
 type hop struct {
+	call     uint64
 	from, to int // the sources are a range of members
 	next     int // the first that has not been seen
 }
@@ -20,7 +21,6 @@ func (t *Team) hops(c *Call) bool {
 	return n <= t.longestHop && !k.varied && c.Kind != Refused && !t.across(c)
 }
 
-// start leaves it to the caller to wake those who wait for the stamp.
 func (h *hop) start(t *Team, c *Call) algorithm {
 	s := t.slot(first)
 	s.header, s.depth = c.header, 0
@@ -29,8 +29,10 @@ func (h *hop) start(t *Team, c *Call) algorithm {
 	} else if len(c.Src) > 0 {
 		copy(s.payload[:], c.Src)
 	}
-	// Pairs with the load in hop.arrived. Without a fence, the sources' lines can be on their way while this one is.
-	kernel.StoreRelease(&s.stamp, stamp(t.number, 1))
+	// Pairs with the load in hop.arrived. No count has bit 31, so the sum is the call's number; but it makes that load
+	// wait for this store. The last member to come then leaves when the others do, and not a cache miss before them.
+	h.call = t.number + s.stamp.Swap(stamp(t.number, 1))>>31&1
+	t.host.changed()
 
 	sources, readers := t.everyone, t.everyone
 	if kinds[c.Kind].flow != amongAll {
@@ -54,7 +56,7 @@ func (h *hop) arrived(t *Team, spins int) bool {
 		if m.board == nil {
 			return false
 		}
-		s := m.board.slot(first, t.number)
+		s := m.board.slot(first, h.call)
 		for s.stamp.Load() != want {
 			if spins--; spins < 0 {
 				return false

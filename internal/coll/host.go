@@ -2,7 +2,6 @@ package coll
 
 import (
 	"slices"
-	"sync/atomic"
 
 	"github.com/shmpi/shmpi/internal/fault"
 	"github.com/shmpi/shmpi/internal/segment"
@@ -25,7 +24,6 @@ type Host struct {
 
 	scratch []byte
 	sorted  [][]byte
-	fence   atomic.Uint32
 	note    [1]note
 }
 

@@ -150,15 +150,15 @@ func (t *Team) Start(c *Call, spins int) (done bool) {
 			t.stepping = true
 			t.hop.deliver(t, c)
 			t.stepping = false
-			t.board.finished.Store(t.number)
-			t.host.changed()
+			// This wakes nobody. A member that waits for its slot back is in
+			// a later call, and is woken when this one enters that call too.
+			kernel.StoreRelease(&t.board.finished, t.number)
 			if t.hop.to-t.hop.from == len(t.members) && t.staged == 0 {
 				t.reclaimed = t.number - 1 // everyone is in this call
 			}
 			c.release()
 			return true
 		}
-		t.wakeReaders()
 	}
 	t.Call = *c
 	return false
@@ -194,12 +194,6 @@ func (t *Team) Step(careful bool) (done bool) {
 		t.finish()
 	}
 	return done
-}
-
-// wakeReaders follows a store that had no fence.
-func (t *Team) wakeReaders() {
-	t.host.fence.Add(1)
-	t.host.changed()
 }
 
 // NoticePanic fails the team if a step was cut short.

@@ -5,12 +5,14 @@ package launch
 import (
 	"io"
 	"os"
+	"time"
 )
 
-// Exit codes that a launcher gives for its own reasons. The last two are a shell's.
+// Exit codes that a launcher gives for its own reasons. The last three are those of timeout(1) and the shell.
 const (
 	CodeFailure   = 1
 	CodeUsage     = 2
+	CodeTimeout   = 124
 	CodeCannotRun = 126
 	CodeNotFound  = 127
 )
@@ -35,6 +37,16 @@ type Job struct {
 	Stdout, Stderr io.Writer
 	// Tag, if set, gives the text that starts each line of a rank's output.
 	Tag func(rank int) string
+
+	// OutputDir, if set, gets files of each rank's output.
+	OutputDir string
+
+	// Timeout, if not 0, ends the job with CodeTimeout, after a report of what each rank waits for.
+	Timeout time.Duration
+	// Profile prints a table of the ranks' calls to Stderr at the end.
+	Profile bool
+	// Trace, if set, gets a timeline of the ranks' calls in Chrome's trace format.
+	Trace io.Writer
 
 	// Signals are passed to every rank, but a second SIGINT kills them and a second SIGTERM
 	// is dropped. Once it has passed SIGTSTP on, the launcher stops itself.
