@@ -13,7 +13,7 @@ var startDir, _ = os.Getwd()
 //
 //	command   the program's name
 //	argv      its arguments, joined by blanks
-//	maxprocs  the number of ranks in its job; 1 without a launcher
+//	maxprocs  the number of ranks that its job started with this command; 1 without a launcher
 //	host      the name of this machine
 //	wdir      the folder it started in
 //
@@ -29,7 +29,7 @@ func Env() *Info {
 		set("command", os.Args[0])
 		set("argv", strings.Join(os.Args[1:], " "))
 	}
-	set("maxprocs", cmp.Or(os.Getenv("SHMPI_SIZE"), os.Getenv("PMI_SIZE"), "1"))
+	set("maxprocs", cmp.Or(os.Getenv("SHMPI_APPSIZE"), os.Getenv("SHMPI_SIZE"), os.Getenv("PMI_SIZE"), "1"))
 	host, _ := os.Hostname()
 	set("host", host)
 	set("wdir", startDir)

@@ -1,22 +1,28 @@
 // Shmrun starts a program as the ranks of a job on this machine.
 //
-//	shmrun [options] program [arguments]
+//	shmrun [options] program [arguments] [: [options] program [arguments]]...
 //
 // Run shmrun --help for the options, and see docs/launcher.md for the rest.
 package main
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"io"
 	"os"
 	"runtime/debug"
 	"strings"
+	"syscall"
 
 	"github.com/shmpi/shmpi/internal/launch"
 )
 
 func main() {
 	err := run(os.Args[1:])
+	if errors.Is(err, syscall.EPIPE) {
+		os.Exit(128 + int(syscall.SIGPIPE)) // the reader has had enough, as in `shmrun ... | head`
+	}
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "shmrun:", err)
 	}
@@ -34,6 +40,10 @@ func run(args []string) error {
 		return show(os.Stdout, "shmrun "+version()+"\n")
 	}
 
+	for _, note := range s.notes {
+		fmt.Fprintln(os.Stderr, "shmrun:", note)
+	}
+
 	host, err := launch.ThisHost()
 	if err != nil {
 		return usageError(err)
@@ -46,10 +56,7 @@ func run(args []string) error {
 	if s.topology {
 		return show(os.Stdout, host.Machine.String())
 	}
-	if s.ranks == 0 {
-		s.ranks = min(host.Machine.DefaultRanks(), launch.MaxRanks)
-	}
-	layout, err := host.Place(s.ranks, s.policy)
+	layout, err := host.Place(s.countRanks(host.Machine.DefaultRanks()), s.policy)
 	if err != nil {
 		return usageError(err)
 	}
@@ -59,28 +66,53 @@ func run(args []string) error {
 	return runJob(s, layout)
 }
 
-func runJob(s *settings, layout *launch.Layout) error {
-	path, discard, err := findProgram(s.command[0])
-	if err != nil {
-		return err
+func runJob(s *settings, layout *launch.Layout) (err error) {
+	programs := finder{built: make(map[string]string)}
+	defer programs.discard()
+	job := &launch.Job{
+		Layout:    layout,
+		Stdin:     os.Stdin,
+		Stdout:    os.Stdout,
+		Stderr:    os.Stderr,
+		OutputDir: s.outputDir,
+		Profile:   s.profile,
+		Started:   programs.discard, // so that not even SIGKILL leaves a built program behind
 	}
-	defer discard()
+	if job.Timeout, err = s.timeLimit(); err != nil {
+		return usageError(err)
+	}
+	if s.tagOutput {
+		job.Tag = func(rank int) string { return fmt.Sprintf("[%d] ", rank) }
+	}
+	for _, c := range s.commands {
+		program, err := programs.program(c, s.env)
+		if err != nil {
+			return err
+		}
+		job.Programs = append(job.Programs, program)
+	}
+
+	signals, stop := catchSignals()
+	defer stop()
+	job.Signals = signals
 	if s.reportBindings {
 		if err := show(os.Stderr, bindings(layout)); err != nil {
 			return err
 		}
 	}
-	signals, stop := catchSignals()
-	defer stop()
-	return launch.Run(&launch.Job{
-		Programs: []launch.Program{{Path: path, Args: s.command, Ranks: s.ranks}},
-		Layout:   layout,
-		Stdin:    os.Stdin,
-		Stdout:   os.Stdout,
-		Stderr:   os.Stderr,
-		Signals:  signals,
-		Started:  discard, // so that not even SIGKILL leaves a built program behind
-	})
+	if s.trace != "" {
+		return runTraced(job, s.trace)
+	}
+	return launch.Run(job)
+}
+
+func runTraced(job *launch.Job, name string) error {
+	file, err := os.Create(name)
+	if err != nil {
+		return fmt.Errorf("--trace: %w", err)
+	}
+	job.Trace = file
+	return cmp.Or(launch.Run(job), file.Close())
 }
 
 func bindings(layout *launch.Layout) string {

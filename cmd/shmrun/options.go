@@ -3,54 +3,108 @@ package main
 import (
 	"errors"
 	"fmt"
+	"math"
+	"os"
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/shmpi/shmpi/affinity"
 	"github.com/shmpi/shmpi/internal/launch"
 )
 
-// settings is a parsed command line.
-type settings struct {
-	ranks   int // 0 means one for each core
-	policy  affinity.Policy
-	cpus    affinity.Set // nil means all
-	command []string
-
-	reportBindings, dryRun, topology, help, version bool
-}
-
 type option struct {
 	names  []string // without dashes; --help shows the first
 	values []string // what --help calls each argument that it takes
-	about  string
+	about  string   // empty for those that --help leaves to the manual
 	apply  func(s *settings, values []string) error
 }
 
+// assignment is two arguments, or one in the form NAME=VALUE.
+var assignment = []string{"NAME", "VALUE"}
+
 var options = []option{
-	{[]string{"n", "np"}, []string{"N"}, "start N ranks (default: one for each usable core)", setRanks},
-	{[]string{"bind-to"}, []string{"LEVEL"}, "share (default), core, hwthread, l3, numa, package or none",
-		func(s *settings, v []string) (err error) { s.policy.Bind, err = affinity.ParseBind(v[0]); return err }},
-	{[]string{"map-by"}, []string{"LEVEL"}, "core (default) packs ranks; l3, numa and package deal them round",
-		func(s *settings, v []string) (err error) { s.policy.Map, err = affinity.ParseMap(v[0]); return err }},
-	{[]string{"cpu-set"}, []string{"LIST"}, "use only these CPUs, written as for taskset: 0-3,8", setCPUs},
+	{[]string{"n", "np", "c"}, []string{"N"}, "start N ranks (default: one for each usable core)", setRanks},
+	{[]string{"bind-to"}, []string{"LEVEL"}, "share (default), core, hwthread, l3, numa, package, none", setBind},
+	{[]string{"map-by"}, []string{"LEVEL"}, "core (default) packs ranks; l3, numa, package deal them", setMap},
+	{[]string{"cpu-set", "cpu-list"}, []string{"LIST"}, "use only these CPUs, written as for taskset: 0-3,8", setCPUs},
 	{[]string{"report-bindings"}, nil, "print each rank's CPUs, then run", enable(func(s *settings) { s.reportBindings = true })},
 	{[]string{"dry-run"}, nil, "print each rank's CPUs, and start nothing", enable(func(s *settings) { s.dryRun = true })},
 	{[]string{"topology"}, nil, "draw the machine as a tree", enable(func(s *settings) { s.topology = true })},
-	{[]string{"version", "V"}, nil, "print the version", enable(func(s *settings) { s.version = true })},
-	{[]string{"help", "h"}, nil, "print this text", enable(func(s *settings) { s.help = true })},
+
+	{[]string{"x"}, []string{"NAME=VALUE"}, "set a variable for one program; -genv sets it for all", export},
+	{[]string{"env"}, assignment, "", func(s *settings, v []string) error { return assign(&s.current().env, v) }},
+	{[]string{"genv"}, assignment, "", func(s *settings, v []string) error { return assign(&s.env, v) }},
+	{[]string{"wdir", "wd"}, []string{"DIR"}, "run the program in this folder", setPath(func(s *settings) *string { return &s.current().dir })},
+
+	{[]string{"tag-output", "l", "prepend-rank"}, nil, `put "[R] " before each line of rank R`, enable(func(s *settings) { s.tagOutput = true })},
+	{[]string{"output-filename"}, []string{"DIR"}, "also save each rank's output in DIR/1/rank.R", setOutputDir},
+	{[]string{"timeout"}, []string{"SECONDS"}, "then say what each rank waits for, and exit with 124", setTimeout},
+	{[]string{"profile"}, nil, "print calls, bytes and time by operation at the end", enable(func(s *settings) { s.profile = true })},
+	{[]string{"trace"}, []string{"FILE"}, "write a timeline that Perfetto opens", setPath(func(s *settings) *string { return &s.trace })},
+
+	{[]string{"version", "V"}, nil, "", enable(func(s *settings) { s.version = true })},
+	{[]string{"help", "h"}, nil, "", enable(func(s *settings) { s.help = true })},
+
+	// Other launchers have to be asked for what this one always does.
+	{[]string{"oversubscribe", "allow-run-as-root", "genvall", "envall"}, nil, "", enable(func(*settings) {})},
+	{[]string{"mca", "gmca"}, []string{"KEY", "VALUE"}, "", enable(func(s *settings) { s.note("--mca is ignored") })},
+	{[]string{"host", "H", "hosts", "hostfile", "machinefile", "f", "ppn"}, []string{"VALUE"}, "",
+		func(*settings, []string) error { return errors.New("ranks can run on this machine only") }},
 }
 
 func enable(set func(*settings)) func(*settings, []string) error {
 	return func(s *settings, _ []string) error { set(s); return nil }
 }
 
-func setRanks(s *settings, values []string) (err error) {
-	if s.ranks, err = strconv.Atoi(strings.TrimSpace(values[0])); err != nil || s.ranks < 1 || s.ranks > launch.MaxRanks {
+func setPath(field func(*settings) *string) func(*settings, []string) error {
+	return func(s *settings, values []string) error {
+		if values[0] == "" {
+			return errors.New("the name is empty")
+		}
+		*field(s) = values[0]
+		return nil
+	}
+}
+
+func setOutputDir(s *settings, values []string) error {
+	if withoutQualifiers(values[0], "nocopy", "nojobid", "nocopy,nojobid", "nojobid,nocopy") != values[0] {
+		return errors.New("nocopy and nojobid are not supported; for files alone, redirect the output to /dev/null")
+	}
+	return setPath(func(s *settings) *string { return &s.outputDir })(s, values)
+}
+
+func setRanks(s *settings, values []string) error {
+	n, err := strconv.Atoi(strings.TrimSpace(values[0]))
+	if err != nil || n < 1 || n > launch.MaxRanks {
 		return fmt.Errorf("want a number of ranks from 1 to %d, not %q", launch.MaxRanks, values[0])
 	}
+	s.current().ranks = n
 	return nil
+}
+
+func setBind(s *settings, values []string) (err error) {
+	s.policy.Bind, err = affinity.ParseBind(withoutQualifiers(values[0], "overload-allowed", "if-supported"))
+	return err
+}
+
+func setMap(s *settings, values []string) (err error) {
+	level := withoutQualifiers(values[0], "oversubscribe")
+	if values[0] != "" && slices.Contains([]string{"", "slot", "node"}, strings.ToLower(level)) {
+		level = "core" // what Open MPI's words come to on one host
+	}
+	s.policy.Map, err = affinity.ParseMap(level)
+	return err
+}
+
+// withoutQualifiers drops those of Open MPI's ":word" endings that ask for what always holds here.
+func withoutQualifiers(value string, harmless ...string) string {
+	words := strings.Split(value, ":")
+	for len(words) > 1 && slices.Contains(harmless, strings.ToLower(words[len(words)-1])) {
+		words = words[:len(words)-1]
+	}
+	return strings.Join(words, ":")
 }
 
 func setCPUs(s *settings, values []string) (err error) {
@@ -60,60 +114,38 @@ func setCPUs(s *settings, values []string) (err error) {
 	return err
 }
 
-// parse reads options up to the program's name or "--". Each takes one dash
-// or two, and its first value either after "=" or as the next argument.
-func parse(args []string) (*settings, error) {
-	s := new(settings)
-	for len(args) > 0 && strings.HasPrefix(args[0], "-") {
-		word, attached, hasAttached := strings.Cut(args[0], "=")
-		args = args[1:]
-		if word == "--" && !hasAttached {
-			break
-		}
-		name := strings.TrimPrefix(word[1:], "-")
-		i := slices.IndexFunc(options, func(o option) bool { return slices.Contains(o.names, name) })
-		if i < 0 {
-			return nil, fmt.Errorf("unknown option %q; see shmrun --help", word)
-		}
-		o := options[i]
-		if hasAttached {
-			if len(o.values) == 0 {
-				return nil, fmt.Errorf("%s takes no value", word)
-			}
-			args = append([]string{attached}, args...)
-		}
-		if len(args) < len(o.values) {
-			return nil, fmt.Errorf("%s needs %s after it", word, strings.Join(o.values, " "))
-		}
-		if err := o.apply(s, args[:len(o.values)]); err != nil {
-			return nil, fmt.Errorf("%s: %w", word, err)
-		}
-		args = args[len(o.values):]
+// export has nothing to do for a bare name or a pattern, since ranks inherit every variable.
+func export(s *settings, values []string) error {
+	name := values[0]
+	if name == "" || strings.Contains(name, "=") {
+		return assign(&s.current().env, values)
 	}
-	s.command = args
-	if len(args) == 0 && !s.help && !s.version && !s.topology && !s.dryRun {
-		return nil, errors.New("no program to run; see shmrun --help")
+	if _, set := os.LookupEnv(name); !set && !strings.HasSuffix(name, "*") {
+		s.note(fmt.Sprintf("-x: the variable %q is not set", name))
 	}
-	return s, nil
+	return nil
 }
 
-func help() string {
-	text := []byte(`Usage: shmrun [options] program [arguments]
-
-Starts the program as the ranks of one job, each pinned to its own CPUs.
-A Go folder or .go file is built first. Options take one dash or two.
-
-`)
-	for _, o := range options {
-		dashes := "--"
-		if len(o.names[0]) == 1 {
-			dashes = "-"
-		}
-		text = fmt.Appendf(text, "  %-19s%s\n", dashes+o.names[0]+" "+strings.Join(o.values, " "), o.about)
+func assign(env *[]string, values []string) error {
+	pair := strings.Join(values, "=")
+	if name, _, _ := strings.Cut(pair, "="); name == "" {
+		return errors.New("the variable's name is empty")
 	}
-	return string(text) + `
-Examples:
-  shmrun -n 4 ./examples/grep PATTERN FILE
-  shmrun -n 8 --map-by numa --bind-to core --dry-run
-`
+	*env = append(*env, pair)
+	return nil
+}
+
+func setTimeout(s *settings, values []string) error {
+	limit, err := parseSeconds(values[0])
+	s.timeout = &limit
+	return err
+}
+
+func parseSeconds(text string) (time.Duration, error) {
+	const most = 1_000_000_000 // well within a Duration
+	seconds, err := strconv.ParseFloat(strings.TrimSpace(text), 64)
+	if err != nil || math.IsNaN(seconds) || seconds < 0 || seconds > most {
+		return 0, fmt.Errorf("want seconds from 0 (no limit) to %d, not %q", most, text)
+	}
+	return time.Duration(math.Ceil(seconds * float64(time.Second))), nil
 }

@@ -9,56 +9,106 @@ import (
 	"os/exec"
 	"os/signal"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 
 	"github.com/shmpi/shmpi/internal/launch"
 )
 
-// findProgram returns the executable that a name stands for, and a function that removes it if it
-// had to be built. A name without a slash is looked for in PATH, and then here.
-func findProgram(name string) (path string, discard func(), err error) {
-	keep := func() {}
+// A finder turns commands into programs, and builds those that are Go source.
+type finder struct {
+	built map[string]string // executables by their source
+	temps []string          // the folders that hold them
+}
+
+// program gives the command the variables in env, and then its own.
+func (f *finder) program(c command, env []string) (launch.Program, error) {
+	p := launch.Program{Args: c.args, Env: slices.Concat(env, c.env), Ranks: c.ranks}
+	var err error
+	if c.dir != "" {
+		if p.Dir, err = workingDir(c.dir); err != nil {
+			return p, usageError(fmt.Errorf("--wdir: %w", err))
+		}
+		p.Env = append(p.Env, "PWD="+p.Dir)
+	}
+	p.Path, err = f.find(c.args[0], p.Dir)
+	return p, err
+}
+
+func workingDir(name string) (string, error) {
+	if info, err := os.Stat(name); err != nil {
+		return "", err
+	} else if !info.IsDir() {
+		return "", fmt.Errorf("%s is not a folder", name)
+	}
+	return filepath.Abs(name)
+}
+
+// find returns the executable that a name stands for in dir, which is absolute or empty.
+// A name without a slash is looked for in PATH first.
+func (f *finder) find(name, dir string) (path string, err error) {
 	if !strings.Contains(name, "/") {
 		if path, err := exec.LookPath(name); err == nil || errors.Is(err, exec.ErrDot) {
-			return path, keep, nil
+			return filepath.Abs(path)
 		}
 	}
-	info, err := os.Stat(name)
+	path, where := name, ""
+	if dir != "" && name != "" && !filepath.IsAbs(name) {
+		path, where = dir+"/"+name, " in "+dir // Join would resolve ".." with no regard for links
+	}
+	info, err := os.Stat(path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR):
-		return "", nil, &launch.Failure{Code: launch.CodeNotFound, Message: fmt.Sprintf("program %q not found", name)}
+		return "", &launch.Failure{Code: launch.CodeNotFound, Message: fmt.Sprintf("program %q not found%s", name, where)}
 	case err != nil:
 	case info.IsDir():
-		path, discard, err = build(name, ".")
-	case filepath.Ext(name) == ".go":
-		path, discard, err = build(filepath.Dir(name), "./"+filepath.Base(name))
-	default:
-		return name, keep, nil
+		path, err = f.buildOnce(path, ".")
+	case filepath.Ext(path) == ".go":
+		path, err = f.buildOnce(filepath.Dir(path), "./"+filepath.Base(path))
 	}
 	if _, hasCode := errors.AsType[*launch.Failure](err); err != nil && !hasCode {
 		err = &launch.Failure{Code: launch.CodeCannotRun, Message: fmt.Sprintf("cannot run %s: %v", name, err)}
 	}
-	return path, discard, err
+	return path, err
+}
+
+func (f *finder) buildOnce(dir, target string) (path string, err error) {
+	source := filepath.Join(dir, target)
+	if path, ok := f.built[source]; ok {
+		return path, nil
+	}
+	if path, err = f.build(dir, target); err == nil {
+		f.built[source] = path
+	}
+	return path, err
+}
+
+// discard removes what was built.
+func (f *finder) discard() {
+	for _, temp := range f.temps {
+		_ = os.RemoveAll(temp)
+	}
+	f.temps = nil
 }
 
 // build runs the go command in dir, so that the program may belong to any module.
-func build(dir, target string) (path string, discard func(), err error) {
+func (f *finder) build(dir, target string) (path string, err error) {
 	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGINT, syscall.SIGTERM)
 	defer stop()
 	source, err := filepath.Abs(filepath.Join(dir, target))
 	if err != nil {
-		return "", nil, err
+		return "", err
 	}
 	parent, err := filepath.Abs(os.TempDir())
 	if err != nil {
-		return "", nil, err
+		return "", err
 	}
 	temp, err := os.MkdirTemp(parent, "shmrun-")
 	if err != nil {
-		return "", nil, err
+		return "", err
 	}
-	discard = func() { _ = os.RemoveAll(temp) }
+	f.temps = append(f.temps, temp)
 	path = filepath.Join(temp, strings.TrimSuffix(filepath.Base(source), ".go"))
 
 	// With -buildmode=exe a package other than main is an error, where it would be an archive.
@@ -71,9 +121,6 @@ func build(dir, target string) (path string, discard func(), err error) {
 		err = &launch.Failure{Code: 128 + int(syscall.SIGINT), Message: "interrupted while building"}
 	case err != nil:
 		err = fmt.Errorf("go build: %w", err)
-	default:
-		return path, discard, nil
 	}
-	discard()
-	return "", nil, err
+	return path, err
 }

@@ -20,7 +20,7 @@ import (
 
 func TestMain(m *testing.M) {
 	_ = os.Setenv("GORACE", "atexit_sleep_ms=0")
-	testscript.Main(m, map[string]func(){"shmrun": main, "rank": rankMain, "program": programMain})
+	testscript.Main(m, map[string]func(){"shmrun": main, "rank": rankMain, "program": programMain, "traffic": trafficMain})
 }
 
 func must[T any](v T, err error) T {
@@ -74,6 +74,12 @@ func TestScripts(t *testing.T) {
 			env.Setenv("TWO_SOCKETS", sysfs)
 			env.Setenv("GOCACHE", goCache)
 			return nil
+		},
+		Condition: func(name string) (bool, error) {
+			if name != "unshare" {
+				return false, fmt.Errorf("unknown condition %q", name)
+			}
+			return exec.Command("unshare", "-Urmnu", "true").Run() == nil, nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			// exits CODE command... is exec, but wants that exit code.

@@ -8,11 +8,20 @@ import (
 	"github.com/shmpi/shmpi/internal/join"
 )
 
+// These variables tell a rank which of the job's programs it runs, from 0, and how many ranks run it.
+const (
+	AppNumVariable  = "SHMPI_APPNUM"
+	appSizeVariable = "SHMPI_APPSIZE"
+)
+
 // environment returns the launcher's variables with extra ones added, each name once,
 // and without those that would tie a rank to another job.
 func environment(extra []string) []string {
 	var env []string
-	seen := map[string]bool{join.SocketVariable: true, join.RankVariable: true, join.SizeVariable: true}
+	seen := map[string]bool{
+		join.SocketVariable: true, join.RankVariable: true, join.SizeVariable: true,
+		AppNumVariable: true, appSizeVariable: true,
+	}
 	for _, pair := range slices.Backward(append(os.Environ(), extra...)) {
 		name, _, _ := strings.Cut(pair, "=")
 		if !seen[name] && !strings.HasPrefix(name, "PMI_") {

@@ -12,9 +12,10 @@ import (
 type sink struct {
 	sync.Mutex
 	w      io.Writer
-	broken func(error) // called once; later output is discarded
+	broken func(error) // called at most once
 
-	failed  bool
+	failed  bool    // w gave an error, so later output is discarded
+	told    bool    // broken has been called
 	midLine *stream // whose unfinished line was written last, if any
 	scratch []byte
 }
@@ -41,6 +42,10 @@ func sameFile(a, b io.Writer) bool {
 
 // write needs the lock, and some text. It never lets two streams share a line.
 func (k *sink) write(from *stream, text []byte) {
+	if from.file != nil {
+		_, err := from.file.Write(text)
+		k.check(err)
+	}
 	if k.midLine != from {
 		k.endLine()
 	}
@@ -74,8 +79,15 @@ func (k *sink) put(text []byte) {
 	if k.failed {
 		return
 	}
-	if _, err := k.w.Write(text); err != nil {
-		k.failed = true
+	_, err := k.w.Write(text)
+	k.failed = err != nil
+	k.check(err)
+}
+
+// check needs the lock.
+func (k *sink) check(err error) {
+	if err != nil && !k.told {
+		k.told = true
 		k.broken(err)
 	}
 }

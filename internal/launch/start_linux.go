@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"syscall"
@@ -34,7 +35,9 @@ func (r *run) startAll() (err error) {
 		program := &r.job.Programs[i]
 		env := append(environment(program.Env),
 			join.SocketVariable+"="+r.server.Address(),
-			join.SizeVariable+"="+strconv.Itoa(len(r.ranks)))
+			join.SizeVariable+"="+strconv.Itoa(len(r.ranks)),
+			AppNumVariable+"="+strconv.Itoa(i),
+			appSizeVariable+"="+strconv.Itoa(program.Ranks))
 		for range program.Ranks {
 			if r.catchUp(); r.stage >= terminated || r.interrupted != 0 {
 				return nil
@@ -56,14 +59,14 @@ func (r *run) startAll() (err error) {
 }
 
 func (r *run) start(id int, program *Program, env []string, stdin int) error {
-	stdout, err := r.openStream(id, r.stdout)
+	stdout, err := r.openStream(id, r.stdout, "stdout")
 	if err != nil {
 		return err
 	}
 	defer closeAll(stdout)
 	stderr := stdout
-	if r.stderr != r.stdout {
-		if stderr, err = r.openStream(id, r.stderr); err != nil {
+	if r.stderr != r.stdout || r.job.OutputDir != "" {
+		if stderr, err = r.openStream(id, r.stderr, "stderr"); err != nil {
 			return err
 		}
 		defer closeAll(stderr)
@@ -85,25 +88,36 @@ func (r *run) start(id int, program *Program, env []string, stdin int) error {
 }
 
 // openStream starts forwarding a new pipe, and returns the rank's end.
-func (r *run) openStream(id int, to *sink) (int, error) {
+func (r *run) openStream(id int, to *sink, name string) (int, error) {
 	tag := ""
 	if r.job.Tag != nil {
 		tag = r.job.Tag(id)
 	}
 	s, writeEnd, err := newStream(to, tag)
-	if err == nil {
-		r.streams = append(r.streams, s)
-		r.forwarding.Go(s.forward)
+	if err != nil {
+		return -1, err
 	}
-	return writeEnd, err
+	if r.job.OutputDir != "" {
+		if s.file, err = createOutputFile(r.job.OutputDir, id, len(r.ranks), name); err != nil {
+			s.close()
+			closeAll(writeEnd)
+			return -1, &Failure{CodeFailure, fmt.Sprintf("cannot save the output of rank %d: %v", id, err)}
+		}
+	}
+	r.streams = append(r.streams, s)
+	r.forwarding.Go(s.forward)
+	return writeEnd, nil
 }
 
 func startFailure(id int, program *Program, err error) *Failure {
+	if f, ok := errors.AsType[*Failure](err); ok {
+		return f
+	}
 	f := &Failure{CodeCannotRun, fmt.Sprintf("rank %d: cannot start %s: %v", id, program.Args[0], err)}
 	switch {
 	case errors.Is(err, syscall.ENOENT):
 		f.Code = CodeNotFound
-		if _, err := os.Stat(program.Path); err == nil && program.Dir == "" {
+		if _, err := os.Stat(program.Path); err == nil && (program.Dir == "" || filepath.IsAbs(program.Path)) {
 			f.Message += " (its interpreter is missing)"
 		}
 	case errors.Is(err, syscall.EMFILE):

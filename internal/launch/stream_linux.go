@@ -30,6 +30,7 @@ type stream struct {
 	fd      int // the pipe's, nonblocking
 	sink    *sink
 	tag     string
+	file    *os.File // if set, gets the same bytes with no tag
 	stopped atomic.Bool
 	drained int // bytes read since stop
 }
@@ -49,7 +50,7 @@ func newStream(to *sink, tag string) (s *stream, writeEnd int, err error) {
 
 // forward copies the pipe to the sink until EOF or stop, and closes it.
 func (s *stream) forward() {
-	defer func() { _ = s.pipe.Close() }()
+	defer s.close()
 	buffer := make([]byte, 0, minBuffer)
 	for {
 		var deadline time.Time
@@ -72,6 +73,16 @@ func (s *stream) forward() {
 		} else if errors.Is(err, io.EOF) {
 			return
 		}
+	}
+}
+
+func (s *stream) close() {
+	_ = s.pipe.Close()
+	if s.file != nil {
+		err := s.file.Close()
+		s.sink.Lock()
+		defer s.sink.Unlock()
+		s.sink.check(err)
 	}
 }
 
