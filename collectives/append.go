@@ -8,23 +8,36 @@ import (
 	"github.com/shmpi/shmpi/internal/elem"
 	"github.com/shmpi/shmpi/internal/engine"
 	"github.com/shmpi/shmpi/internal/fault"
+	"github.com/shmpi/shmpi/internal/observe"
 )
 
 // GatherAppend is [Gatherv] for lengths that the root does not know. It appends the parts to dst in
 // rank order, and says how long each was. Off the root it returns dst and nil.
 func GatherAppend[T any](c *comm.Comm, dst, src []T, root int) (all []T, counts []int, err error) {
-	return appending(c, "GatherAppend", coll.Gather, coll.Gatherv, dst, [][]T{src}, root)
+	return appendCall(c, "GatherAppend", coll.Gather, coll.Gatherv, dst, [][]T{src}, root)
 }
 
 // AllgatherAppend is [GatherAppend] to every rank.
 func AllgatherAppend[T any](c *comm.Comm, dst, src []T) (all []T, counts []int, err error) {
-	return appending(c, "AllgatherAppend", coll.Allgather, coll.Allgatherv, dst, [][]T{src}, 0)
+	return appendCall(c, "AllgatherAppend", coll.Allgather, coll.Allgatherv, dst, [][]T{src}, 0)
 }
 
 // AlltoallAppend is [Alltoallv] for lengths that the receivers do not know. It appends the parts to dst
 // in rank order, and says how long each was.
 func AlltoallAppend[T any](c *comm.Comm, dst []T, src [][]T) (all []T, counts []int, err error) {
-	return appending(c, "AlltoallAppend", coll.Alltoall, coll.Alltoallv, dst, src, 0)
+	return appendCall(c, "AlltoallAppend", coll.Alltoall, coll.Alltoallv, dst, src, 0)
+}
+
+// appendCall is appending as a call of the user's, which observers hear of.
+func appendCall[T any](c *comm.Comm, op string, first, second coll.Kind, dst []T, src [][]T, root int) (all []T, counts []int, err error) {
+	if observe.On() {
+		bytes := 0
+		for _, part := range src {
+			bytes += len(elem.Bytes(part))
+		}
+		defer observe.Begin().Moved(op, first.Root(root), comm.Undefined, bytes)
+	}
+	return appending(c, op, first, second, dst, src, root)
 }
 
 // appending moves the lengths with one call, and then the data with another.
@@ -35,7 +48,7 @@ func appending[T any](c *comm.Comm, op string, first, second coll.Kind, dst []T,
 	}
 	takes := first != coll.Gather || root == comm.Root || root == c.Rank() && !c.IsInter()
 	if err := checkAppending(first, dst, src, inner.Others(), takes); err != nil {
-		return dst, nil, refuse(c, op, err)
+		return dst, nil, runPart(c, op, refusal(err))
 	}
 	lengths := elem.Slice[int](inner.Scratch(8 * len(src)))
 	for i, part := range src {
@@ -58,7 +71,7 @@ func appending[T any](c *comm.Comm, op string, first, second coll.Kind, dst []T,
 		all = all[:len(all)+n]
 		call.Parts.Dst = append(call.Parts.Dst, elem.Bytes(all[len(all)-n:]))
 	}
-	if err := run(c, op, call); err != nil {
+	if err := runPart(c, op, call); err != nil {
 		return dst, nil, err
 	}
 	return all, counts, nil

@@ -15,9 +15,15 @@ func run(c *comm.Comm, op string, call *coll.Call) error {
 	return nil
 }
 
+// runPart makes one of several calls that observers hear of as one.
+func runPart(c *comm.Comm, op string, call *coll.Call) error {
+	call.Quiet = true
+	return run(c, op, call)
+}
+
 // measure moves the lengths for a call that follows. It matches no call of the user's own, whose data would pass for lengths.
 func measure(c *comm.Comm, op string, kind coll.Kind, dst, src []int, root int) error {
-	return run(c, op, movement(&coll.Call{Mode: coll.Measuring}, kind, dst, src, root))
+	return runPart(c, op, movement(&coll.Call{Mode: coll.Measuring}, kind, dst, src, root))
 }
 
 // start makes a nonblocking call.
@@ -61,16 +67,16 @@ func withParts[T any](call *coll.Call, dst, src [][]T) *coll.Call {
 	return call
 }
 
-// refuse takes a call's turn, and then fails it.
-func refuse(c *comm.Comm, op string, err error) error {
-	return run(c, op, &coll.Call{Kind: coll.Refused, Type: elem.Byte, Parts: &coll.Parts{Err: err}})
+// refusal takes a call's turn, and then fails it.
+func refusal(err error) *coll.Call {
+	return &coll.Call{Kind: coll.Refused, Type: elem.Byte, Parts: &coll.Parts{Err: err}}
 }
 
 // one reduces a single value. It does so in the communicator's own memory, so that v need not move to the heap.
 func one[T any](c *comm.Comm, name string, kind coll.Kind, v T, op Op[T]) (result T, err error) {
 	t := elem.Of[T]()
 	if t.Err != nil {
-		return result, refuse(c, name, t.Err)
+		return result, run(c, name, refusal(t.Err))
 	}
 	pair := elem.Slice[T]((*engine.Comm)(c).Scratch(2 * t.Size))
 	pair[0], pair[1] = result, v

@@ -7,6 +7,7 @@ import (
 	"github.com/shmpi/shmpi/internal/coll"
 	"github.com/shmpi/shmpi/internal/engine"
 	"github.com/shmpi/shmpi/internal/fault"
+	"github.com/shmpi/shmpi/internal/observe"
 	"github.com/shmpi/shmpi/internal/value"
 )
 
@@ -16,12 +17,14 @@ import (
 // The root, and the rest of its group on an intercommunicator, get their own v back.
 func BcastValue[T any](c *comm.Comm, v T, root int) (result T, err error) {
 	const op = "BcastValue"
+	var data []byte
+	span := observe.Begin()
+	defer func() { span.Moved(op, root, comm.Undefined, len(data)) }()
 	inner := (*engine.Comm)(c)
 	if failure := inner.Usable(op); failure != nil {
 		return result, (*comm.OpError)(failure)
 	}
 	gives := root == comm.Root || root == c.Rank() && !c.IsInter()
-	var data []byte
 	if gives {
 		data = fault.Pack(value.Encode(v))
 	}
@@ -32,7 +35,7 @@ func BcastValue[T any](c *comm.Comm, v T, root int) (result T, err error) {
 	if !gives {
 		data = make([]byte, max(length[0], 0))
 	}
-	if err := run(c, op, movement(new(coll.Call), coll.Bcast, data, data, root)); err != nil {
+	if err := runPart(c, op, movement(new(coll.Call), coll.Bcast, data, data, root)); err != nil {
 		return result, err
 	}
 	if root == comm.ProcNull {
@@ -60,9 +63,11 @@ func AllgatherValue[T any](c *comm.Comm, v T) ([]T, error) {
 func gatherValues[T any](c *comm.Comm, op string, first, second coll.Kind, v T, root int) (values []T, err error) {
 	var mine []byte
 	var unsent error
+	span := observe.Begin()
 	if root != comm.Root && root != comm.ProcNull {
 		mine, unsent = value.Encode(v)
 	}
+	defer span.Moved(op, first.Root(root), comm.Undefined, len(mine))
 	all, counts, err := appending(c, op, first, second, nil, [][]byte{fault.Pack(mine, unsent)}, root)
 	if err != nil {
 		return nil, err

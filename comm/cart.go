@@ -2,6 +2,7 @@ package comm
 
 import (
 	"github.com/shmpi/shmpi/internal/engine"
+	"github.com/shmpi/shmpi/internal/observe"
 	"github.com/shmpi/shmpi/internal/topo"
 )
 
@@ -24,6 +25,7 @@ func (c *Comm) Cart() *Cart {
 // With reorder, those ranks are renumbered so that neighbours share a NUMA node or a cache where they can.
 // No process moves, and no more edges cross between NUMA nodes than without it.
 func (c *Comm) CreateCart(dims []int, periodic []bool, reorder bool) (*Cart, error) {
+	defer observe.Begin().End("CreateCart")
 	cr := creation{"CreateCart", c.inner(), reorder}
 	if failure := cr.checkParent(); failure != nil {
 		return nil, opError(failure)
@@ -100,6 +102,7 @@ func (c *Cart) Shift(dim, by int) (source, dest int, err error) {
 // with (true, false, true) gives three of 2×4. If none is kept, each rank gets a grid of its own.
 // It is collective, and all ranks pass the same arguments.
 func (c *Cart) Sub(keep ...bool) (*Cart, error) {
+	defer observe.Begin().End("Sub")
 	grid, err := c.grid("Sub")
 	if err != nil {
 		return nil, err

@@ -3,6 +3,7 @@ package comm
 import (
 	"github.com/shmpi/shmpi/internal/engine"
 	"github.com/shmpi/shmpi/internal/fault"
+	"github.com/shmpi/shmpi/internal/observe"
 )
 
 // Values that stand in for a rank or a tag.
@@ -30,9 +31,15 @@ func (c *Comm) Size() int { return c.inner().Size() }
 
 // Free gives up c. It is local and never waits: requests under way still finish.
 // The world and [Self] cannot be freed.
-func (c *Comm) Free() error { return opError(c.inner().Free()) }
+func (c *Comm) Free() error {
+	defer observe.Begin().End("Free")
+	return opError(c.inner().Free())
+}
 
 // Revoke makes every pending and later call on c, on every rank, return [ErrCanceled], after
 // which c is good only for Free. One rank calls it, and it never waits.
 // Only a matched message on memory from [Alloc] still finishes, because the peer may be copying it.
-func (c *Comm) Revoke() { c.inner().Revoke() }
+func (c *Comm) Revoke() {
+	defer observe.Begin().End("Revoke")
+	c.inner().Revoke()
+}

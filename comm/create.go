@@ -4,6 +4,7 @@ import (
 	"github.com/shmpi/shmpi/info"
 	"github.com/shmpi/shmpi/internal/engine"
 	"github.com/shmpi/shmpi/internal/fault"
+	"github.com/shmpi/shmpi/internal/observe"
 )
 
 func made(c *engine.Comm, failure *fault.Failure) (*Comm, error) { return (*Comm)(c), opError(failure) }
@@ -12,12 +13,16 @@ func made(c *engine.Comm, failure *fault.Failure) (*Comm, error) { return (*Comm
 //
 // Like the other calls that make communicators it is collective, and a bad argument on one
 // rank fails it on all. A rank that is left out of the new communicator gets nil and no error.
-func (c *Comm) Dup() (*Comm, error) { return made(c.inner().Dup()) }
+func (c *Comm) Dup() (*Comm, error) {
+	defer observe.Begin().End("Dup")
+	return made(c.inner().Dup())
+}
 
 // Split makes a communicator of the ranks that pass each color, ordered by key and then by their rank in c.
 // A color is not negative, or is [Undefined] to be left out. On an intercommunicator it pairs equal
 // colors across the two groups, and leaves out a color that only one of them has.
 func (c *Comm) Split(color, key int) (*Comm, error) {
+	defer observe.Begin().End("Split")
 	choice := engine.Choice{Color: color, Key: key}
 	if color < 0 && color != Undefined {
 		choice.Err = fault.New(fault.Arg, "color %d is negative, and not Undefined", color)
@@ -40,15 +45,20 @@ const (
 // SplitType is [Comm.Split] by the domain that each rank runs in. All ranks pass one level, or [Undefined].
 // A rank whose CPUs span several domains of that level is left out. No hint has a meaning yet.
 func (c *Comm) SplitType(level Level, key int, hints *info.Info) (*Comm, error) {
+	defer observe.Begin().End("SplitType")
 	return made(c.inner().SplitType(engine.Level(level), key))
 }
 
 // Create makes a communicator of g, in g's order. All ranks of c call it. They may pass
 // different groups if those are disjoint, but every member of a group passes that group.
-func (c *Comm) Create(g *Group) (*Comm, error) { return made(c.inner().Create(g.inner())) }
+func (c *Comm) Create(g *Group) (*Comm, error) {
+	defer observe.Begin().End("Create")
+	return made(c.inner().Create(g.inner()))
+}
 
 // CreateGroup is [Comm.Create] in which only the members of g take part; any other rank gets nil at once.
 // The tag tells apart calls that run at the same time, and matches no message.
 func (c *Comm) CreateGroup(g *Group, tag int) (*Comm, error) {
+	defer observe.Begin().End("CreateGroup")
 	return made(c.inner().CreateGroup(g.inner(), tag))
 }

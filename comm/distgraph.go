@@ -7,6 +7,7 @@ import (
 	"github.com/shmpi/shmpi/internal/elem"
 	"github.com/shmpi/shmpi/internal/engine"
 	"github.com/shmpi/shmpi/internal/fault"
+	"github.com/shmpi/shmpi/internal/observe"
 	"github.com/shmpi/shmpi/internal/topo"
 )
 
@@ -34,6 +35,7 @@ func (c *Comm) DistGraph() *DistGraph {
 //
 // Rank k of the result has the edges of node k. With reorder, as in [Comm.CreateCart], it need not be rank k of c.
 func (c *Comm) CreateDistGraph(edges []Edge, hints *info.Info, reorder bool) (*DistGraph, error) {
+	defer observe.Begin().End("CreateDistGraph")
 	cr := creation{"CreateDistGraph", c.inner(), reorder}
 	if failure := cr.checkParent(); failure != nil {
 		return nil, opError(failure)
@@ -47,6 +49,7 @@ func (c *Comm) CreateDistGraph(edges []Edge, hints *info.Info, reorder bool) (*D
 // node k, in the order that they are to keep. Unless both ends of each edge list it, with the same weight,
 // every rank gets [ErrTopology].
 func (c *Comm) CreateDistGraphAdjacent(in, out []Edge, hints *info.Info, reorder bool) (*DistGraph, error) {
+	defer observe.Begin().End("CreateDistGraphAdjacent")
 	cr := creation{"CreateDistGraphAdjacent", c.inner(), reorder}
 	if failure := cr.checkParent(); failure != nil {
 		return nil, opError(failure)

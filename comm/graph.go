@@ -1,5 +1,7 @@
 package comm
 
+import "github.com/shmpi/shmpi/internal/observe"
+
 import "github.com/shmpi/shmpi/internal/topo"
 
 // A Graph is a communicator whose ranks are the nodes of a graph that each knows whole. Pass its Comm to calls.
@@ -19,6 +21,7 @@ func (c *Comm) Graph() *Graph {
 //
 // Rank k of the result has the neighbours neighbors[k]. With reorder, as in [Comm.CreateCart], it need not be rank k of c.
 func (c *Comm) CreateGraph(neighbors [][]int, reorder bool) (*Graph, error) {
+	defer observe.Begin().End("CreateGraph")
 	cr := creation{"CreateGraph", c.inner(), reorder}
 	if failure := cr.checkParent(); failure != nil {
 		return nil, opError(failure)

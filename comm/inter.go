@@ -1,5 +1,7 @@
 package comm
 
+import "github.com/shmpi/shmpi/internal/observe"
+
 // IsInter reports whether c is an intercommunicator: two disjoint groups, in which the
 // ranks that a call names, and the data of a collective, are those of the other group.
 func (c *Comm) IsInter() bool { return c.inner().IsInter() }
@@ -24,9 +26,13 @@ func (c *Comm) RemoteGroup() *Group {
 // The two leaders meet on bridge, where the other is remoteLeader. Those arguments and the
 // tag, which matches no message, count only at the leader.
 func (c *Comm) CreateInter(leader int, bridge *Comm, remoteLeader, tag int) (*Comm, error) {
+	defer observe.Begin().End("CreateInter")
 	return made(c.inner().CreateInter(leader, bridge.inner(), remoteLeader, tag))
 }
 
 // Merge makes an ordinary communicator of both groups. The group that passes high comes
 // last; if both pass the same, all ranks still agree on the order.
-func (c *Comm) Merge(high bool) (*Comm, error) { return made(c.inner().Merge(high)) }
+func (c *Comm) Merge(high bool) (*Comm, error) {
+	defer observe.Begin().End("Merge")
+	return made(c.inner().Merge(high))
+}

@@ -16,8 +16,9 @@ import (
 
 var job struct {
 	sync.Mutex
-	tried  bool
-	ticket *join.Ticket // nil without a launcher
+	tried        bool
+	ticket       *join.Ticket // nil without a launcher
+	finishRecord func()       // nil until the launcher is attended to
 }
 
 // Run is [Init], main and [Finalize]. If main fails or panics, Run does not return:
@@ -55,7 +56,11 @@ func Init() (*Comm, error) {
 	if err != nil {
 		return nil, localError("Init", fmt.Errorf("%w: %w", fault.Comm, err))
 	}
-	return (*Comm)(engine.Start(s, rank)), nil
+	world := engine.Start(s, rank)
+	if job.ticket != nil {
+		job.finishRecord = attend(job.ticket)
+	}
+	return (*Comm)(world), nil
 }
 
 func joinJob() (s *segment.Segment, rank int, err error) {
@@ -79,6 +84,7 @@ func Finalize() error {
 		return localError("Finalize", err)
 	}
 	if job.ticket != nil {
+		job.finishRecord()
 		job.ticket.Leave()
 	}
 	return nil
@@ -95,6 +101,9 @@ func Abort(code int) {
 
 func exit(code int, message string) {
 	job.Lock()
+	if job.finishRecord != nil {
+		job.finishRecord()
+	}
 	if job.ticket != nil {
 		job.ticket.Fail(code, message)
 	} else {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/shmpi/shmpi/internal/elem"
 	"github.com/shmpi/shmpi/internal/engine"
+	"github.com/shmpi/shmpi/internal/observe"
 )
 
 // A Request is a call that has been started. Its buffers belong to the library until its result is taken,
@@ -30,30 +31,59 @@ func Irecv[T any](c *Comm, buf []T, source, tag int) Request {
 }
 
 // Wait waits for the call and takes its result. Only a receive has a status other than the empty one.
-func (r Request) Wait() (Status, error) { return r.WaitContext(context.Background()) }
+func (r Request) Wait() (Status, error) { return r.wait(context.Background(), "Wait") }
 
 // WaitContext is Wait, but returns ctx's error, and leaves the request active, if ctx ends first.
-func (r Request) WaitContext(ctx context.Context) (Status, error) {
+func (r Request) WaitContext(ctx context.Context) (Status, error) { return r.wait(ctx, "WaitContext") }
+
+func (r Request) wait(ctx context.Context, op string) (Status, error) {
+	if observe.On() {
+		return r.observedWait(ctx, op)
+	}
 	status, failure := engine.Request(r).Wait(ctx)
+	return Status(status), opError(failure)
+}
+
+func (r Request) observedWait(ctx context.Context, op string) (Status, error) {
+	span := observe.Begin()
+	status, failure := engine.Request(r).Wait(ctx)
+	endWait(span, op, Status(status))
 	return Status(status), opError(failure)
 }
 
 // Test advances all pending work, and takes the call's result if it is done.
 func (r Request) Test() (Status, bool, error) {
+	span := observe.Begin()
 	status, done, failure := engine.Request(r).Test()
+	endWait(span, "Test", Status(status))
 	return Status(status), done, opError(failure)
 }
 
 // Cancel withdraws a receive that is still unmatched, and reports whether it did.
 // The buffer is then untouched, and Wait returns [ErrCanceled].
-func (r Request) Cancel() bool { return engine.Request(r).Cancel() }
+func (r Request) Cancel() bool {
+	defer observe.Begin().End("Cancel")
+	return engine.Request(r).Cancel()
+}
 
 // WaitAll finishes every request, and returns the first error by index.
-func WaitAll(reqs ...Request) error { return opError(engine.WaitAll(handles(reqs))) }
+func WaitAll(reqs ...Request) error {
+	if observe.On() {
+		return observedWaitAll(reqs)
+	}
+	return opError(engine.WaitAll(handles(reqs)))
+}
+
+func observedWaitAll(reqs []Request) error {
+	defer observe.Begin().End("WaitAll")
+	return opError(engine.WaitAll(handles(reqs)))
+}
 
 // WaitAny waits until one of the requests is done, takes its result and returns its index.
 // It returns [Undefined] when none is active.
 func WaitAny(reqs ...Request) (int, Status, error) {
+	span := observe.Begin()
 	i, status, failure := engine.WaitAny(handles(reqs))
+	endWait(span, "WaitAny", Status(status))
 	return i, Status(status), opError(failure)
 }

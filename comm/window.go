@@ -4,6 +4,7 @@ import (
 	"github.com/shmpi/shmpi/internal/elem"
 	"github.com/shmpi/shmpi/internal/engine"
 	"github.com/shmpi/shmpi/internal/fault"
+	"github.com/shmpi/shmpi/internal/observe"
 )
 
 // A Window is one zeroed array, laid end to end across the ranks of one host, which all of them read and
@@ -12,6 +13,7 @@ type Window[T any] struct{ inner *engine.Window }
 
 // NewWindow is collective. n is the length of this rank's part, and may be 0.
 func NewWindow[T any](c *Comm, n int) (*Window[T], error) {
+	defer observe.Begin().End("NewWindow")
 	inner, failure := c.inner().NewWindow(elem.Of[T](), n)
 	if failure != nil {
 		return nil, opError(failure)
@@ -35,6 +37,7 @@ func (w *Window[T]) Fence() error {
 
 // Free ends this rank's use of the array, and never waits. Other ranks can go on using all of it.
 func (w *Window[T]) Free() error {
+	defer observe.Begin().End("Free")
 	if w == nil || w.inner == nil {
 		return localError("Free", errNoWindow)
 	}

@@ -36,7 +36,9 @@ func init() { _ = os.Unsetenv(testVariable) }
 // t.TempDir differs between them. The rest of the function that calls Run runs only in the
 // parent, and only if the ranks succeed. Call Run once per test or subtest: a second call fails.
 //
-// Run works with t.Parallel, -race and -cover. Ranks that hang print their goroutines
+// When every rank has waited 10 s with nothing moving, t fails with a report of what each waits for.
+//
+// Run works with t.Parallel, -race and -cover. Ranks that hang in other ways print their goroutines
 // shortly before the test's -timeout.
 func Run(t *testing.T, ranks int, body func(t *testing.T, world *comm.Comm)) {
 	t.Helper()
@@ -84,10 +86,11 @@ func runParent(t *testing.T, ranks int) {
 			Dir:   startDir,
 			Ranks: ranks,
 		}},
-		Layout: layout,
-		Stdout: log,
-		Stderr: log,
-		Tag:    rankTag,
+		Layout:      layout,
+		Stdout:      log,
+		Stderr:      log,
+		Tag:         rankTag,
+		FailOnStall: true,
 	})
 	log.flush()
 	if err != nil {

@@ -8,9 +8,11 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/shmpi/shmpi/comm"
 	"github.com/shmpi/shmpi/comm/commtest"
+	"github.com/shmpi/shmpi/internal/launch"
 )
 
 var scenario = flag.String("scenario", "", "the case that TestScenario plays")
@@ -62,6 +64,9 @@ func TestScenario(t *testing.T) {
 	if *scenario == "" {
 		t.Skip("run by TestOutcomes")
 	}
+	if *scenario == "stall" || *scenario == "slow" {
+		launch.StallPatience = 100 * time.Millisecond
+	}
 	if *scenario == "unreached" && os.Getenv("SHMPI_RANK") == "1" {
 		return
 	}
@@ -79,6 +84,14 @@ func TestScenario(t *testing.T) {
 			ring(t, world)
 			t.Log("logged")
 			fmt.Print("printed")
+		case "stall":
+			_, err := comm.Recv(world, []int{0}, min(world.Rank(), 1)^1, 4)
+			t.Error(err)
+		case "slow":
+			if world.Rank() == 0 {
+				time.Sleep(4 * launch.StallPatience)
+			}
+			ring(t, world)
 		case "skip":
 			t.Skip("no such hardware")
 		case "finalize":
@@ -130,6 +143,11 @@ func TestOutcomes(t *testing.T) {
 		{"fatal", false, map[string]int{`\[1\] .*wrong sum`: 1, "commtest: rank 1: ": 1}, nil},
 		{"panic", false, map[string]int{`\[1\] panic: boom`: 1, "commtest: rank 1: ": 1}, nil},
 		{"abort", false, map[string]int{"commtest: rank 1: ": 1}, nil},
+		{"stall", false, map[string]int{
+			`ranks 1-2: Recv from rank 0, tag 4, on the world, at commtest_test.go:\d+`: 1,
+			"rank 0 waits for rank 1, which waits for rank 0":                           1, "commtest: the ranks have stalled": 1,
+		}, nil},
+		{"slow", true, map[string]int{"after Run": 1, "nothing has moved": 0}, nil},
 		{"twice", false, map[string]int{"called twice": 1}, nil},
 		{"nested", false, map[string]int{"commtest: rank": 1, "after Run": 0}, nil},
 		{"unreached", false, map[string]int{"rank 1 never reached": 1}, nil},

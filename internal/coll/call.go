@@ -98,6 +98,7 @@ type Combiner interface {
 type Call struct {
 	Kind     Kind
 	Mode     Mode
+	Quiet    bool // observers hear of it from the caller
 	Root     int
 	Type     *elem.Type
 	Dst, Src []byte

@@ -7,10 +7,14 @@ import (
 	"github.com/shmpi/shmpi/internal/coll"
 	"github.com/shmpi/shmpi/internal/fault"
 	"github.com/shmpi/shmpi/internal/kernel"
+	"github.com/shmpi/shmpi/internal/observe"
 )
 
 // Collective makes a call and waits for it. One with a bad argument only takes its turn, and then fails.
 func (c *Comm) Collective(op string, call *coll.Call) *fault.Failure {
+	if observe.On() && !call.Quiet {
+		return c.observedCollective(op, call)
+	}
 	e.mu.Lock()
 	defer c.leaveCall()
 	if !c.ready() {
@@ -61,6 +65,9 @@ func (c *Comm) leaveCall() {
 
 // Icollective starts a call. See Collective.
 func (c *Comm) Icollective(op string, call *coll.Call) Request {
+	if observe.On() && !call.Quiet {
+		return c.observedIcollective(op, call)
+	}
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if !c.ready() {

@@ -8,10 +8,14 @@ import (
 	"github.com/shmpi/shmpi/internal/kernel"
 	"github.com/shmpi/shmpi/internal/link"
 	"github.com/shmpi/shmpi/internal/match"
+	"github.com/shmpi/shmpi/internal/observe"
 )
 
 // Recv receives a message. It returns the buffer, which has grown if t appends.
 func (c *Comm) Recv(t *Transfer) ([]byte, Status, *fault.Failure) {
+	if observe.On() && !t.Quiet {
+		return c.observedRecv(t)
+	}
 	e.mu.Lock()
 	if status, ok := c.receiveAtOnce(t); ok {
 		e.mu.Unlock()
@@ -53,6 +57,9 @@ func (c *Comm) receiveAtOnce(t *Transfer) (Status, bool) {
 
 // Irecv starts a receive.
 func (c *Comm) Irecv(t *Transfer) Request {
+	if observe.On() && !t.Quiet {
+		return c.observedIrecv(t)
+	}
 	e.mu.Lock()
 	h := c.startReceive(t).handle()
 	e.mu.Unlock()
@@ -61,6 +68,9 @@ func (c *Comm) Irecv(t *Transfer) Request {
 
 // Sendrecv runs a send and a receive side by side. If either is refused, neither starts.
 func (c *Comm) Sendrecv(out, in *Transfer) (Status, *fault.Failure) {
+	if observe.On() && !out.Quiet {
+		return c.observedSendrecv(out, in)
+	}
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if c.check(out, false) != nil {
@@ -190,6 +200,9 @@ func (p *Peer) grant(r *request, offered terms) {
 
 // Probe describes the message that a receive would take. Unless told to wait, it reports false if there is none yet.
 func (c *Comm) Probe(t *Transfer, wait bool) (Status, bool, *fault.Failure) {
+	if observe.On() && !t.Quiet {
+		return c.observedProbe(t, wait)
+	}
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	r := c.newTransfer(probing, t)

@@ -168,7 +168,7 @@ func (r *request) failure(err error) *fault.Failure {
 	if peer == fault.AnySource || peer == fault.ProcNull {
 		peer = fault.Undefined
 	}
-	return r.comm.failure(r.op, peer, fault.At(r.envelope(), err))
+	return r.comm.failure(r.op, peer, fault.At(r.envelope(), r.withNearMiss(err)))
 }
 
 // envelope says whom a send, a receive or a probe is with.

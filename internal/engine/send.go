@@ -6,6 +6,7 @@ import (
 	"github.com/shmpi/shmpi/internal/elem"
 	"github.com/shmpi/shmpi/internal/fault"
 	"github.com/shmpi/shmpi/internal/link"
+	"github.com/shmpi/shmpi/internal/observe"
 )
 
 // A Transfer is the arguments of a send, a receive or a probe.
@@ -16,10 +17,14 @@ type Transfer struct {
 	Rank, Tag int
 	Matched   bool // a send is done only once a receive has matched it
 	Appends   bool // a receive appends to Buf
+	Quiet     bool // observers hear of it from the caller
 }
 
 // Send sends a message, and returns once its buffer is free.
 func (c *Comm) Send(t *Transfer) (failure *fault.Failure) {
+	if observe.On() && !t.Quiet {
+		return c.observedSend(t)
+	}
 	e.mu.Lock()
 	if !c.sendAtOnce(t) {
 		_, failure = e.finish(c.startSend(t))
@@ -30,6 +35,9 @@ func (c *Comm) Send(t *Transfer) (failure *fault.Failure) {
 
 // Isend starts a send.
 func (c *Comm) Isend(t *Transfer) Request {
+	if observe.On() && !t.Quiet {
+		return c.observedIsend(t)
+	}
 	e.mu.Lock()
 	var r *request
 	if c.sendAtOnce(t) {

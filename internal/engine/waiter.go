@@ -49,6 +49,7 @@ type waiter struct {
 	ready      bool
 	wake       chan struct{}
 	prev, next *waiter // while parked
+	trail      *trail
 }
 
 // waiterList is a ring of parked waiters through its own sentinel.
@@ -112,7 +113,7 @@ func (e *engine) newWaiter() *waiter {
 		e.spare = e.spare[:n-1]
 		return w
 	}
-	return &waiter{wake: make(chan struct{}, 1)}
+	return &waiter{wake: make(chan struct{}, 1), trail: new(trail)}
 }
 
 func (w *waiter) watch(h Request) {
@@ -147,7 +148,7 @@ func (e *engine) release(w *waiter) {
 			h.r.waiters = slices.DeleteFunc(h.r.waiters, func(other *waiter) bool { return other == w })
 		}
 	}
-	w.requests, w.ready = w.requests[:0], false
+	w.requests, w.ready, w.trail.depth = w.requests[:0], false, 0
 	e.spare = append(e.spare, w)
 	e.waiters--
 	if e.driver == w {
@@ -223,6 +224,7 @@ func (e *engine) othersAwake() bool { return e.waiters > 1 }
 
 // sleep is the third stage. It returns when there may be something to do.
 func (e *engine) sleep(ctx context.Context, w *waiter) {
+	w.trail.mark()
 	if ctx.Done() != nil {
 		defer context.AfterFunc(ctx, func() {
 			e.mu.Lock()
@@ -245,6 +247,7 @@ func (e *engine) sleep(ctx context.Context, w *waiter) {
 	e.me.Bell.Arm()
 	if e.glance(w.requests[0].r); e.moves == moves {
 		e.asleep = true
+		e.me.ShowMoves(moves)
 		e.mu.Unlock()
 		runtime.Gosched() // or a runnable goroutine would wait until the runtime notices that this thread is blocked
 		e.me.Bell.Sleep()

@@ -6,6 +6,10 @@ import (
 	"io"
 	"os"
 	"strconv"
+	"sync"
+	"sync/atomic"
+	"syscall"
+	"time"
 
 	"golang.org/x/sys/unix"
 )
@@ -15,9 +19,15 @@ import (
 type Ticket struct {
 	Rank    int
 	Segment *os.File // the job's shared memory; the caller may close it
+	Wish    Wish
 
-	socket int // never closed, because its end tells the launcher that this rank is dead
+	file    *os.File
+	socket  syscall.RawConn // the file's
+	telling sync.Mutex      // keeps the parts of long data together
 }
+
+// held keeps the collector from closing the socket, whose end tells the launcher that this rank is dead.
+var held atomic.Pointer[Ticket]
 
 var errLauncherGone = errors.New("the launcher has ended")
 
@@ -40,23 +50,29 @@ func Dial() (*Ticket, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot join the job: %w", err)
 	}
-	segment, err := claim(socket, address, int32(rank))
+	t := &Ticket{Rank: int(rank)}
+	if t.Segment, t.Wish, err = claim(socket, address, int32(rank)); err == nil {
+		err = os.NewSyscallError("fcntl", unix.SetNonblock(socket, true))
+	}
 	if err != nil {
 		closeAll(socket)
 		return nil, fmt.Errorf("cannot join the job: %w", err)
 	}
-	return &Ticket{Rank: int(rank), Segment: segment, socket: socket}, nil
+	t.file = os.NewFile(uintptr(socket), "join socket")
+	t.socket, _ = t.file.SyscallConn() // fails only for a nil file
+	held.Store(t)
+	return t, nil
 }
 
-func claim(socket int, address string, rank int32) (segment *os.File, err error) {
+func claim(socket int, address string, rank int32) (segment *os.File, wish Wish, err error) {
 	if err := retry(func() error { return unix.Connect(socket, &unix.SockaddrUnix{Name: address}) }); err != nil {
-		return nil, fmt.Errorf("no launcher answers at %s=%s: %w", SocketVariable, address, err)
+		return nil, 0, fmt.Errorf("no launcher answers at %s=%s: %w", SocketVariable, address, err)
 	}
 	if err := checkPeer(socket, os.Geteuid()); err != nil {
-		return nil, err
+		return nil, 0, err
 	}
 	if err := send(socket, packet{kind: hello, value: rank}); err != nil {
-		return nil, err
+		return nil, 0, err
 	}
 	reply, descriptors, err := receive(socket)
 	switch {
@@ -74,9 +90,9 @@ func claim(socket int, address string, rank int32) (segment *os.File, err error)
 	}
 	if err != nil {
 		closeAll(descriptors...)
-		return nil, err
+		return nil, 0, err
 	}
-	return os.NewFile(uintptr(descriptors[0]), "shmpi segment"), nil
+	return os.NewFile(uintptr(descriptors[0]), "shmpi segment"), Wish(reply.value), nil
 }
 
 // holdLifeline ties this process's life to the launcher's. A goroutine that waited
@@ -103,8 +119,12 @@ func (t *Ticket) Fail(code int, message string) {
 }
 
 // Leave tells the launcher that this rank will communicate no more.
-func (t *Ticket) Leave() { t.tell(packet{kind: leave}) }
+func (t *Ticket) Leave() {
+	t.tell(packet{kind: leave})
+	_ = t.file.SetReadDeadline(time.Now()) // ends Serve
+}
 
 func (t *Ticket) tell(p packet) {
-	_ = send(t.socket, p) // fails only if the launcher has ended, and then so does this process
+	// This fails only if the launcher has ended, and then so does this process.
+	_ = t.socket.Write(func(fd uintptr) (done bool) { return !errors.Is(send(int(fd), p), unix.EAGAIN) })
 }

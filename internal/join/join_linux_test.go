@@ -23,6 +23,9 @@ func TestMain(m *testing.M) {
 		fmt.Print(err)
 		os.Exit(1)
 	}
+	if role == "serve" {
+		serveMain(ticket)
+	}
 	if role == "spin" {
 		ticket.Leave()
 		fmt.Println("spinning")
@@ -41,6 +44,7 @@ type recorder chan string
 
 func (r recorder) Joined(rank int)                 { r <- fmt.Sprint("joined ", rank) }
 func (r recorder) Failed(rank, code int, m string) { r <- fmt.Sprint("failed ", rank, code, " ", m) }
+func (r recorder) Recorded(rank int, data []byte)  { r <- fmt.Sprint("recorded ", rank, len(data)) }
 func (r recorder) Left(rank int)                   { r <- fmt.Sprint("left ", rank) }
 func (r recorder) Closed(rank int)                 { r <- fmt.Sprint("closed ", rank) }
 func (r recorder) Broken(err error)                { r <- err.Error() }
@@ -56,7 +60,7 @@ func newServer(t *testing.T, uid int) (*Server, recorder) {
 	segment := os.NewFile(uintptr(must(unix.MemfdCreate("test", unix.MFD_CLOEXEC))), "segment")
 	must(segment.WriteString("shared"))
 	events := make(recorder, 16)
-	s := must(listen(2, segment, events, uid))
+	s := must(listen(2, segment, Totals, events, uid))
 	t.Cleanup(s.Close)
 	return s, events
 }
@@ -109,7 +113,7 @@ func TestOtherUserIsRefused(t *testing.T) {
 func TestBadHelloCostsOnlyItsConnection(t *testing.T) {
 	s, _ := newServer(t, os.Geteuid())
 	for request, want := range map[string]string{
-		"shmj\x09\x00 from the future":       "(version 1 here, 9 there)",
+		"shmj\x09\x00 from the future":       "(version 2 here, 9 there)",
 		"garbage":                            "malformed",
 		string(packet{kind: leave}.encode()): "malformed",
 	} {

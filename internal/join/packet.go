@@ -5,9 +5,14 @@
 //
 //	rank                      launcher
 //	hello(rank)       ->
-//	                  <-      welcome, with the segment and a lifeline; or refusal(reason)
+//	                  <-      welcome(wish), with the segment and a lifeline; or refusal(reason)
+//	record(data)      ->      as often as it takes, if the launcher wishes
+//	                  <-      question(id, text), at any time
+//	answer(id, data)  ->
 //	fail(code, why)   ->      optional
 //	leave             ->      optional
+//
+// Data that is too long for one packet goes ahead in parts.
 //
 // The socket closes when the rank dies. The lifeline is a pipe that closes when
 // the launcher does, upon which the kernel kills the rank.
@@ -33,10 +38,11 @@ const (
 //	| magic | version | kind | value | text ...
 const (
 	magic      = "shmj"
-	version    = 1
+	version    = 2
 	headerSize = 12
 	maxText    = 16 << 10
 	maxPacket  = headerSize + maxText
+	maxData    = 64 << 20 // of an answer or a record
 )
 
 type kind uint16
@@ -47,11 +53,28 @@ const (
 	refusal
 	fail
 	leave
+	question
+	part
+	answer
+	record
 )
+
+// A Wish is what a launcher wants recorded of a rank's calls.
+type Wish int32
+
+// The wishes.
+const (
+	Nothing Wish = iota
+	Totals
+	EveryCall
+)
+
+// A rank answers every question with what it waits for. This one asks for its goroutines as well.
+const WithStacks = "stacks"
 
 type packet struct {
 	kind  kind
-	value int32 // the rank in a hello, the exit code in a fail
+	value int32 // the rank in a hello, the exit code in a fail, the wish in a welcome, the id of a question
 	text  string
 }
 
@@ -78,6 +101,34 @@ func (p packet) encode() []byte {
 	return append(b, p.text...)
 }
 
+// split returns the packets that carry data: parts, and then one of the given kind.
+func split(k kind, value int32, data []byte) (packets []packet) {
+	for ; len(data) > maxText; data = data[maxText:] {
+		packets = append(packets, packet{kind: part, text: string(data[:maxText])})
+	}
+	return append(packets, packet{k, value, string(data)})
+}
+
+// An assembler undoes split.
+type assembler struct {
+	data    []byte
+	tooLong bool
+}
+
+// add reports whether p ends some data. That is nil if there was more than maxData.
+func (a *assembler) add(p packet) (data []byte, whole bool) {
+	if a.tooLong = a.tooLong || len(a.data)+len(p.text) > maxData; a.tooLong {
+		a.data = nil
+	} else {
+		a.data = append(a.data, p.text...)
+	}
+	if p.kind == part {
+		return nil, false
+	}
+	data, *a = a.data, assembler{}
+	return data, true
+}
+
 func decode(b []byte) (packet, error) {
 	if len(b) < 6 || string(b[:4]) != magic {
 		return packet{}, errMalformed
@@ -89,7 +140,7 @@ func decode(b []byte) (packet, error) {
 		return packet{}, errMalformed
 	}
 	k := kind(binary.LittleEndian.Uint16(b[6:]))
-	if k < hello || k > leave {
+	if k < hello || k > record {
 		return packet{}, errMalformed
 	}
 	return packet{k, int32(binary.LittleEndian.Uint32(b[8:])), string(b[headerSize:])}, nil

@@ -10,8 +10,8 @@ import (
 func FuzzDecode(f *testing.F) {
 	f.Add(packet{kind: hello, value: 7}.encode())
 	f.Add(packet{kind: fail, value: -1, text: "why"}.encode())
-	f.Add([]byte("shmj\x02\x00"))
-	f.Add([]byte("shmj\x01\x00\x01"))
+	f.Add([]byte("shmj\x01\x00"))
+	f.Add([]byte("shmj\x02\x00\x01"))
 	f.Fuzz(func(t *testing.T, b []byte) {
 		if p, err := decode(b); err == nil && !bytes.Equal(p.encode(), b) {
 			t.Errorf("%q decodes to %+v, which encodes to %q", b, p, p.encode())

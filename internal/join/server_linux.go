@@ -10,11 +10,13 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// A Handler hears what ranks do. Calls about one rank come in order and at most once
-// each; calls about different ranks are concurrent.
+// A Handler hears what ranks do. Calls about one rank come in order and, except Recorded,
+// at most once each; calls about different ranks are concurrent.
 type Handler interface {
 	// Joined returns before the rank's Dial does.
 	Joined(rank int)
+	// Recorded gets what the rank gave to Ticket.Record, which blocks if this does for long.
+	Recorded(rank int, data []byte)
 	Failed(rank, code int, message string)
 	Left(rank int)
 	// Closed comes last: the process that joined has ended, or the server has.
@@ -29,6 +31,7 @@ type Server struct {
 	uid      int
 	listener *os.File
 	segment  *os.File
+	wish     Wish
 	handler  Handler
 	serving  sync.WaitGroup
 
@@ -36,15 +39,16 @@ type Server struct {
 	closed    bool
 	claimed   []bool
 	sockets   map[*os.File]struct{}
-	lifelines []int // write ends
+	lines     []*line // by rank; nil until it joins
+	lifelines []int   // write ends
 }
 
 // Listen admits that many ranks and hands each the segment, which must stay open until Close returns.
-func Listen(ranks int, segment *os.File, handler Handler) (*Server, error) {
-	return listen(ranks, segment, handler, os.Geteuid())
+func Listen(ranks int, segment *os.File, wish Wish, handler Handler) (*Server, error) {
+	return listen(ranks, segment, wish, handler, os.Geteuid())
 }
 
-func listen(ranks int, segment *os.File, handler Handler, uid int) (*Server, error) {
+func listen(ranks int, segment *os.File, wish Wish, handler Handler, uid int) (*Server, error) {
 	fd, err := newSocket(unix.SOCK_NONBLOCK)
 	if err != nil {
 		return nil, err
@@ -63,7 +67,9 @@ func listen(ranks int, segment *os.File, handler Handler, uid int) (*Server, err
 		uid:      uid,
 		listener: os.NewFile(uintptr(fd), address),
 		segment:  segment,
+		wish:     wish,
 		handler:  handler,
+		lines:    make([]*line, ranks),
 		claimed:  make([]bool, ranks),
 		sockets:  make(map[*os.File]struct{}),
 	}
@@ -128,6 +134,9 @@ func (s *Server) serve(fd int) {
 	buffer := make([]byte, maxPacket+1)
 	next := func() (packet, error) {
 		n, err := socket.Read(buffer)
+		if errors.Is(err, unix.ECONNRESET) { // the rank died with a question unread; what it had sent is still there
+			n, err = socket.Read(buffer)
+		}
 		if err != nil {
 			return packet{}, err
 		}
@@ -146,11 +155,23 @@ func (s *Server) serve(fd int) {
 		reply(socket, packet{kind: refusal, text: err.Error()})
 		return
 	}
+	l := &line{socket: socket, ended: make(chan struct{}), waiting: map[int32]chan []byte{}}
+	defer close(l.ended)
+	s.mu.Lock()
+	s.lines[rank] = l
+	s.mu.Unlock()
+	l.mu.Lock() // no question goes before the welcome
 	s.handler.Joined(rank)
 	defer s.handler.Closed(rank)
-	reply(socket, packet{kind: welcome}, int(s.segment.Fd()), lifeline)
+	reply(socket, packet{kind: welcome, value: int32(s.wish)}, int(s.segment.Fd()), lifeline)
+	l.mu.Unlock()
 	closeAll(lifeline)
+	s.hear(rank, l, next)
+}
 
+// hear acts on the packets of a rank that has joined, until there are no more.
+func (s *Server) hear(rank int, l *line, next func() (packet, error)) {
+	var long assembler
 	for failed, left := false, false; ; {
 		switch p, err := next(); {
 		case err != nil:
@@ -161,6 +182,12 @@ func (s *Server) serve(fd int) {
 		case p.kind == leave && !left:
 			left = true
 			s.handler.Left(rank)
+		case p.kind == part || p.kind == answer || p.kind == record:
+			if data, whole := long.add(p); whole && p.kind == record {
+				s.handler.Recorded(rank, data)
+			} else if whole {
+				l.deliver(p.value, data)
+			}
 		}
 	}
 }

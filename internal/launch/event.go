@@ -22,6 +22,12 @@ type event struct {
 	err     error    // for broken
 }
 
+// A handler hears the join server.
+type handler struct {
+	reporter
+	*records
+}
+
 // A reporter turns the join server's calls into events.
 type reporter chan<- event
 

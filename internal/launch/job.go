@@ -43,6 +43,8 @@ type Job struct {
 
 	// Timeout, if not 0, ends the job with CodeTimeout, after a report of what each rank waits for.
 	Timeout time.Duration
+	// FailOnStall does the same when the job stands still. Without it, the job goes on after the report.
+	FailOnStall bool
 	// Profile prints a table of the ranks' calls to Stderr at the end.
 	Profile bool
 	// Trace, if set, gets a timeline of the ranks' calls in Chrome's trace format.
@@ -50,6 +52,7 @@ type Job struct {
 
 	// Signals are passed to every rank, but a second SIGINT kills them and a second SIGTERM
 	// is dropped. Once it has passed SIGTSTP on, the launcher stops itself.
+	// SIGQUIT is not passed on: it prints what each rank waits for, and its goroutines.
 	Signals <-chan os.Signal
 	// Started, if set, is called once every rank's program has been loaded.
 	Started func()

@@ -1,6 +1,7 @@
 package launch
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -46,6 +47,8 @@ type run struct {
 	segment *segment.Segment
 	server  *join.Server
 	events  chan event
+	records *records
+	watch   watch
 
 	stdout, stderr *sink
 	streams        []*stream
@@ -65,6 +68,12 @@ type run struct {
 // Run runs the job until every rank has ended and all output is written. It then kills
 // whatever the ranks left behind. The error is a *Failure if it has an exit code of its own.
 func Run(job *Job) error {
+	records := newRecords(job)
+	err := runJob(job, records)
+	return cmp.Or(err, records.close())
+}
+
+func runJob(job *Job, records *records) error {
 	// Ranks inherit this thread's affinity, and die if it ends.
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
@@ -79,6 +88,8 @@ func Run(job *Job) error {
 	r := &run{
 		job:        job,
 		events:     make(chan event, ranks*eventsPerRank+eventsPerJob),
+		records:    records,
+		watch:      newWatch(ranks, job.Timeout),
 		ranks:      make([]rankState, ranks),
 		interrupts: make(map[syscall.Signal]bool),
 	}
@@ -91,7 +102,7 @@ func Run(job *Job) error {
 		return err
 	}
 	defer func() { _ = r.segment.Close() }()
-	if r.server, err = join.Listen(ranks, r.segment.File(), reporter); err != nil {
+	if r.server, err = join.Listen(ranks, r.segment.File(), records.wish, handler{reporter, records}); err != nil {
 		return err
 	}
 
@@ -111,6 +122,12 @@ func Run(job *Job) error {
 			r.relay(sig.(syscall.Signal))
 		case <-r.nextStage:
 			r.advance(r.stage + 1)
+		case <-r.watch.samples:
+			r.sample()
+		case <-r.watch.deadline:
+			r.timeOut()
+		case <-r.watch.surveyed:
+			r.advance(terminated)
 		}
 	}
 	r.finishOutput()
@@ -197,6 +214,12 @@ func (r *run) advance(to stage) {
 }
 
 func (r *run) relay(sig syscall.Signal) {
+	if sig == syscall.SIGQUIT {
+		if r.awaited > 0 {
+			r.report("The ranks at SIGQUIT:", join.WithStacks, nil)
+		}
+		return
+	}
 	if sig == syscall.SIGINT || sig == syscall.SIGTERM {
 		if r.interrupts[sig] {
 			// SIGTERM comes twice from timeout(1), which signals its child and then its group.
@@ -226,7 +249,9 @@ func (r *run) signalAll(sig syscall.Signal) {
 func (r *run) finishOutput() {
 	written := make(chan struct{})
 	go func() {
-		r.forwarding.Wait()
+		if r.forwarding.Wait(); r.job.Profile {
+			r.say(r.records.profile())
+		}
 		close(written)
 	}()
 	grace := time.After(outputGrace)

@@ -65,6 +65,12 @@ func (s *Segment) Missed(rank int) (peer int, ok bool) {
 	return peer, peer >= 0
 }
 
+// ShowMoves publishes how far m had got when it went to sleep.
+func (m *Member) ShowMoves(moves uint64) { m.moves.Store(uint32(moves)) }
+
+// Sleeping reports whether m sleeps in a call. If it does so twice with the same moves, it has got nowhere in between.
+func (m *Member) Sleeping() (moves uint32, asleep bool) { return m.moves.Load(), m.Bell.Armed() }
+
 // SetFull says whether m holds all the unmatched data that its budget allows.
 func (m *Member) SetFull(full bool) { m.full.Store(full) }
 

@@ -1,0 +1,43 @@
+package comm
+
+import (
+	"time"
+
+	"github.com/shmpi/shmpi/internal/observe"
+)
+
+// An Event is a call that has returned, with or without an error. A nonblocking call
+// is one event when it has started, and the wait for it is another.
+type Event struct {
+	// Op is the name of the function or method, such as "Send", "AllreduceOne" or "WaitAll".
+	Op string
+	// Peer and Tag are those of the message, as matched if it has been; Sendrecv gives those of its send.
+	// A collective has its root as Peer. Either is Undefined where the call has none.
+	//
+	// Bytes is what was sent or received: both for Sendrecv, and the whole buffer for Irecv. For a collective
+	// it is the rank's own source or, in a broadcast or scatter, its destination. Waits and probes have none.
+	Peer, Tag, Bytes int
+	Start            time.Time
+	Duration         time.Duration
+}
+
+// Observe calls f after each call, here or in collectives, that communicates, waits, or makes or frees
+// something shared. Queries such as [Comm.Rank] are left out. Unused, it costs a call one load.
+//
+// f runs on the goroutine that made the call, so on several at once. It may call the library, and
+// then sees those calls too. Calls that are under way when stop is called may still reach it.
+func Observe(f func(Event)) (stop func()) {
+	if f == nil {
+		return func() {}
+	}
+	return observe.Add(func(e observe.Event) { f(Event(e)) })
+}
+
+// endWait reports a call that took, or tried to take, the result of one request.
+func endWait(span observe.Span, op string, s Status) {
+	if s.Source == AnySource {
+		span.End(op)
+	} else {
+		span.Moved(op, s.Source, s.Tag, 0)
+	}
+}

@@ -1,0 +1,57 @@
+package comm
+
+import (
+	"runtime"
+	"strings"
+	"time"
+
+	"github.com/shmpi/shmpi/internal/engine"
+	"github.com/shmpi/shmpi/internal/join"
+	"github.com/shmpi/shmpi/internal/observe"
+	"github.com/shmpi/shmpi/internal/profile"
+	"github.com/shmpi/shmpi/internal/value"
+)
+
+const (
+	// lockPatience is well within the launcher's patience for an answer.
+	lockPatience = 500 * time.Millisecond
+	mostStacks   = 1 << 20 // bytes
+)
+
+// attend answers the launcher's questions until Finalize, and records calls if
+// the launcher wishes. It returns the function that sends the last record.
+func attend(ticket *join.Ticket) (finish func()) {
+	flush, finish := func() {}, func() {}
+	if ticket.Wish != join.Nothing {
+		recorder := profile.NewRecorder(ticket.Wish == join.EveryCall, func(b *profile.Batch) { ticket.Record(encode(b)) })
+		observe.Add(recorder.Record)
+		flush, finish = recorder.Flush, recorder.Close
+	}
+	go ticket.Serve(func(question string) []byte {
+		flush() // the launcher may be about to end the job
+		var stacks string
+		if question == join.WithStacks {
+			stacks = otherStacks()
+		}
+		snapshot := engine.Snapshot(lockPatience)
+		snapshot.Stacks = stacks
+		return encode(snapshot)
+	})
+	return finish
+}
+
+func encode[T any](v T) []byte {
+	data, _ := value.Encode(v) // plain structs always encode
+	return data
+}
+
+// otherStacks leaves out the calling goroutine, which comes first.
+func otherStacks() string {
+	buf := make([]byte, mostStacks)
+	n := runtime.Stack(buf, true)
+	_, stacks, _ := strings.Cut(string(buf[:n]), "\n\n")
+	if n == len(buf) {
+		stacks += "\n... and more"
+	}
+	return stacks
+}

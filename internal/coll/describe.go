@@ -1,0 +1,37 @@
+package coll
+
+import "github.com/shmpi/shmpi/internal/fault"
+
+// Root returns root if calls of this kind have one, and fault.Undefined if not.
+func (k Kind) Root(root int) int {
+	if flow := kinds[k].flow; flow == toRoot || flow == fromRoot {
+		return root
+	}
+	return fault.Undefined
+}
+
+// Bytes is the size of this member's share in a call that is not yet prepared: what it gives, or in a scatter what it gets.
+func (c *Call) Bytes() (n int) {
+	switch k := &kinds[c.Kind]; {
+	case k.flow == fromRoot:
+		return len(c.Dst)
+	case k.varied && k.deals:
+		for _, part := range c.Parts.Src {
+			n += len(part)
+		}
+		return n
+	default:
+		return len(c.Src)
+	}
+}
+
+// Entered is the number of calls that this member has started.
+func (t *Team) Entered() uint64 { return t.number }
+
+// RootMember is the member that is the root of a prepared call, or -1.
+func (c *Call) RootMember() int {
+	if c.Kind.Root(0) == fault.Undefined {
+		return -1
+	}
+	return int(c.header.root)
+}

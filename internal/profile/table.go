@@ -1,0 +1,148 @@
+package profile
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"text/tabwriter"
+	"time"
+
+	"github.com/shmpi/shmpi/affinity"
+)
+
+// A Table sums the batches of a job. The zero value is empty.
+type Table struct {
+	ranks map[int]*sums // those that have sent anything
+}
+
+type sums struct {
+	byOp     map[string]Total
+	all      Total
+	elapsed  time.Duration
+	complete bool
+}
+
+// Add takes a rank's next batch.
+func (t *Table) Add(rank int, b *Batch) {
+	if t.ranks == nil {
+		t.ranks = map[int]*sums{}
+	}
+	if t.ranks[rank] == nil {
+		t.ranks[rank] = &sums{byOp: map[string]Total{}}
+	}
+	s := t.ranks[rank]
+	s.elapsed, s.complete = b.Elapsed, b.Last
+	for op, total := range b.Totals {
+		s.byOp[op], s.all = s.byOp[op].plus(total), s.all.plus(total)
+	}
+}
+
+// A row is one operation, or all of them, across the ranks.
+type row struct {
+	name        string
+	sum         Total
+	least, most extreme
+}
+
+type extreme struct {
+	rank int
+	time time.Duration
+}
+
+func (e extreme) String() string { return fmt.Sprintf("%s (%d)", duration(e.time), e.rank) }
+
+func (t *Table) row(name string, ranks []int, pick func(*sums) Total) row {
+	r := row{name: name}
+	for i, rank := range ranks {
+		total := pick(t.ranks[rank])
+		r.sum = r.sum.plus(total)
+		if i == 0 || total.Time < r.least.time {
+			r.least = extreme{rank, total.Time}
+		}
+		if i == 0 || total.Time > r.most.time {
+			r.most = extreme{rank, total.Time}
+		}
+	}
+	return r
+}
+
+// String lists the operations, the slowest first.
+func (t *Table) String() string {
+	ranks := slices.Sorted(maps.Keys(t.ranks))
+	if len(ranks) == 0 {
+		return "Profile: no rank reported any call.\n"
+	}
+	var elapsed time.Duration
+	var cutShort affinity.Set // prints as a list of ranges
+	byOp := map[string]row{}
+	for _, rank := range ranks {
+		s := t.ranks[rank]
+		if elapsed += s.elapsed; !s.complete {
+			cutShort = append(cutShort, rank)
+		}
+		for op := range s.byOp {
+			if _, done := byOp[op]; !done {
+				byOp[op] = t.row(op, ranks, func(s *sums) Total { return s.byOp[op] })
+			}
+		}
+	}
+	rows := slices.SortedFunc(maps.Values(byOp), func(a, b row) int {
+		return cmp.Or(cmp.Compare(b.sum.Time, a.sum.Time), cmp.Compare(a.name, b.name))
+	})
+	all, n := t.row("all calls", ranks, func(s *sums) Total { return s.all }), time.Duration(len(ranks))
+
+	var b strings.Builder
+	fmt.Fprintf(&b, "Profile of %d %s, over %s from Init:\n", len(ranks), plural(len(ranks)), duration(elapsed/n))
+	writeRows(&b, append(rows, all), n, elapsed)
+	if gap := all.most.time - all.least.time; len(ranks) > 1 {
+		fmt.Fprintf(&b, "Imbalance: rank %d spent %s more in calls than rank %d, which is %s of the run.\n",
+			all.most.rank, duration(gap), all.least.rank, percent(gap, elapsed/n))
+	}
+	if cutShort != nil {
+		fmt.Fprintf(&b, "The last calls of %s %v may be missing, for want of Finalize.\n", plural(len(cutShort)), cutShort)
+	}
+	return b.String()
+}
+
+func writeRows(b *strings.Builder, rows []row, ranks, elapsed time.Duration) {
+	width := 0 // the writer aligns to the right, so names are padded
+	for _, r := range rows {
+		width = max(width, len(r.name))
+	}
+	w := tabwriter.NewWriter(b, 0, 0, 2, ' ', tabwriter.AlignRight)
+	// A strings.Builder cannot fail.
+	_, _ = fmt.Fprintf(w, "%-*s\tcalls\tbytes\tmean time\tof run\tleast (rank)\tmost (rank)\t\n", width, "call")
+	for _, r := range rows {
+		_, _ = fmt.Fprintf(w, "%-*s\t%d\t%s\t%s\t%s\t%v\t%v\t\n", width, r.name,
+			r.sum.Calls, size(r.sum.Bytes), duration(r.sum.Time/ranks), percent(r.sum.Time, elapsed), r.least, r.most)
+	}
+	_ = w.Flush()
+}
+
+func plural(ranks int) string {
+	if ranks == 1 {
+		return "rank"
+	}
+	return "ranks"
+}
+
+func percent(part, whole time.Duration) string {
+	return fmt.Sprintf("%.1f%%", 100*float64(part)/float64(max(whole, 1)))
+}
+
+func duration(d time.Duration) string { return scaled(int64(d), 1000, "ns", "µs", "ms", "s") }
+
+func size(bytes int64) string { return scaled(bytes, 1024, "B", "KiB", "MiB", "GiB", "TiB") }
+
+func scaled(n int64, step float64, units ...string) string {
+	v, unit := float64(n), 0
+	for ; v >= step && unit < len(units)-1; unit++ {
+		v /= step
+	}
+	if unit == 0 {
+		return fmt.Sprintf("%d %s", n, units[0])
+	}
+	return fmt.Sprintf("%.1f %s", v, units[unit])
+}
