@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"regexp"
+	"runtime"
 	"strings"
 	"testing"
 	"time"
@@ -64,7 +65,7 @@ func TestScenario(t *testing.T) {
 	if *scenario == "" {
 		t.Skip("run by TestOutcomes")
 	}
-	if *scenario == "stall" || *scenario == "slow" {
+	if *scenario == "stall" || *scenario == "slow" || *scenario == "busy" {
 		launch.StallPatience = 100 * time.Millisecond
 	}
 	if *scenario == "unreached" && os.Getenv("SHMPI_RANK") == "1" {
@@ -92,6 +93,15 @@ func TestScenario(t *testing.T) {
 				time.Sleep(4 * launch.StallPatience)
 			}
 			ring(t, world)
+		case "busy":
+			receive := comm.Irecv(world, []int{0}, world.Rank(), 4)
+			go func() {
+				for start := time.Now(); time.Since(start) < 4*launch.StallPatience; {
+					runtime.Gosched()
+				}
+				receive.Cancel()
+			}()
+			_, _ = receive.Wait()
 		case "skip":
 			t.Skip("no such hardware")
 		case "finalize":
@@ -148,6 +158,7 @@ func TestOutcomes(t *testing.T) {
 			"rank 0 waits for rank 1, which waits for rank 0":                           1, "commtest: the ranks have stalled": 1,
 		}, nil},
 		{"slow", true, map[string]int{"after Run": 1, "nothing has moved": 0}, nil},
+		{"busy", true, map[string]int{"after Run": 1, "nothing has moved": 0}, nil},
 		{"twice", false, map[string]int{"called twice": 1}, nil},
 		{"nested", false, map[string]int{"commtest: rank": 1, "after Run": 0}, nil},
 		{"unreached", false, map[string]int{"rank 1 never reached": 1}, nil},

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"syscall"
+	"time"
 
 	"golang.org/x/sys/unix"
 
@@ -85,6 +86,14 @@ func signalFailure(sig syscall.Signal) *Failure {
 		name = sig.String()
 	}
 	return &Failure{128 + int(sig), "killed by " + name}
+}
+
+// cpuTime is 0 once the process has been reaped.
+func (p *process) cpuTime() time.Duration {
+	const schedulerClock = 2 // see clock_getcpuclockid(3), and make_process_cpuclock in the kernel
+	var used unix.Timespec
+	_ = unix.ClockGettime(int32(^p.pid<<3|schedulerClock), &used)
+	return time.Duration(used.Nano())
 }
 
 // signal reaches the whole group. Once all its members have ended, the number may be someone else's.

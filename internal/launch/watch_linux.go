@@ -19,6 +19,8 @@ var StallPatience = 10 * time.Second
 const (
 	// samplesPerPatience: counting samples leaves out any time for which the launcher itself was stopped.
 	samplesPerPatience = 20
+	// A rank that uses more than one part in leastWork of a core is computing.
+	leastWork = 50
 	// A survey waits answerPatience, and a little more for each rank, since they may all share one core.
 	answerPatience, patiencePerRank = 2 * time.Second, 5 * time.Millisecond
 )
@@ -29,26 +31,29 @@ type watch struct {
 	deadline <-chan time.Time
 	surveyed chan struct{} // the ranks of a job that is to end have been heard, or given up on
 
-	moves []uint32 // what each rank showed in the last sample
-	still int      // samples in a row in which nothing has moved
+	moves []uint32        // what each rank showed in the last sample
+	used  []time.Duration // of CPU
+	still int             // samples in a row in which nothing has moved
 }
 
 func newWatch(ranks int, timeout time.Duration) watch {
-	w := watch{samples: time.Tick(StallPatience / samplesPerPatience), surveyed: make(chan struct{}, 1), moves: make([]uint32, ranks)}
+	w := watch{samples: time.Tick(StallPatience / samplesPerPatience), surveyed: make(chan struct{}, 1), moves: make([]uint32, ranks), used: make([]time.Duration, ranks)}
 	if timeout > 0 {
 		w.deadline = time.After(timeout)
 	}
 	return w
 }
 
-// sample reports each standstill once. In one, every rank that is still in the job sleeps in a call.
+// sample reports each standstill once. In one, every rank that is still in the job sleeps in a call,
+// and has no other goroutine that computes.
 func (r *run) sample() {
 	w, sleepers, moving := &r.watch, 0, false
 	for rank := range r.ranks {
 		if m := r.segment.Member(rank); !m.Gone() {
 			moves, asleep := m.Sleeping()
-			moving = moving || !asleep || moves != w.moves[rank]
-			w.moves[rank] = moves
+			used := r.ranks[rank].process.cpuTime()
+			moving = moving || !asleep || moves != w.moves[rank] || used-w.used[rank] > StallPatience/samplesPerPatience/leastWork
+			w.moves[rank], w.used[rank] = moves, used
 			sleepers++
 		}
 	}
