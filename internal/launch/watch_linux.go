@@ -47,17 +47,18 @@ func newWatch(ranks int, timeout time.Duration) watch {
 // sample reports each standstill once. In one, every rank that is still in the job sleeps in a call,
 // and has no other goroutine that computes.
 func (r *run) sample() {
-	w, sleepers, moving := &r.watch, 0, false
+	w, sleepers, moving, computing := &r.watch, 0, false, false
 	for rank := range r.ranks {
 		if m := r.segment.Member(rank); !m.Gone() {
 			moves, asleep := m.Sleeping()
 			used := r.ranks[rank].process.cpuTime()
-			moving = moving || !asleep || moves != w.moves[rank] || used-w.used[rank] > StallPatience/samplesPerPatience/leastWork
+			moving = moving || !asleep || moves != w.moves[rank]
+			computing = computing || used-w.used[rank] > StallPatience/samplesPerPatience/leastWork
 			w.moves[rank], w.used[rank] = moves, used
 			sleepers++
 		}
 	}
-	if w.still++; moving || sleepers == 0 {
+	if w.still++; moving || sleepers == 0 || computing && w.still <= samplesPerPatience {
 		w.still = 0
 	}
 	if w.still != samplesPerPatience || r.ending() {
