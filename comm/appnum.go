@@ -19,5 +19,5 @@ var appNum = func() int {
 }()
 
 // AppNum says which of the job's commands this rank runs: under `shmrun a : b`, it is
-// 0 in a and 1 in b. It is 0 without a launcher, and may be called before [Init].
+// 0 in a and 1 in b. It is 0 without a launcher. Under shmrun it may be called before [Init].
 func AppNum() int { return appNum }

@@ -9,17 +9,15 @@ import (
 
 	"github.com/shmpi/shmpi/internal/engine"
 	"github.com/shmpi/shmpi/internal/fault"
-	"github.com/shmpi/shmpi/internal/join"
-	"github.com/shmpi/shmpi/internal/launch"
-	"github.com/shmpi/shmpi/internal/segment"
+	"github.com/shmpi/shmpi/internal/names"
+	"github.com/shmpi/shmpi/internal/port"
 )
 
-var job struct {
+var job = struct {
 	sync.Mutex
-	tried        bool
-	ticket       *join.Ticket // nil without a launcher
-	finishRecord func()       // nil until the launcher is attended to
-}
+	tried    bool
+	launcher launcher
+}{launcher: nobody{}}
 
 // Run is [Init], main and [Finalize]. If main fails or panics, Run does not return:
 // the whole job ends, with the message and a code that is not zero.
@@ -52,27 +50,11 @@ func Init() (*Comm, error) {
 		return nil, localError("Init", fault.New(fault.Comm, "a process can call Init only once"))
 	}
 	job.tried = true
-	s, rank, err := joinJob()
+	world, err := joinJob()
 	if err != nil {
 		return nil, localError("Init", fmt.Errorf("%w: %w", fault.Comm, err))
 	}
-	world := engine.Start(s, rank)
-	if job.ticket != nil {
-		job.finishRecord = attend(job.ticket)
-	}
 	return (*Comm)(world), nil
-}
-
-func joinJob() (s *segment.Segment, rank int, err error) {
-	if job.ticket, err = join.Dial(); err != nil {
-		return nil, 0, err
-	}
-	if job.ticket == nil {
-		s, err = segment.Create([]segment.Place{launch.Here()})
-		return s, 0, err
-	}
-	s, err = segment.Open(job.ticket.Segment)
-	return s, job.ticket.Rank, err
 }
 
 // Finalize leaves the job for good. Completed sends can still be received, and open requests
@@ -83,10 +65,9 @@ func Finalize() error {
 	if err := engine.Stop(); err != nil {
 		return localError("Finalize", err)
 	}
-	if job.ticket != nil {
-		job.finishRecord()
-		job.ticket.Leave()
-	}
+	names.UnpublishAll()
+	port.CloseAll()
+	job.launcher.Leave()
 	return nil
 }
 
@@ -101,13 +82,6 @@ func Abort(code int) {
 
 func exit(code int, message string) {
 	job.Lock()
-	if job.finishRecord != nil {
-		job.finishRecord()
-	}
-	if job.ticket != nil {
-		job.ticket.Fail(code, message)
-	} else {
-		fmt.Fprintf(os.Stderr, "%s: %s\n", os.Args[0], message)
-	}
+	job.launcher.Fail(code, message)
 	os.Exit(code)
 }

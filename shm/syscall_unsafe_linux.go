@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"sync/atomic"
+	"syscall"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
@@ -16,9 +17,25 @@ const (
 )
 
 // sleep blocks while word holds old. It may return early, on a signal.
+//
+// It hands its processor over first. After an ordinary system call, a process with one CPU
+// would run no other goroutine until the runtime's monitor noticed, which takes up to 10 ms.
+//
+//go:nosplit
+//go:norace
 func sleep(word *atomic.Uint32, old uint32) {
-	_, _, _ = unix.Syscall6(unix.SYS_FUTEX, uintptr(unsafe.Pointer(word)), futexWait, uintptr(old), 0, 0, 0)
+	entersyscallblock()
+	_, _, _ = syscall.RawSyscall6(unix.SYS_FUTEX, uintptr(unsafe.Pointer(word)), futexWait, uintptr(old), 0, 0, 0)
+	exitsyscall()
 }
+
+// The runtime's source promises to keep these two for such callers.
+
+//go:linkname entersyscallblock runtime.entersyscallblock
+func entersyscallblock()
+
+//go:linkname exitsyscall runtime.exitsyscall
+func exitsyscall()
 
 // wake cannot block or fail, so it does without the scheduler's bookkeeping.
 func wake(word *atomic.Uint32) {

@@ -1,8 +1,6 @@
 package engine
 
 import (
-	"slices"
-
 	"github.com/shmpi/shmpi/internal/coll"
 	"github.com/shmpi/shmpi/internal/fault"
 	"github.com/shmpi/shmpi/internal/match"
@@ -15,6 +13,7 @@ type member struct {
 	context uint64 // its name for the communicator
 	seat    coll.Seat
 	freed   bool // it has told us that it freed the communicator
+	mourned bool // a wildcard receive has reported its death
 }
 
 // A Comm is a communicator. It converts to comm.Comm, which would show any exported or embedded field.
@@ -39,11 +38,13 @@ type Comm struct {
 	unsent  int        // the team's messages that are still queued
 	scratch []byte
 
-	topology  topo.Topology
-	permanent bool
-	revoked   error
-	freed     bool
-	following bool // every member's leaving is watched for
+	topology    topo.Topology
+	permanent   bool
+	revoked     error
+	freed       bool
+	severalJobs bool
+	following   bool // every member's leaving is watched for
+	mourned     int  // engine.lost when a wildcard receive last found nothing to report
 }
 
 // open readies c, which has its context. The second group of an intercommunicator starts at split, which is 0 otherwise.
@@ -58,8 +59,12 @@ func (c *Comm) open(all []member, index, split int) {
 		c.local, c.members, c.rank = all[split:], all[:split], index-split
 	}
 	team := make([]coll.Member, len(all))
+	var numbers numbering
 	for i, m := range all {
-		team[i] = coll.Member{Local: m.peer.local, Location: m.peer.location(), Seat: m.seat}
+		if team[i] = (coll.Member{Local: m.peer.local, Location: numbers.location(m.peer), Seat: m.seat}); m.peer.guest != nil {
+			team[i].Local, team[i].Segment = -1, number(&numbers.segments, m.peer.card.segment)
+			c.severalJobs = c.severalJobs || m.peer.card.job != e.card().job
+		}
 	}
 	c.team = coll.NewTeam(e.host, (*wire)(c), team, index, split)
 	if c.revoked != nil {
@@ -84,15 +89,6 @@ func (c *Comm) IsInter() bool { return c != nil && len(c.local) != len(c.all) }
 
 // Others is the number of ranks that messages can go to.
 func (c *Comm) Others() int { return len(c.members) }
-
-// Locations says where each rank runs.
-func (c *Comm) Locations() []topo.Location {
-	locations := make([]topo.Location, len(c.local))
-	for i, m := range c.local {
-		locations[i] = m.peer.location()
-	}
-	return locations
-}
 
 // Topology is nil if c has none.
 func (c *Comm) Topology() topo.Topology {
@@ -182,24 +178,4 @@ func (c *Comm) failReceives(reason func(*request) error) {
 		r.err = reason(r)
 		return r.err != nil
 	})
-}
-
-// hopeless says why a receive or a probe that nothing has matched will never be, if so.
-func (c *Comm) hopeless(r *request) error {
-	if r.peer != nil {
-		return r.peer.gone
-	}
-	if !c.IsInter() {
-		return nil // the rank itself may yet send
-	}
-	if !c.following {
-		c.following = true
-		for _, m := range c.members {
-			m.peer.need()
-		}
-	}
-	if e.lost == 0 || slices.ContainsFunc(c.members, func(m member) bool { return m.peer.gone == nil }) {
-		return nil
-	}
-	return fault.New(fault.PeerGone, "every rank that could send has left")
 }

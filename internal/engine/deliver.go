@@ -41,7 +41,7 @@ func (p *Peer) deliver(f *link.Frame, payload []byte) error {
 	}
 	switch f.Kind {
 	case eager:
-		if f.Length > longestEager {
+		if f.Length > longestEager || p.guest != nil && p.impersonates(f) {
 			return errGarbled
 		}
 		p.filling = p.arrive(f, int(f.Length))
@@ -52,6 +52,9 @@ func (p *Peer) deliver(f *link.Frame, payload []byte) error {
 		return p.onTerms(f, payload)
 	case data:
 		return p.onData(payload)
+	case fullness:
+		p.full = f.Tag != 0
+		return nil
 	case withdrawn:
 		return p.onWithdrawn()
 	case revoke:
@@ -69,10 +72,18 @@ func (p *Peer) deliver(f *link.Frame, payload []byte) error {
 	}
 }
 
+// impersonates reports whether a message's source is not its sender.
+func (p *Peer) impersonates(f *link.Frame) bool {
+	c := e.contexts.find(f.Context)
+	return f.Tag < 0 || c != nil && c.members != nil && (int(f.Source) >= len(c.members) || c.members[f.Source].peer != p)
+}
+
 func (p *Peer) onTerms(f *link.Frame, payload []byte) error {
 	t, err := readTerms(payload)
 	switch {
-	case err != nil || t.ref != 0 && p.member == nil:
+	case err != nil || t.ref != 0 && p.segment == nil:
+		return errGarbled
+	case f.Kind == offer && p.guest != nil && p.impersonates(f):
 		return errGarbled
 	case f.Kind == offer:
 		p.onOffer(f, t)
@@ -125,6 +136,7 @@ func (e *engine) account(bytes int) {
 	if e.full && e.held < budget/8*7 || !e.full && e.held >= budget {
 		e.full = !e.full
 		e.me.SetFull(e.full)
+		e.tellFullness()
 	}
 }
 

@@ -22,14 +22,14 @@ const leastDirect = 32 << 10
 
 // locate returns the Ref of buf if it is worth p's reaching it there, and 0 otherwise.
 func (p *Peer) locate(buf []byte) segment.Ref {
-	if len(buf) < leastDirect || p.member == nil {
+	if len(buf) < leastDirect || p.segment == nil {
 		return 0
 	}
 	return e.segment.Locate(e.local, buf)
 }
 
 func (p *Peer) resolve(ref segment.Ref, n int) ([]byte, error) {
-	if p.member == nil {
+	if p.segment == nil {
 		return nil, errGarbled
 	}
 	return p.segment.Resolve(p.local, ref, n)

@@ -55,6 +55,7 @@ type engine struct {
 	windows   []*Window                     // that lie in this rank's heap
 	fence     atomic.Uint32
 
+	network
 	waiting
 }
 
@@ -81,7 +82,9 @@ func Start(s *segment.Segment, rank int) *Comm {
 	e.neighbours = make([]Peer, s.Ranks())
 	members := make([]member, s.Ranks())
 	for i := range members {
-		e.neighbours[i] = Peer{segment: s, local: i, member: s.Member(i)}
+		e.neighbours[i] = Peer{segment: s, local: i, member: s.Member(i), card: card{
+			identity: identity{s.ID(), int64(i)}, job: s.ID(), rank: int64(i), place: s.Place(i),
+		}}
 		members[i] = member{peer: &e.neighbours[i], context: world.context, seat: coll.WorldSeat}
 	}
 	world.open(members, rank, 0)
@@ -96,6 +99,9 @@ func Stop() error {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if e.phase != running {
+		return e.phase.err()
+	}
+	if e.greetStrangers(); e.phase != running {
 		return e.phase.err()
 	}
 	for _, c := range e.busy {
@@ -114,6 +120,7 @@ func Stop() error {
 		e.neighbours[i].abandon(why)
 	}
 	e.polled, e.backlogged, e.busy = nil, nil, nil
+	e.leaveGuests(why)
 	return nil
 }
 

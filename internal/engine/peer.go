@@ -7,16 +7,18 @@ import (
 	"github.com/shmpi/shmpi/internal/fault"
 	"github.com/shmpi/shmpi/internal/link"
 	"github.com/shmpi/shmpi/internal/segment"
-	"github.com/shmpi/shmpi/internal/topo"
 )
 
 // A Peer is another process, or this one, whichever communicators it is in.
 type Peer struct {
-	link    link.Link // nil until first needed
-	segment *segment.Segment
+	link    link.Link        // nil until first needed
+	member  *segment.Member  // absent, unless its memory is mapped
+	segment *segment.Segment // nil, unless its memory is mapped
 	local   int
-	member  *segment.Member
-	gone    error // set once all that it sent has been delivered
+	gone    error  // set once all that it sent has been delivered
+	full    bool   // it has said so in a frame
+	guest   *guest // nil for a rank of this segment
+	card    card
 
 	polled     bool // in engine.polled
 	spoke      bool // since the last sweep for quiet peers
@@ -34,13 +36,6 @@ type Peer struct {
 
 var errLeft = fault.New(fault.PeerGone, "the peer has left the job or died")
 
-func (p *Peer) place() segment.Place { return e.segment.Place(p.local) }
-
-func (p *Peer) location() topo.Location {
-	place := p.place()
-	return topo.Location{0, place.Package, place.NUMA, place.L3}
-}
-
 // need readies the link to p, and makes sure that this rank hears when p is gone.
 func (p *Peer) need() {
 	if p.link == nil {
@@ -49,28 +44,42 @@ func (p *Peer) need() {
 }
 
 func (p *Peer) connect() {
+	if p.guest != nil {
+		p.dial()
+		return
+	}
 	p.link = link.NewShared(e.pool, p.local)
 	if p.member.Follow(e.local); p.member.Gone() {
 		e.me.Knock(p.local)
 	}
 }
 
-// answerKnock attends to a neighbour that has started to talk, or is gone.
-func answerKnock(local int) {
-	p := &e.neighbours[local]
+// answerKnock attends to those who knock with a number.
+func answerKnock(number int) {
+	if number < segment.MaxRanks {
+		e.neighbours[number].attend()
+		return
+	}
+	for _, p := range e.guests[number] {
+		p.attend()
+	}
+}
+
+// attend is for a peer that has started to talk, or is gone.
+func (p *Peer) attend() {
 	p.need()
 	if p.gone != nil {
 		return
 	}
 	// Checked before the frames are read, so that none of its last ones is missed.
-	gone := p.member.Gone()
+	gone := p.departure()
 	if !p.polled {
 		p.polled, e.polled = true, append(e.polled, p)
 	}
-	if gone {
+	if gone != nil {
 		for p.receive(nil) {
 		}
-		p.lose(errLeft)
+		p.lose(gone)
 		return
 	}
 	// A knock also marks news that must not wait, so all that the link can hold is read now.
@@ -79,10 +88,24 @@ func answerKnock(local int) {
 	p.link.Poll(true)
 }
 
+// departure is not nil if nothing will come from p but what its link holds.
+func (p *Peer) departure() error {
+	if p.guest != nil {
+		return p.guest.hungUp
+	}
+	if p.member.Gone() {
+		return errLeft
+	}
+	return nil
+}
+
 // lose ends everything that needs p, from which nothing more will come.
 func (p *Peer) lose(why error) {
 	if p.gone != nil {
 		return
+	}
+	if p.guest != nil {
+		why = p.part(why)
 	}
 	p.gone = why
 	e.moves++
@@ -114,8 +137,8 @@ func (p *Peer) abandon(why error) {
 
 // blame tells the launcher that a failure of this rank may be only the echo of p's.
 func (p *Peer) blame(err error) {
-	if errors.Is(err, fault.PeerGone) {
-		e.me.Miss(p.local)
+	if errors.Is(err, fault.PeerGone) && p.card.job == e.card().job {
+		e.me.Miss(int(p.card.rank))
 	}
 }
 
@@ -126,7 +149,8 @@ const fewPeers = 3
 func (e *engine) parkQuietPeers() {
 	crowd := len(e.polled) > fewPeers
 	e.polled = slices.DeleteFunc(e.polled, func(p *Peer) bool {
-		if p.gone == nil && crowd && !p.spoke {
+		// To poll a socket is a system call, which would slow every other peer.
+		if p.gone == nil && (crowd || p.segment == nil) && !p.spoke {
 			p.link.Poll(false)
 			if f, _, err := p.link.Next(); f == nil && err == nil {
 				p.polled = false

@@ -25,6 +25,7 @@ const (
 	placed    // see direct.go
 	taken
 	revoke
+	fullness     // to a peer that cannot see the flag in the segment; Tag is 1 if the budget is spent
 	teamEager    // like eager, for the communicator's team; Tag is 1 for a question
 	teamIsClosed // answers a question about a freed communicator, whose Context it repeats
 )

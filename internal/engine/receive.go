@@ -9,6 +9,7 @@ import (
 	"github.com/shmpi/shmpi/internal/link"
 	"github.com/shmpi/shmpi/internal/match"
 	"github.com/shmpi/shmpi/internal/observe"
+	"github.com/shmpi/shmpi/internal/segment"
 )
 
 // Recv receives a message. It returns the buffer, which has grown if t appends.
@@ -161,6 +162,8 @@ func (r *request) accept(p *Peer, f *link.Frame, length int) {
 	r.peer, r.rank, r.tag, r.length = p, int(f.Source), int(f.Tag), length
 	switch {
 	case f.Type != r.elem.Code && !r.suits(f.Type):
+	case r.appends && segment.Affordable(length) != nil:
+		r.err = fault.New(fault.NoMemory, "message of %s is longer than the memory that is free", f.Type.Amount(length))
 	case r.appends:
 		n := len(r.buf)
 		r.buf = slices.Grow(r.buf, length)[:n+length]

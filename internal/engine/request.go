@@ -12,7 +12,7 @@ import (
 	"github.com/shmpi/shmpi/internal/segment"
 )
 
-// A role is what a request is doing. Callers hold the first four kinds; the engine keeps the others to itself.
+// A role is what a request is doing. Callers hold the first five kinds; the engine keeps the others to itself.
 type role uint8
 
 const (
@@ -20,6 +20,7 @@ const (
 	receiving
 	probing
 	collective
+	meeting // waits for something outside the engine
 
 	unmatched // a message that no receive has taken yet
 	telling   // a frame or a team's message on its way out

@@ -19,7 +19,7 @@ func (c *Comm) Revoke() {
 		if i != c.index {
 			m.peer.need()
 			m.peer.tell(link.Frame{Kind: revoke, Source: uint16(c.rank), Context: m.context})
-			m.peer.member.Knock(e.local)
+			m.peer.link.Knock()
 		}
 	}
 	c.revoke(c.rank)

@@ -59,7 +59,7 @@ func (c *Comm) sendAtOnce(t *Transfer) bool {
 	}
 	m := &c.members[t.Rank]
 	p := m.peer
-	if p.link == nil || p.outbox.first != nil || p.gone != nil || p.member.Gone() || p.member.Full() {
+	if p.link == nil || p.outbox.first != nil || p.gone != nil || p.full || p.member.Gone() || p.member.Full() {
 		return false
 	}
 	f := &e.frame
@@ -118,7 +118,7 @@ func (c *Comm) startSend(t *Transfer) *request {
 	if t.Matched || r.length > longestEager || r.terms.ref != 0 {
 		r.frame.Kind = offer
 	}
-	if r.peer.member.Gone() {
+	if r.peer.gone == nil && r.peer.member.Gone() {
 		r.end(errLeft)
 	} else {
 		r.peer.enqueue(r)
@@ -163,7 +163,7 @@ func (p *Peer) flush() bool {
 
 // emit reports whether all of the outbox's first request has gone out.
 func (p *Peer) emit(r *request) bool {
-	if r.frame.Kind == eager && p.member.Full() {
+	if r.frame.Kind == eager && (p.full || p.member.Full()) {
 		r.frame.Kind = offer
 	}
 	switch r.frame.Kind {
@@ -230,7 +230,7 @@ func (p *Peer) onGrant(t terms) error {
 	case r == nil && t.ticket <= p.tickets:
 		p.withdraw(t)
 		return nil
-	case r == nil || t.length > r.length || r.words > 0 || t.direct() && p.member == nil:
+	case r == nil || t.length > r.length || r.words > 0 || t.direct() && p.segment == nil:
 		return errGarbled
 	case t.direct():
 		p.copyOut(r, t)

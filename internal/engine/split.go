@@ -200,14 +200,13 @@ func (c *Comm) SplitType(level Level, key int) (*Comm, *fault.Failure) {
 	if failure := c.Usable(op); failure != nil {
 		return nil, failure
 	}
-	me := c.local[c.rank].peer
-	place, choice := me.place(), Choice{Color: fault.Undefined, Key: key}
+	place, choice := c.local[c.rank].peer.card.place, Choice{Color: fault.Undefined, Key: key}
 	domains := []int32{0, place.Package, place.NUMA, place.L3, place.Core}
 	if level != fault.Undefined && (level < 1 || int(level) > len(domains)) {
 		choice.Err = fault.New(fault.Arg, "no such level as %d", level)
 	} else if level != fault.Undefined {
 		if choice.Theme = uint64(level); domains[level-1] >= 0 {
-			choice.Color = int(uint32(me.location()[0]))<<31 | int(domains[level-1])
+			choice.Color = slices.IndexFunc(c.all, func(m member) bool { return m.peer.onThisHost() })<<31 | int(domains[level-1])
 		}
 	}
 	return c.Split(op, choice)

@@ -167,9 +167,10 @@ func (e *engine) stay(ctx context.Context, w *waiter) {
 		if e.driver == nil {
 			e.driver = w
 		}
+		// A connection is made by goroutines, which the runtime's poller wakes only once this one sleeps.
 		if e.hogged > 0 {
 			e.hogged--
-		} else if e.yieldUntil(w, over) {
+		} else if e.dialing+e.outside == 0 && e.yieldUntil(w, over) {
 			return
 		}
 		e.sleep(ctx, w)

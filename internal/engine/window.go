@@ -65,15 +65,28 @@ func (w *Window) place(op string, size int) *fault.Failure {
 		return failure
 	}
 	copy(elem.Bytes(ref), data)
-	owner := c.members[0].peer
-	e.mu.Lock()
-	mem, err := owner.resolve(ref[0], total)
-	e.mu.Unlock()
-	if w.block = (segment.Block{Ref: ref[0], Mem: mem}); err == nil {
-		// Each member commits its own part, which therefore lies on its NUMA node.
-		err = owner.segment.Commit(owner.local, ref[0]+segment.Ref(w.bounds[c.rank]), size)
+	if c.members[0].peer.guest != nil { // its memory comes with the link
+		if failure := c.hidden().sendBytes(op, nil, 0, 0); failure != nil {
+			return c.Agree(op, 0, failure.Err)
+		}
 	}
+	err = w.attach(ref[0], total, size)
 	return c.Agree(op, 0, err)
+}
+
+// attach commits this member's own part, which therefore lies on its NUMA node.
+func (w *Window) attach(ref segment.Ref, total, size int) (err error) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	owner := w.comm.members[0].peer
+	if owner.segment == nil {
+		return errLeft
+	}
+	w.block.Ref = ref
+	if w.block.Mem, err = owner.segment.Map(owner.local, ref, total); err != nil {
+		return err
+	}
+	return owner.segment.Commit(owner.local, ref+segment.Ref(w.bounds[w.comm.rank]), size)
 }
 
 func (w *Window) reserve(total int) (segment.Ref, error) {
@@ -128,10 +141,13 @@ func (w *Window) Free() *fault.Failure {
 	if failure := w.comm.Free(); failure != nil || w.block.Mem == nil {
 		return failure
 	}
-	if owner := w.comm.members[0].peer; int(w.departures().Add(1)) == w.Size() {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if owner := w.comm.members[0].peer; int(w.departures().Add(1)) == w.Size() && owner.segment != nil {
 		owner.segment.Discard(owner.local, segment.Block{Ref: w.block.Ref + windowHeaderSize, Mem: w.block.Mem[windowHeaderSize:]})
 		w.departures().Add(1)
 	}
+	mem := w.block.Mem
 	w.block.Mem = nil
-	return nil
+	return w.comm.Failure("Free", shm.Unmap(mem))
 }

@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"fmt"
+
 	"github.com/shmpi/shmpi/internal/fault"
 	"github.com/shmpi/shmpi/internal/link"
 )
@@ -44,10 +46,13 @@ func (w *wire) Gone(rank int) error {
 	if m.peer.gone == errLeft { //nolint:errorlint // this very value, which names no rank
 		return fault.New(fault.PeerGone, "%s has left the job or died", w.team.Who(rank))
 	}
-	if m.peer.gone == nil && m.freed {
+	if m.peer.gone != nil {
+		return fmt.Errorf("%s: %w", w.team.Who(rank), m.peer.gone)
+	}
+	if m.freed {
 		return fault.New(fault.Mismatch, "%s freed the communicator without joining the collective", w.team.Who(rank))
 	}
-	return m.peer.gone
+	return nil
 }
 
 func (p *Peer) onTeamEager(f *link.Frame, payload []byte) error {

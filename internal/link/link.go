@@ -38,4 +38,19 @@ type Link interface {
 	Done()
 	// Poll says whether the rank is going to call Next of its own accord. While it is not, the link knocks.
 	Poll(polled bool)
+	// Knock makes the peer look at what was put before it starts its next call.
+	Knock()
+	// Close takes back the link's memory, once the peer is gone.
+	Close()
 }
+
+// Unconnected stands for a link that is still being made, or has been closed.
+type Unconnected struct{}
+
+func (Unconnected) Put(*Frame, []byte) (int, bool, error) { return 0, false, nil }
+func (Unconnected) Next() (*Frame, []byte, error)         { return nil, nil, nil }
+func (Unconnected) Await(int) (*Frame, []byte)            { return nil, nil }
+func (Unconnected) Done()                                 {}
+func (Unconnected) Poll(bool)                             {}
+func (Unconnected) Knock()                                {}
+func (Unconnected) Close()                                {}

@@ -1,6 +1,8 @@
 package link
 
 import (
+	"errors"
+	"slices"
 	"sync/atomic"
 
 	"github.com/shmpi/shmpi/internal/kernel"
@@ -33,9 +35,11 @@ const chunkNameSize = 16
 // Shared is a link through shared memory. Short payloads travel in the ring, and long ones in
 // chunks from the sender's pool. Each direction is set up when it is first used.
 type Shared struct {
-	pool   *Pool
-	peer   int
-	member *segment.Member // the peer's
+	pool    *Pool
+	segment *segment.Segment // the peer's
+	peer    int
+	member  *segment.Member
+	knock   int // this rank's number at the peer's door
 
 	out       *ring.Producer
 	outHeader *laneHeader
@@ -49,7 +53,24 @@ type Shared struct {
 
 // NewShared returns a link to a rank of the pool's segment.
 func NewShared(pool *Pool, peer int) *Shared {
-	return &Shared{pool: pool, peer: peer, member: pool.segment.Member(peer)}
+	return &Shared{pool: pool, segment: pool.segment, peer: peer, member: pool.segment.Member(peer), knock: pool.rank}
+}
+
+// NewLane returns the memory for one direction of a link.
+func (p *Pool) NewLane() (segment.Block, error) { return p.heap.Fresh(laneSize) }
+
+// A Guest says how to reach a rank of another segment.
+type Guest struct {
+	Segment *segment.Segment
+	Rank    int
+	Lane    segment.Ref // in its heap
+	Knock   int         // this rank's number at its door
+}
+
+// NewGuest returns a link to a rank of another segment. It does not take over the lane.
+func NewGuest(pool *Pool, lane segment.Block, g Guest) (*Shared, error) {
+	s := &Shared{pool: pool, segment: g.Segment, peer: g.Rank, member: g.Segment.Member(g.Rank), knock: g.Knock}
+	return s, errors.Join(s.attachOut(lane), s.attachIn(g.Lane))
 }
 
 // Put implements Link.
@@ -80,8 +101,20 @@ func (s *Shared) commit(n int) {
 	if s.outHeader.polled.Load() {
 		s.member.Bell.Ring()
 	} else {
-		s.member.Knock(s.pool.rank)
+		s.Knock()
 	}
+}
+
+// Knock implements Link.
+func (s *Shared) Knock() { s.member.Knock(s.knock) }
+
+// Close implements Link.
+func (s *Shared) Close() {
+	for _, l := range s.lent {
+		s.pool.free = append(s.pool.free, l.chunk)
+	}
+	s.lent = nil
+	s.pool.borrowers = slices.DeleteFunc(s.pool.borrowers, func(other *Shared) bool { return other == s })
 }
 
 func (s *Shared) putChunk(f *Frame, payload []byte) (n int, ok bool, err error) {
@@ -105,26 +138,33 @@ func (s *Shared) putChunk(f *Frame, payload []byte) (n int, ok bool, err error) 
 }
 
 func (s *Shared) openOut() error {
-	lane, err := s.pool.heap.Fresh(laneSize)
-	if err != nil {
-		return err
+	lane, err := s.pool.NewLane()
+	if err == nil {
+		err = s.attachOut(lane)
 	}
-	s.pool.segment.Near(lane.Mem, s.peer)
-	if s.out, err = ring.NewProducer(lane.Mem[segment.FalseSharingRange:laneSize]); err != nil {
-		return err
+	if err == nil {
+		s.segment.Member(s.pool.rank).SetRing(s.peer, lane.Ref)
 	}
+	return err
+}
+
+func (s *Shared) attachOut(lane segment.Block) (err error) {
+	s.segment.Near(lane.Mem, s.peer)
 	s.outHeader = segment.View[laneHeader](lane.Mem)
-	s.pool.segment.Member(s.pool.rank).SetRing(s.peer, lane.Ref)
-	return nil
+	s.out, err = ring.NewProducer(lane.Mem[segment.FalseSharingRange:laneSize])
+	return err
 }
 
 // openIn leaves s.in nil while the peer has sent nothing.
 func (s *Shared) openIn() error {
-	ref := s.member.Ring(s.pool.rank)
-	if ref == 0 {
-		return nil
+	if ref := s.member.Ring(s.pool.rank); ref != 0 {
+		return s.attachIn(ref)
 	}
-	lane, err := s.pool.segment.Resolve(s.peer, ref, laneSize)
+	return nil
+}
+
+func (s *Shared) attachIn(ref segment.Ref) error {
+	lane, err := s.segment.Resolve(s.peer, ref, laneSize)
 	if err != nil {
 		return err
 	}
@@ -148,7 +188,7 @@ func (s *Shared) Next() (f *Frame, payload []byte, err error) {
 	f, payload = segment.View[Frame](record), record[frameSize:]
 	if f.pooled {
 		name := segment.View[chunkName](payload)
-		payload, err = s.pool.segment.Resolve(s.peer, name.ref, name.length)
+		payload, err = s.segment.Resolve(s.peer, name.ref, name.length)
 	}
 	return f, payload, err
 }

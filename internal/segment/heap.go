@@ -45,6 +45,15 @@ func (s *Segment) Resolve(rank int, ref Ref, n int) ([]byte, error) {
 	return zones[zone][ref-zoneStart(zone):][:n:n], nil
 }
 
+// Map is Resolve for a whole block, with a mapping of its own that outlasts the Segment. Undo it with shm.Unmap.
+func (s *Segment) Map(rank int, ref Ref, n int) ([]byte, error) {
+	mem, err := s.shared.Map(fileOffset(rank, ref), n)
+	if err != nil {
+		return nil, fault.New(fault.NoMemory, "cannot map shared memory: %v", err)
+	}
+	return mem, nil
+}
+
 // Locate returns the Ref of buf if that lies in the heap of rank, and 0 otherwise.
 func (s *Segment) Locate(rank int, buf []byte) Ref {
 	for zone, mem := range s.zones[rank] {
@@ -56,9 +65,9 @@ func (s *Segment) Locate(rank int, buf []byte) Ref {
 }
 
 func (s *Segment) mapZone(rank, zone int) error {
-	mem, err := s.shared.Map(fileOffset(rank, zoneStart(zone)), int(zoneStart(zone)))
+	mem, err := s.Map(rank, zoneStart(zone), int(zoneStart(zone)))
 	if err != nil {
-		return fault.New(fault.NoMemory, "cannot map shared memory: %v", err)
+		return err
 	}
 	for len(s.zones[rank]) <= zone {
 		s.zones[rank] = append(s.zones[rank], nil)

@@ -21,6 +21,8 @@ const version = 2
 const (
 	// MaxRanks is the most ranks that a job may have.
 	MaxRanks = 1024
+	// GuestKnocks is how many numbers, after those of the ranks, a member's door has for processes of other segments.
+	GuestKnocks = 1024
 	// BoardSize is the room for one member's collective slots in one communicator.
 	BoardSize = 2560
 	// FalseSharingRange keeps writers apart. It is two lines, because some processors fetch them in pairs.
@@ -39,6 +41,7 @@ type Place struct {
 
 // header is written once, by Create.
 type header struct {
+	id           uint64
 	l2Size       int32 // the same for all ranks even on a hybrid chip, so that they agree on chunk sizes
 	severalNodes bool
 	places       [MaxRanks]Place
@@ -59,13 +62,14 @@ type Member struct {
 	missed  atomic.Int32 // 1 + the first peer that was gone when needed; only the rank stores
 	_       [FalseSharingRange - 12]byte
 
-	knocks    rankSet // peers with news that the rank is not polling for
-	watchers  rankSet // peers asleep until one of the rank's boards changes
-	followers rankSet // peers to tell when the rank is gone
+	knocks      rankSet // peers with news that the rank is not polling for
+	guestKnocks rankSet
+	watchers    rankSet // peers asleep until one of the rank's boards changes
+	followers   rankSet // peers to tell when the rank is gone
 
 	// Board holds the rank's slots in the world communicator.
 	Board [BoardSize]byte
-	_     [4096 - BoardSize - 5*FalseSharingRange]byte
+	_     [4096 - BoardSize - 6*FalseSharingRange]byte
 
 	rings [MaxRanks]atomic.Uint64 // the Ref of its ring to each peer; only the rank stores
 }

@@ -4,7 +4,11 @@ package segment
 
 // Knock tells m that peer has news for it.
 func (m *Member) Knock(peer int) {
-	m.knocks.add(peer)
+	if peer < MaxRanks {
+		m.knocks.add(peer)
+	} else {
+		m.guestKnocks.add(peer - MaxRanks)
+	}
 	if !m.knocked.Load() {
 		m.knocked.Store(true)
 	}
@@ -19,6 +23,7 @@ func (m *Member) Answer(visit func(peer int)) {
 	// Cleared first: a knock that the drain misses sets it again.
 	m.knocked.Store(false)
 	m.knocks.drain(visit)
+	m.guestKnocks.drain(func(guest int) { visit(MaxRanks + guest) })
 }
 
 // Watch asks m to ring peer's bell after its next store to a board. The peer rechecks the board before it sleeps.

@@ -38,7 +38,7 @@ var strictOvercommit = sync.OnceValue(func() bool {
 // Affordable refuses n bytes that the machine or the container has no memory for.
 // The kernel would grant them, and then kill a process to find the pages.
 func Affordable(n int) error {
-	if n <= largestKept {
+	if n <= 16<<20 { // it takes too long to ask
 		return nil
 	}
 	room := math.MaxInt

@@ -3,6 +3,7 @@ package segment
 import (
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"os"
 
 	"github.com/shmpi/shmpi/internal/kernel"
@@ -32,7 +33,7 @@ func Create(places []Place) (*Segment, error) {
 	if err != nil {
 		return nil, err
 	}
-	s.header.l2Size = int32(kernel.L2Size())
+	s.header.id, s.header.l2Size = rand.Uint64(), int32(kernel.L2Size())
 	for rank, place := range places {
 		s.header.places[rank] = place
 		s.header.severalNodes = s.header.severalNodes || place.Node != places[0].Node
@@ -81,6 +82,9 @@ func (s *Segment) File() *os.File { return s.shared.File() }
 
 // Touched is the number of bytes that have pages.
 func (s *Segment) Touched() (int64, error) { return s.shared.Touched() }
+
+// ID tells the segment from all others, on any host.
+func (s *Segment) ID() uint64 { return s.header.id }
 
 // Ranks is the number of members.
 func (s *Segment) Ranks() int { return len(s.members) }

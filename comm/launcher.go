@@ -1,0 +1,115 @@
+package comm
+
+import (
+	"fmt"
+	"net"
+	"net/netip"
+	"os"
+
+	"github.com/shmpi/shmpi/internal/engine"
+	"github.com/shmpi/shmpi/internal/join"
+	"github.com/shmpi/shmpi/internal/launch"
+	"github.com/shmpi/shmpi/internal/pmi"
+	"github.com/shmpi/shmpi/internal/segment"
+)
+
+// A launcher is whatever started this process.
+type launcher interface {
+	// Fail says why the rank is about to exit.
+	Fail(code int, message string)
+	// Leave says that it will communicate no more.
+	Leave()
+}
+
+// nobody is the launcher of a process that started alone.
+type nobody struct{}
+
+func (nobody) Fail(_ int, message string) { fmt.Fprintf(os.Stderr, "%s: %s\n", os.Args[0], message) }
+func (nobody) Leave()                     {}
+
+// shmrun is our own launcher, which may want a last record of the rank's calls.
+type shmrun struct {
+	*join.Ticket
+	finishRecord func()
+}
+
+func (l shmrun) Fail(code int, message string) {
+	l.finishRecord()
+	l.Ticket.Fail(code, message)
+}
+
+func (l shmrun) Leave() {
+	l.finishRecord()
+	l.Ticket.Leave()
+}
+
+// joinJob starts the engine, and sets job.launcher as soon as there is one.
+func joinJob() (*engine.Comm, error) {
+	if ticket, err := join.Dial(); err != nil {
+		return nil, err
+	} else if ticket != nil {
+		job.launcher = ticket
+		return joinOwn(ticket)
+	}
+	if client, err := pmi.Dial(); err != nil {
+		return nil, err
+	} else if client != nil {
+		job.launcher, appNum = client, client.AppNum
+		return joinForeign(client)
+	}
+	s, err := segment.Create([]segment.Place{launch.Here()})
+	if err != nil {
+		return nil, err
+	}
+	return engine.Start(s, 0), nil
+}
+
+func joinOwn(ticket *join.Ticket) (*engine.Comm, error) {
+	s, err := segment.Open(ticket.Segment)
+	if err != nil {
+		return nil, err
+	}
+	world := engine.Start(s, ticket.Rank)
+	job.launcher = shmrun{ticket, attend(ticket)}
+	return world, nil
+}
+
+func joinForeign(client *pmi.Client) (*engine.Comm, error) {
+	s, local, err := client.Seat(launch.Here())
+	if err != nil {
+		return nil, err
+	}
+	world := engine.Start(s, local)
+	if s.Ranks() == client.Size {
+		return world, nil
+	}
+	return world, span(world, pmi.HostIP, func(card []byte) ([][]byte, error) { return client.Allgather("card", card) })
+}
+
+// ipVariable names the address at which other hosts reach this one.
+const ipVariable = "SHMPI_IP_ADDRESS"
+
+// span makes the world that of a job on several hosts. allgather returns every rank's card, in rank order.
+func span(world *engine.Comm, hostIP func() (netip.Addr, error), allgather func(card []byte) ([][]byte, error)) error {
+	if name := os.Getenv(ipVariable); name != "" {
+		hostIP = func() (netip.Addr, error) { return resolve(name) }
+	}
+	ip, err := hostIP()
+	if err != nil {
+		return err
+	}
+	card, err := engine.Card(ip)
+	if err != nil {
+		return err
+	}
+	cards, err := allgather(card)
+	if err != nil {
+		return err
+	}
+	return world.Span(cards)
+}
+
+func resolve(host string) (netip.Addr, error) {
+	address, err := net.ResolveTCPAddr("tcp", net.JoinHostPort(host, "0"))
+	return address.AddrPort().Addr().Unmap(), err
+}

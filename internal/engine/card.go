@@ -1,0 +1,108 @@
+package engine
+
+import (
+	"cmp"
+	"runtime"
+	"weak"
+
+	"github.com/shmpi/shmpi/internal/segment"
+	"github.com/shmpi/shmpi/internal/socket"
+	"github.com/shmpi/shmpi/internal/topo"
+)
+
+// An identity tells a process from all others, in any job.
+type identity struct {
+	segment uint64
+	local   int64
+}
+
+// before orders processes alike everywhere.
+func (id identity) before(other identity) bool {
+	return cmp.Or(cmp.Compare(id.segment, other.segment), cmp.Compare(id.local, other.local)) < 0
+}
+
+// A card introduces a process to one that has no communicator with it yet. Who holds it can connect to that process.
+type card struct {
+	identity
+	job     uint64
+	rank    int64 // in its job
+	place   segment.Place
+	address socket.Address
+}
+
+// card is this rank's own.
+func (e *engine) card() *card { return &e.neighbours[e.local].card }
+
+// absent stands for the member of a peer whose memory is out of reach.
+var absent = new(segment.Member)
+
+// peerOf returns the peer that a card introduces, or nil if the card makes no sense.
+func (e *engine) peerOf(c *card) *Peer {
+	if c.segment == e.segment.ID() {
+		if uint64(c.local) >= uint64(len(e.neighbours)) {
+			return nil
+		}
+		return &e.neighbours[c.local]
+	}
+	if uint64(c.local) >= segment.MaxRanks {
+		return nil
+	}
+	p := e.known[c.identity].Value()
+	if p == nil {
+		p = &Peer{member: absent, local: int(c.local), guest: new(guest), card: *c}
+		// A server that meets clients without end must forget those that no group or link refers to.
+		e.known[c.identity] = weak.Make(p)
+		runtime.AddCleanup(p, forget, c.identity)
+	}
+	if c.address.Port != 0 {
+		p.card.address = c.address
+	}
+	return p
+}
+
+func forget(id identity) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if e.known[id].Value() == nil {
+		delete(e.known, id)
+	}
+}
+
+func (p *Peer) onThisHost() bool { return p.guest == nil || p.card.address.Host == socket.ThisHost() }
+
+// A numbering gives small numbers to hosts and segments. This rank's own are 0.
+type numbering struct {
+	hosts    map[socket.Host]int32
+	segments map[uint64]int32
+}
+
+func number[K comparable](numbers *map[K]int32, key K) int32 {
+	if *numbers == nil {
+		*numbers = map[K]int32{}
+	}
+	if (*numbers)[key] == 0 {
+		(*numbers)[key] = int32(len(*numbers) + 1)
+	}
+	return (*numbers)[key]
+}
+
+func (n *numbering) location(p *Peer) topo.Location {
+	place := &p.card.place
+	location := topo.Location{0, place.Package, place.NUMA, place.L3}
+	if !p.onThisHost() {
+		location[0] = number(&n.hosts, p.card.address.Host)
+	}
+	return location
+}
+
+// Locations says where each rank runs.
+func (c *Comm) Locations() []topo.Location {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	var numbers numbering
+	locations := make([]topo.Location, len(c.local))
+	for i, m := range c.local {
+		locations[i] = numbers.location(m.peer)
+	}
+	return locations
+}

@@ -1,0 +1,79 @@
+package engine
+
+import (
+	"context"
+	"io"
+	"net/netip"
+	"slices"
+	"testing"
+
+	"github.com/shmpi/shmpi/internal/check"
+	"github.com/shmpi/shmpi/internal/coll"
+	"github.com/shmpi/shmpi/internal/elem"
+	"github.com/shmpi/shmpi/internal/link"
+	"github.com/shmpi/shmpi/internal/segment"
+)
+
+// A script is a link from another host that brings frames made of arbitrary bytes, and then breaks.
+// A frame is a byte each of kind, source, tag, type, message length and payload length, and then its payload.
+type script struct {
+	link.Unconnected
+	context uint64
+	data    []byte
+}
+
+func (s *script) Put(_ *link.Frame, payload []byte) (int, bool, error) { return len(payload), true, nil }
+
+func (s *script) Next() (*link.Frame, []byte, error) {
+	d := s.data
+	if len(d) < 6 || len(d) < 6+int(d[5]) {
+		return nil, nil, io.ErrUnexpectedEOF
+	}
+	f := &link.Frame{Kind: link.Kind(d[0]), Source: uint16(d[1]), Tag: int32(int8(d[2])), Type: elem.Code(d[3]), Length: uint32(d[4]), Context: s.context}
+	payload := slices.Clone(d[6:][:d[5]])
+	if f.Kind == offer && len(payload) == 32 {
+		clear(payload[10:15]) // short or impossible: gigabytes that fit would only be slow
+	}
+	return f, payload, nil
+}
+
+func (s *script) Done() { s.data = s.data[6+int(s.data[5]):] }
+
+func FuzzFramesFromAnotherHost(f *testing.F) {
+	Start(check.Must(segment.Create(make([]segment.Place, 1))), 0)
+	check.Must(listen(netip.Addr{}))
+	bytes := byte(elem.Byte.Code)
+	withTerms := func(kind link.Kind, t terms) []byte {
+		return append([]byte{byte(kind), 1, 0, bytes, 0, 32}, elem.Bytes([]terms{t})...)
+	}
+	f.Add([]byte{byte(eager), 1, 0, bytes, 3, 1, 7, byte(more), 0, 0, 0, 0, 2, 8, 9})
+	f.Add(append(withTerms(offer, terms{ticket: 1, length: 2}), byte(data), 0, 0, 0, 0, 2, 8, 9))
+	f.Add(slices.Concat(withTerms(offer, terms{length: 1}), withTerms(offer, terms{length: 1 << 62})))
+	f.Add(slices.Concat(withTerms(grant, terms{ticket: 1, length: 4}), withTerms(taken, terms{ticket: 1})))
+	f.Add(append([]byte{byte(teamEager), 1, 0, 0, 48, 48}, make([]byte, 48)...))
+	f.Add([]byte{byte(revoke), 1, 0, 0, 0, 0, byte(withdrawn), 0, 0, 0, 0, 0})
+	f.Fuzz(func(t *testing.T, data []byte) {
+		d := newDraft(Choice{})
+		p := &Peer{member: absent, guest: new(guest), link: &script{context: d.mine.context, data: data}}
+		p.card.segment, p.card.job = 1, 1
+		c, _ := d.finish("Fuzz", []member{{peer: &e.neighbours[0], context: d.mine.context, seat: d.mine.seat}, {peer: p}}, 0)
+		buf := make([]byte, 16)
+		requests := []Request{
+			c.Irecv(&Transfer{Op: "Irecv", Buf: buf[:4], Elem: elem.Byte, Rank: 1}),
+			c.Irecv(&Transfer{Op: "Irecv", Elem: elem.Byte, Rank: -1, Tag: -2, Appends: true}),
+			c.Isend(&Transfer{Op: "Issend", Buf: buf[4:8], Elem: elem.Byte, Rank: 1, Matched: true}),
+			c.Icollective("Ibcast", &coll.Call{Kind: coll.Bcast, Root: 1, Type: elem.Byte, Dst: buf[8:12], Src: buf[8:12]}),
+		}
+		e.mu.Lock()
+		for p.receive(nil) {
+		}
+		e.mu.Unlock()
+		for _, r := range requests {
+			if status, failure := r.Wait(context.Background()); failure == nil && status != emptyStatus && status.Source != 1 {
+				t.Errorf("a message came from rank %d", status.Source)
+			}
+		}
+		_ = c.Free()
+		check.Equal(t, []any{buf[4:8], buf[12:], e.held}, []any{make([]byte, 4), make([]byte, 4), 0})
+	})
+}

@@ -1,0 +1,185 @@
+package engine
+
+import (
+	"errors"
+	"net/netip"
+	"slices"
+	"sync"
+	"time"
+	"weak"
+
+	"github.com/shmpi/shmpi/internal/fault"
+	"github.com/shmpi/shmpi/internal/link"
+	"github.com/shmpi/shmpi/internal/segment"
+	"github.com/shmpi/shmpi/internal/socket"
+)
+
+// network is what a rank has once it deals with guests: processes of other segments.
+type network struct {
+	listener *socket.Listener
+	known    map[identity]weak.Pointer[Peer]
+	guests   map[int][]*Peer // those with a link, made or being made, by the number that they knock with
+	numbered int
+	dialing  int
+	outside  int       // calls of Meanwhile
+	dialed   sync.Cond // when dialing goes down
+}
+
+// A guest is the part of a Peer that a rank of this segment does not need.
+type guest struct {
+	number  int // that it knocks with; 0 until it has a link
+	dialing bool
+	conn    *socket.Conn  // nil until connected; if it shares, it only tells when the peer is gone
+	lane    segment.Block // to it, on this host
+
+	hungUp       error
+	saidFarewell bool
+}
+
+// listen lets guests connect: from other machines too, if ip is valid. It returns this rank's card.
+func listen(ip netip.Addr) (mine card, err error) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if err := e.phase.err(); err != nil {
+		return mine, err
+	}
+	if e.listener == nil {
+		if e.listener, err = socket.Listen(admit); err != nil {
+			return mine, fault.New(fault.Port, "cannot listen for other jobs: %v", err)
+		}
+		e.known, e.guests, e.dialed.L = map[identity]weak.Pointer[Peer]{}, map[int][]*Peer{}, &e.mu
+	}
+	if ip.IsValid() {
+		if err := e.listener.Widen(netip.AddrPortFrom(ip, 0)); err != nil {
+			return mine, fault.New(fault.Port, "cannot listen for other hosts: %v", err)
+		}
+	}
+	e.card().address = e.listener.Address()
+	return *e.card(), nil
+}
+
+// IP is the address at which other hosts reach this rank. It is not valid while none can.
+func IP() netip.Addr {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if e.listener == nil {
+		return netip.Addr{}
+	}
+	return e.card().address.TCP().Addr()
+}
+
+// host gives a guest what it needs before it connects.
+func (p *Peer) host() (err error) {
+	g := p.guest
+	if g.number == 0 {
+		p.link, g.number = link.Unconnected{}, segment.MaxRanks+e.numbered%segment.GuestKnocks
+		e.guests[g.number] = append(e.guests[g.number], p)
+		e.numbered++
+	}
+	if g.lane.Mem == nil && p.onThisHost() {
+		g.lane, err = e.pool.NewLane()
+	}
+	return err
+}
+
+// hangUp has the rank find out that p is gone.
+func (p *Peer) hangUp(why error) {
+	p.guest.hungUp = why
+	e.me.Knock(p.guest.number)
+}
+
+// part takes back all that a guest held, and returns the error for calls that need it.
+func (p *Peer) part(why error) error {
+	g := p.guest
+	p.link.Close()
+	if g.conn != nil {
+		g.conn.Close()
+	}
+	if p.segment != nil {
+		_ = p.segment.Close() // nothing can be done about a mapping that stays
+	}
+	p.link, p.member, p.segment = link.Unconnected{}, absent, nil
+	// A new list, because answerKnock may be going through the old one.
+	if e.guests[g.number] = slices.DeleteFunc(slices.Clone(e.guests[g.number]), func(other *Peer) bool { return other == p }); len(e.guests[g.number]) == 0 {
+		delete(e.guests, g.number)
+	}
+	// A peer that was dropped for an error may live on, and read the lane.
+	if g.lane.Mem != nil && (g.hungUp != nil || g.conn == nil) {
+		e.heap.Discard(g.lane)
+	}
+	if g.saidFarewell = errors.Is(why, link.ErrLeft); g.saidFarewell {
+		return fault.New(fault.PeerGone, "the peer has left its job")
+	}
+	return fault.New(fault.PeerGone, "the peer has died or is out of reach: %v", why)
+}
+
+// tellFullness tells the guests that cannot see this rank's flag.
+func (e *engine) tellFullness() {
+	for _, guests := range e.guests {
+		for _, p := range guests {
+			p.tellFullness()
+		}
+	}
+}
+
+func (p *Peer) tellFullness() {
+	if p.onThisHost() {
+		return
+	}
+	f := link.Frame{Kind: fullness}
+	if e.full {
+		f.Tag = 1
+	}
+	p.tell(f)
+}
+
+// farewellPatience bounds the wait for a guest that this rank connects to only to say farewell.
+const farewellPatience = 5 * time.Second
+
+// greetStrangers connects to the members of other jobs, who could not otherwise tell this rank's leaving from its death.
+func (e *engine) greetStrangers() {
+	for c := range e.contexts.all() {
+		for _, m := range c.members {
+			if c.severalJobs && c.usable && m.peer.card.job != e.card().job {
+				m.peer.need()
+			}
+		}
+	}
+	if e.dialing == 0 {
+		return
+	}
+	late := false
+	defer time.AfterFunc(farewellPatience, func() {
+		e.mu.Lock()
+		defer e.mu.Unlock()
+		late = true
+		e.dialed.Broadcast()
+	}).Stop()
+	for e.dialing > 0 && !late {
+		e.dialed.Wait()
+	}
+}
+
+// leaveGuests says farewell on every link, and waits until other hosts have all that was sent.
+func (e *engine) leaveGuests(why error) {
+	if e.listener == nil {
+		return
+	}
+	e.listener.Close()
+	var leaving sync.WaitGroup
+	for _, guests := range e.guests {
+		for _, p := range guests {
+			p.abandon(why)
+			if stream, ok := p.link.(*link.Stream); ok {
+				leaving.Go(stream.Leave)
+			} else if conn := p.guest.conn; conn != nil {
+				_ = conn.Send(nil, nil) // fails if the peer has gone first
+				conn.Close()
+			}
+		}
+	}
+	e.guests = nil
+	e.mu.Unlock()
+	leaving.Wait()
+	e.mu.Lock()
+}

@@ -1,0 +1,178 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"os"
+	"time"
+
+	"github.com/shmpi/shmpi/internal/elem"
+	"github.com/shmpi/shmpi/internal/link"
+	"github.com/shmpi/shmpi/internal/segment"
+	"github.com/shmpi/shmpi/internal/socket"
+)
+
+// A link to a guest is made when either end first needs it, by goroutines, so that it does not wait for a call at the
+// other end. The dialer sends a hello, and the other answers with its own, or with nothing if it has a link already or
+// is dialing too and comes first. On one host each hello brings its sender's segment.
+type hello struct {
+	from   card
+	lane   segment.Ref
+	number int64 // that the reader knocks with
+}
+
+func (p *Peer) hello() []byte {
+	return elem.Bytes([]hello{{*e.card(), p.guest.lane.Ref, int64(p.guest.number)}})
+}
+
+func readHello(message []byte) (h hello, err error) {
+	hellos := elem.Slice[hello](message)
+	if len(hellos) != 1 || uint64(hellos[0].number-segment.MaxRanks) >= segment.GuestKnocks {
+		return h, errGarbled
+	}
+	return hellos[0], nil
+}
+
+func (p *Peer) dial() {
+	if err := p.host(); err != nil {
+		p.hangUp(err)
+		return
+	}
+	p.guest.dialing = true
+	e.dialing++
+	go func(address socket.Address, greeting []byte) {
+		for !p.tryDial(&address, greeting) {
+			time.Sleep(time.Millisecond)
+		}
+	}(p.card.address, p.hello())
+}
+
+// tryDial reports false if the peer's own call is about to come.
+func (p *Peer) tryDial(address *socket.Address, greeting []byte) (settled bool) {
+	var answer []byte
+	var file *os.File
+	conn, err := socket.Dial(context.Background(), address)
+	if err == nil {
+		if err = conn.Send(greeting, e.segment.File()); err == nil {
+			answer, file, err = conn.Receive()
+		}
+	}
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	wanted := p.guest.conn == nil && p.gone == nil && e.phase == running
+	if wanted && err == nil && len(answer) > 0 {
+		var h hello
+		if h, err = readHello(answer); err == nil {
+			err, file = p.install(conn, &h, file), nil
+		}
+	}
+	if p.guest.conn != conn {
+		hangUp(conn, file)
+	}
+	if wanted && err != nil {
+		p.hangUp(err)
+	} else if wanted && p.guest.conn == nil {
+		return false
+	}
+	p.stopDialing()
+	return true
+}
+
+func (p *Peer) stopDialing() {
+	if p.guest.dialing {
+		p.guest.dialing = false
+		e.dialing--
+		e.dialed.Broadcast()
+	}
+}
+
+func hangUp(conn *socket.Conn, file *os.File) {
+	if conn != nil {
+		conn.Close()
+	}
+	if file != nil {
+		_ = file.Close()
+	}
+}
+
+// admit answers a guest that has dialed.
+func admit(conn *socket.Conn) {
+	greeting, file, err := conn.Receive()
+	h, garbled := readHello(greeting)
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	var p *Peer
+	if err == nil && garbled == nil && e.phase == running {
+		p = e.peerOf(&h.from)
+	}
+	// The answers fit in the socket's buffer, so they do not hold the lock for long.
+	switch {
+	case p == nil || p.guest == nil || p.gone != nil || p.guest.hungUp != nil:
+	case p.guest.conn != nil || p.guest.dialing && e.card().before(p.card.identity):
+		_ = conn.Send(nil, nil) // it dials again if this fails
+	default:
+		if err = p.host(); err == nil {
+			err = conn.Send(p.hello(), e.segment.File())
+		}
+		if err == nil {
+			err, file = p.install(conn, &h, file), nil
+		}
+		if p.stopDialing(); err == nil {
+			return
+		}
+		p.hangUp(err)
+	}
+	hangUp(conn, file)
+}
+
+// install makes the link. It takes over the file, and the connection too unless it fails.
+func (p *Peer) install(conn *socket.Conn, h *hello, file *os.File) error {
+	if h.from.identity != p.card.identity || conn.Shares() != p.onThisHost() || conn.Shares() != (file != nil) {
+		hangUp(nil, file)
+		return errGarbled
+	}
+	g, me := p.guest, e.me
+	if conn.Shares() {
+		if err := p.mapGuest(h, file); err != nil {
+			return err
+		}
+		go p.awaitHangUp(conn)
+	} else {
+		pipe, err := conn.Pipe()
+		if err != nil {
+			return err
+		}
+		if p.link = link.NewStream(pipe, func() { me.Knock(g.number) }); e.full {
+			p.tellFullness()
+		}
+	}
+	g.conn = conn
+	me.Knock(g.number)
+	return nil
+}
+
+func (p *Peer) mapGuest(h *hello, file *os.File) error {
+	s, err := segment.Open(file)
+	if err != nil {
+		return err
+	}
+	if s.ID() != p.card.segment || p.local >= s.Ranks() {
+		return errors.Join(errGarbled, s.Close())
+	}
+	shared, err := link.NewGuest(e.pool, p.guest.lane, link.Guest{Segment: s, Rank: p.local, Lane: h.lane, Knock: int(h.number)})
+	if err != nil {
+		return errors.Join(err, s.Close())
+	}
+	p.link, p.segment, p.member = shared, s, s.Member(p.local)
+	return nil
+}
+
+func (p *Peer) awaitHangUp(conn *socket.Conn) {
+	_, file, err := conn.Receive()
+	if hangUp(nil, file); err == nil {
+		err = link.ErrLeft
+	}
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	p.hangUp(err)
+}
