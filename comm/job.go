@@ -9,6 +9,7 @@ import (
 
 	"github.com/shmpi/shmpi/internal/engine"
 	"github.com/shmpi/shmpi/internal/fault"
+	"github.com/shmpi/shmpi/internal/launch"
 	"github.com/shmpi/shmpi/internal/names"
 	"github.com/shmpi/shmpi/internal/port"
 )
@@ -17,6 +18,7 @@ var job = struct {
 	sync.Mutex
 	tried    bool
 	launcher launcher
+	brood    *launch.Brood // nil unless this process has had to launch a job itself
 }{launcher: nobody{}}
 
 // Run is [Init], main and [Finalize]. If main fails or panics, Run does not return:
@@ -54,11 +56,15 @@ func Init() (*Comm, error) {
 	if err != nil {
 		return nil, localError("Init", fmt.Errorf("%w: %w", fault.Comm, err))
 	}
+	if err := meetParent(world); err != nil {
+		return nil, err
+	}
 	return (*Comm)(world), nil
 }
 
 // Finalize leaves the job for good. Completed sends can still be received, and open requests
-// end with [ErrCanceled]. It never waits for another rank's Finalize.
+// end with [ErrCanceled]. It never waits for another rank's Finalize, but does
+// wait until other hosts have what was sent. Without shmrun, it gives the jobs that this process spawned 2 s to end.
 func Finalize() error {
 	job.Lock()
 	defer job.Unlock()
@@ -67,6 +73,9 @@ func Finalize() error {
 	}
 	names.UnpublishAll()
 	port.CloseAll()
+	if job.brood != nil {
+		job.brood.Outlive(nil)
+	}
 	job.launcher.Leave()
 	return nil
 }

@@ -22,7 +22,9 @@ type script struct {
 	data    []byte
 }
 
-func (s *script) Put(_ *link.Frame, payload []byte) (int, bool, error) { return len(payload), true, nil }
+func (s *script) Put(_ *link.Frame, payload []byte) (int, bool, error) {
+	return len(payload), true, nil
+}
 
 func (s *script) Next() (*link.Frame, []byte, error) {
 	d := s.data

@@ -26,6 +26,13 @@ func (c *Comm) Free() *fault.Failure {
 	return nil
 }
 
+// Freed reports whether Free has been called.
+func (c *Comm) Freed() bool {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return c.freed
+}
+
 func (e *engine) retireFreed() {
 	if len(e.freeing) > 0 {
 		e.freeing = slices.DeleteFunc(e.freeing, (*Comm).retire)

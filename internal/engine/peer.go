@@ -138,7 +138,7 @@ func (p *Peer) abandon(why error) {
 // blame tells the launcher that a failure of this rank may be only the echo of p's.
 func (p *Peer) blame(err error) {
 	if errors.Is(err, fault.PeerGone) && p.card.job == e.card().job {
-		e.me.Miss(int(p.card.rank))
+		e.me.Miss(p.jobRank())
 	}
 }
 

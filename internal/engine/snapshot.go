@@ -15,7 +15,7 @@ import (
 const mostCalls, mostEnvelopes = 256, 1024
 
 // jobRank is p's rank in the world of its job.
-func (p *Peer) jobRank() int { return p.local }
+func (p *Peer) jobRank() int { return int(p.card.rank) }
 
 // Snapshot says what this rank waits for. It changes nothing, and gives up if the lock stays held for that long.
 func Snapshot(patience time.Duration) stall.Snapshot {

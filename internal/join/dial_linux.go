@@ -21,6 +21,7 @@ type Ticket struct {
 	Segment *os.File // the job's shared memory; the caller may close it
 	Wish    Wish
 
+	address string
 	file    *os.File
 	socket  syscall.RawConn // the file's
 	telling sync.Mutex      // keeps the parts of long data together
@@ -50,7 +51,7 @@ func Dial() (*Ticket, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot join the job: %w", err)
 	}
-	t := &Ticket{Rank: int(rank)}
+	t := &Ticket{Rank: int(rank), address: address}
 	if t.Segment, t.Wish, err = claim(socket, address, int32(rank)); err == nil {
 		err = os.NewSyscallError("fcntl", unix.SetNonblock(socket, true))
 	}
@@ -64,23 +65,29 @@ func Dial() (*Ticket, error) {
 	return t, nil
 }
 
-func claim(socket int, address string, rank int32) (segment *os.File, wish Wish, err error) {
+// call connects, and returns the answer to a first packet. The caller owns the descriptors even when there is an error.
+func call(socket int, address string, p packet) (reply packet, descriptors []int, err error) {
 	if err := retry(func() error { return unix.Connect(socket, &unix.SockaddrUnix{Name: address}) }); err != nil {
-		return nil, 0, fmt.Errorf("no launcher answers at %s=%s: %w", SocketVariable, address, err)
+		return reply, nil, fmt.Errorf("no launcher answers at %s=%s: %w", SocketVariable, address, err)
 	}
 	if err := checkPeer(socket, os.Geteuid()); err != nil {
-		return nil, 0, err
+		return reply, nil, err
 	}
-	if err := send(socket, packet{kind: hello, value: rank}); err != nil {
-		return nil, 0, err
+	if err := send(socket, p); err != nil {
+		return reply, nil, err
 	}
-	reply, descriptors, err := receive(socket)
-	switch {
-	case errors.Is(err, io.EOF):
+	if reply, descriptors, err = receive(socket); errors.Is(err, io.EOF) {
 		err = errLauncherGone
-	case err != nil:
-	case reply.kind == refusal:
+	} else if reply.kind == refusal {
 		err = errors.New(reply.text)
+	}
+	return reply, descriptors, err
+}
+
+func claim(socket int, address string, rank int32) (segment *os.File, wish Wish, err error) {
+	reply, descriptors, err := call(socket, address, packet{kind: hello, value: rank})
+	switch {
+	case err != nil:
 	case reply.kind != welcome:
 		err = errMalformed
 	case len(descriptors) != 2:

@@ -48,6 +48,10 @@ func (r recorder) Recorded(rank int, data []byte)  { r <- fmt.Sprint("recorded "
 func (r recorder) Left(rank int)                   { r <- fmt.Sprint("left ", rank) }
 func (r recorder) Closed(rank int)                 { r <- fmt.Sprint("closed ", rank) }
 func (r recorder) Broken(err error)                { r <- err.Error() }
+func (recorder) Opened(_ int, topic string, channel *os.File) {
+	_, _ = channel.WriteString(topic)
+	_ = channel.Close()
+}
 
 func must[T any](v T, err error) T {
 	if err != nil {

@@ -57,6 +57,7 @@ const (
 	part
 	answer
 	record
+	open // see channel_linux.go
 )
 
 // A Wish is what a launcher wants recorded of a rank's calls.
@@ -140,7 +141,7 @@ func decode(b []byte) (packet, error) {
 		return packet{}, errMalformed
 	}
 	k := kind(binary.LittleEndian.Uint16(b[6:]))
-	if k < hello || k > record {
+	if k < hello || k > open {
 		return packet{}, errMalformed
 	}
 	return packet{k, int32(binary.LittleEndian.Uint32(b[8:])), string(b[headerSize:])}, nil

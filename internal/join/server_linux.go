@@ -21,6 +21,8 @@ type Handler interface {
 	Left(rank int)
 	// Closed comes last: the process that joined has ended, or the server has.
 	Closed(rank int)
+	// Opened takes over a channel, and does not block.
+	Opened(rank int, topic string, channel *os.File)
 	// Broken means that no further rank can join.
 	Broken(err error)
 }
@@ -144,6 +146,10 @@ func (s *Server) serve(fd int) {
 	}
 
 	p, err := next()
+	if err == nil && p.kind == open {
+		s.open(socket, p)
+		return
+	}
 	if err == nil && p.kind != hello {
 		err = errMalformed
 	}

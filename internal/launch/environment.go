@@ -22,7 +22,8 @@ func environment(extra []string) []string {
 		join.SocketVariable: true, join.RankVariable: true, join.SizeVariable: true,
 		AppNumVariable: true, appSizeVariable: true,
 	}
-	for _, pair := range slices.Backward(append(os.Environ(), extra...)) {
+	inherited := slices.DeleteFunc(os.Environ(), func(pair string) bool { return strings.HasPrefix(pair, ParentVariable+"=") })
+	for _, pair := range slices.Backward(append(inherited, extra...)) {
 		name, _, _ := strings.Cut(pair, "=")
 		if !seen[name] && !strings.HasPrefix(name, "PMI_") {
 			seen[name] = true

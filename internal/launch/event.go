@@ -1,5 +1,11 @@
 package launch
 
+import (
+	"os"
+
+	"github.com/shmpi/shmpi/internal/join"
+)
+
 type eventKind int
 
 const (
@@ -26,6 +32,16 @@ type event struct {
 type handler struct {
 	reporter
 	*records
+	brood *Brood
+}
+
+func (h handler) Opened(_ int, topic string, channel *os.File) {
+	switch topic {
+	case join.SpawnTopic:
+		go h.brood.Serve(channel)
+	default:
+		_ = channel.Close()
+	}
 }
 
 // A reporter turns the join server's calls into events.

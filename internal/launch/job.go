@@ -56,6 +56,8 @@ type Job struct {
 	Signals <-chan os.Signal
 	// Started, if set, is called once every rank's program has been loaded.
 	Started func()
+
+	offspring *offspring // nil unless it was spawned
 }
 
 // A Failure is why a job did not succeed.

@@ -42,6 +42,7 @@ func ThisHost() (Host, error) {
 type Layout struct {
 	Placements []affinity.Placement
 
+	host   Host
 	pinned bool
 	places []segment.Place // what the ranks are told
 }
@@ -55,7 +56,7 @@ func (h Host) Place(ranks int, policy affinity.Policy) (*Layout, error) {
 	if err != nil {
 		return nil, err
 	}
-	l := &Layout{Placements: placements, pinned: h.real == nil, places: make([]segment.Place, ranks)}
+	l := &Layout{Placements: placements, host: h, pinned: h.real == nil, places: make([]segment.Place, ranks)}
 	actual := placements
 	if !l.pinned {
 		if actual, err = h.real.Place(ranks, affinity.Policy{Bind: affinity.None}); err != nil {

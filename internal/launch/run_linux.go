@@ -7,6 +7,7 @@ import (
 	"os"
 	"runtime"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -49,6 +50,8 @@ type run struct {
 	events  chan event
 	records *records
 	watch   watch
+	brood   *Brood
+	ended   <-chan struct{} // by the job that spawned this one
 
 	stdout, stderr *sink
 	streams        []*stream
@@ -94,15 +97,21 @@ func runJob(job *Job, records *records) error {
 		interrupts: make(map[syscall.Signal]bool),
 	}
 	reporter := reporter(r.events)
-	r.stdout, r.stderr = newSinks(job.Stdout, job.Stderr, func(err error) {
-		reporter.Broken(fmt.Errorf("cannot forward output: %w", err))
-	})
+	r.brood = &Brood{host: job.Layout.host, tag: job.Tag, moves: new(atomic.Uint64)}
+	if o := job.offspring; o != nil {
+		r.stdout, r.stderr, r.brood.moves, r.ended, o.joined = o.brood.stdout, o.brood.stderr, o.brood.moves, o.ended, make([]bool, ranks)
+	} else {
+		r.stdout, r.stderr = newSinks(job.Stdout, job.Stderr, func(err error) {
+			reporter.Broken(fmt.Errorf("cannot forward output: %w", err))
+		})
+	}
+	r.brood.stdout, r.brood.stderr = r.stdout, r.stderr
 	var err error
 	if r.segment, err = segment.Create(job.Layout.places); err != nil {
 		return err
 	}
 	defer func() { _ = r.segment.Close() }()
-	if r.server, err = join.Listen(ranks, r.segment.File(), records.wish, handler{reporter, records}); err != nil {
+	if r.server, err = join.Listen(ranks, r.segment.File(), records.wish, handler{reporter, records, r.brood}); err != nil {
 		return err
 	}
 
@@ -128,8 +137,15 @@ func runJob(job *Job, records *records) error {
 			r.timeOut()
 		case <-r.watch.surveyed:
 			r.advance(terminated)
+		case <-r.ended:
+			r.ended = nil
+			r.giveUp(errEnded)
 		}
 	}
+	if r.stage > healthy {
+		r.brood.end()
+	}
+	r.brood.Outlive(job.Signals)
 	r.finishOutput()
 	return r.outcome()
 }
@@ -154,6 +170,9 @@ func (r *run) handle(e event) {
 	rank := &r.ranks[e.rank]
 	switch e.kind {
 	case joined:
+		if o := r.job.offspring; o != nil {
+			o.joined[e.rank] = true
+		}
 		rank.connected = true
 		r.awaited++
 	case left:
@@ -167,6 +186,9 @@ func (r *run) handle(e event) {
 		r.awaited--
 		if !rank.connected {
 			r.segment.MarkGone(e.rank)
+		}
+		if o := r.job.offspring; o != nil && !o.joined[e.rank] && e.failure == nil {
+			e.failure = &Failure{CodeFailure, "exited without calling Init"}
 		}
 	case broken:
 		r.giveUp(e.err)
@@ -197,6 +219,7 @@ func (r *run) advance(to stage) {
 		}
 		r.nextStage = time.After(grace)
 	case terminated:
+		r.brood.end()
 		if !r.interrupts[syscall.SIGTERM] {
 			r.signalAll(syscall.SIGTERM)
 		}
@@ -214,6 +237,7 @@ func (r *run) advance(to stage) {
 }
 
 func (r *run) relay(sig syscall.Signal) {
+	r.brood.signal(sig)
 	if sig == syscall.SIGQUIT {
 		if r.awaited > 0 {
 			r.report("The ranks at SIGQUIT:", join.WithStacks, nil)
@@ -232,7 +256,7 @@ func (r *run) relay(sig syscall.Signal) {
 		r.interrupts[sig], r.interrupted = true, sig
 	}
 	r.signalAll(sig)
-	if sig == syscall.SIGTSTP {
+	if sig == syscall.SIGTSTP && r.job.offspring == nil {
 		_ = syscall.Kill(os.Getpid(), syscall.SIGSTOP)
 	}
 }
@@ -250,7 +274,7 @@ func (r *run) finishOutput() {
 	written := make(chan struct{})
 	go func() {
 		if r.forwarding.Wait(); r.job.Profile {
-			r.say(r.records.profile())
+			r.stderr.say(r.records.profile())
 		}
 		close(written)
 	}()
@@ -263,7 +287,7 @@ func (r *run) finishOutput() {
 		case <-written:
 			waiting = false
 			if r.catchUp(); r.outcome() != nil {
-				r.stderr.endLine() // the cause gets a line of its own
+				r.stderr.say("") // the cause gets a line of its own
 			}
 		case <-grace:
 			r.advance(killed)

@@ -67,6 +67,15 @@ func (k *sink) write(from *stream, text []byte) {
 	}
 }
 
+// say writes the launcher's own lines between those of the ranks.
+func (k *sink) say(text string) {
+	k.Lock()
+	defer k.Unlock()
+	if k.endLine(); text != "" {
+		k.put([]byte(text))
+	}
+}
+
 // endLine needs the lock.
 func (k *sink) endLine() {
 	if k.midLine != nil {

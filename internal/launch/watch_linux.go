@@ -31,9 +31,10 @@ type watch struct {
 	deadline <-chan time.Time
 	surveyed chan struct{} // the ranks of a job that is to end have been heard, or given up on
 
-	moves []uint32        // what each rank showed in the last sample
-	used  []time.Duration // of CPU
-	still int             // samples in a row in which nothing has moved
+	moves  []uint32        // what each rank showed in the last sample
+	used   []time.Duration // of CPU
+	family uint64
+	still  int // samples in a row in which nothing has moved
 }
 
 func newWatch(ranks int, timeout time.Duration) watch {
@@ -57,6 +58,12 @@ func (r *run) sample() {
 			w.moves[rank], w.used[rank] = moves, used
 			sleepers++
 		}
+	}
+	if moving {
+		r.brood.moves.Add(1)
+	}
+	if family := r.brood.moves.Load(); family != w.family {
+		w.family, moving = family, true
 	}
 	if w.still++; moving || sleepers == 0 || computing && w.still <= samplesPerPatience {
 		w.still = 0
@@ -104,7 +111,7 @@ func (r *run) report(headline, question string, surveyed chan<- struct{}) {
 			surveyed <- struct{}{}
 		}
 		dir, _ := os.Getwd() // without it, files keep their full names
-		r.say(headline + "\n" + stall.Report(snapshots, dir))
+		r.stderr.say(headline + "\n" + stall.Report(snapshots, dir))
 	})
 }
 
@@ -126,12 +133,4 @@ func survey(server *join.Server, question string, snapshots []stall.Snapshot) {
 		})
 	}
 	asking.Wait()
-}
-
-// say writes the launcher's own lines between those of the ranks.
-func (r *run) say(text string) {
-	r.stderr.Lock()
-	defer r.stderr.Unlock()
-	r.stderr.endLine()
-	r.stderr.put([]byte(text))
 }

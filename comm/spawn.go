@@ -1,0 +1,148 @@
+package comm
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"os"
+	"sync/atomic"
+
+	"github.com/shmpi/shmpi/info"
+	"github.com/shmpi/shmpi/internal/engine"
+	"github.com/shmpi/shmpi/internal/fault"
+	"github.com/shmpi/shmpi/internal/join"
+	"github.com/shmpi/shmpi/internal/launch"
+	"github.com/shmpi/shmpi/internal/observe"
+	"github.com/shmpi/shmpi/internal/port"
+	"github.com/shmpi/shmpi/internal/spawn"
+	"github.com/shmpi/shmpi/internal/value"
+)
+
+// A Command is a program to spawn, and how many processes run it.
+type Command struct {
+	Path      string   // without a slash, it is looked for in the hint path, in PATH and in the working folder
+	Args, Env []string // Args leaves out the program's name; Env adds to the root's environment
+	Procs     int
+	// The hints are host, to start over ssh; wdir, in place of the root's working folder;
+	// path, a list of folders; and bind_to, as for shmrun, which holds for the whole job.
+	Hints *info.Info
+}
+
+// A SpawnError matches [ErrSpawn]. It has an entry for each process that was asked for,
+// which is nil unless that one failed to start. The others have been ended.
+type SpawnError struct{ Errs []error }
+
+func (e *SpawnError) Error() string {
+	failed := 0
+	for _, err := range e.Errs {
+		if err != nil {
+			failed++
+		}
+	}
+	return fmt.Sprintf("%d of %d processes did not start: %v", failed, len(e.Errs), cmp.Or(e.Errs...))
+}
+
+// Unwrap returns [ErrSpawn].
+func (e *SpawnError) Unwrap() error { return ErrSpawn }
+
+// Spawn starts a new job, waits until its ranks have called [Init], and returns an intercommunicator with them.
+// It is collective. Only the root's ctx and cmd count, and all ranks get the same outcome.
+//
+// The children are placed over all the CPUs that the root's launcher may use. A child that fails ends its own job and
+// no other. The job is ended when the one that spawned it fails, or 2 s after that has ended well.
+func (c *Comm) Spawn(ctx context.Context, cmd Command, root int) (*Comm, error) {
+	return c.spawn(ctx, "Spawn", []Command{cmd}, root)
+}
+
+// SpawnMultiple is [Comm.Spawn] of one job whose ranks run several commands, in order. See [AppNum].
+func (c *Comm) SpawnMultiple(ctx context.Context, cmds []Command, root int) (*Comm, error) {
+	return c.spawn(ctx, "SpawnMultiple", cmds, root)
+}
+
+func (c *Comm) spawn(ctx context.Context, op string, cmds []Command, root int) (children *Comm, err error) {
+	defer observe.Begin().End(op)
+	if failure := c.inner().UsableIntra(op); failure != nil {
+		return nil, opError(failure)
+	}
+	var reasons []string
+	if err = c.checkRoot(ctx, root); err != nil || root != c.Rank() {
+		children, err = made(c.inner().Join(op, root, err, nil))
+	} else {
+		commands := make([]spawn.Command, len(cmds))
+		for i, cmd := range cmds {
+			commands[i] = spawn.Command(cmd)
+		}
+		at, ipErr := portAddress(nil)
+		meeting, refusal := spawn.NewMeeting(ctx, commands, openSpawnChannel, at.Addr())
+		children, err = made(c.inner().Join(op, root, cmp.Or(refusal, ipErr), meeting))
+		meeting.Close(err == nil)
+		reasons = meeting.Reasons
+	}
+	if errors.Is(err, ErrSpawn) {
+		return nil, c.shareReasons(op, reasons, root)
+	}
+	return children, err
+}
+
+func (c *Comm) shareReasons(op string, reasons []string, root int) error {
+	all, failure := c.inner().AllgatherBytes(op, encode(reasons))
+	if failure != nil {
+		return opError(failure)
+	}
+	reasons, err := value.Decode[[]string](all[root])
+	failed := &SpawnError{make([]error, len(reasons))}
+	for i, reason := range reasons {
+		if reason != "" {
+			failed.Errs[i] = fault.New(ErrSpawn, "%s", reason)
+		}
+	}
+	return opError(c.inner().Failure(op, cmp.Or[error](err, failed)))
+}
+
+func openSpawnChannel() (io.ReadWriteCloser, error) {
+	job.Lock()
+	defer job.Unlock()
+	if l, ok := job.launcher.(shmrun); ok {
+		return l.Open(join.SpawnTopic)
+	}
+	if job.brood == nil {
+		brood, err := launch.NewBrood()
+		if err != nil {
+			return nil, err
+		}
+		job.brood = brood
+	}
+	ours, theirs := net.Pipe()
+	go job.brood.Serve(theirs)
+	return ours, nil
+}
+
+var parent atomic.Pointer[Comm]
+
+// Parent is the intercommunicator with the ranks that spawned this job.
+// It is nil if none did, and once it has been freed or disconnected.
+func Parent() *Comm {
+	if c := parent.Load(); c != nil && !c.inner().Freed() {
+		return c
+	}
+	return nil
+}
+
+// meetParent clears the variable, so that this process's own children do not try to.
+func meetParent(world *engine.Comm) error {
+	name := os.Getenv(launch.ParentVariable)
+	if name == "" {
+		return nil
+	}
+	if err := os.Unsetenv(launch.ParentVariable); err != nil {
+		return err
+	}
+	meeting := port.Connect(context.Background(), name) // only rank 0's is used
+	defer meeting.Close()
+	c, err := made(world.Join("Init", 0, nil, meeting))
+	parent.Store(c)
+	return err
+}

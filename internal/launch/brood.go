@@ -1,0 +1,199 @@
+package launch
+
+import (
+	"cmp"
+	"encoding/gob"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/shmpi/shmpi/affinity"
+)
+
+// ParentVariable holds the port at which a spawned job finds the ranks that spawned it.
+const ParentVariable = "SHMPI_PARENT"
+
+// orphanGrace lets spawned jobs finish after the job that spawned them has ended well.
+const orphanGrace = 2 * time.Second
+
+// An Order asks for a job. On a channel, the rank that spawns sends one, and then true
+// once the job has connected; if it hangs up first, the job is ended. The launcher sends an Ending.
+type Order struct {
+	Programs []Program
+	Hosts    []string // for each program; empty means this one
+	Policy   affinity.Policy
+}
+
+// An Ending says why a job will never connect.
+type Ending struct {
+	Cause  string
+	Joined []bool // by rank; nil if none started
+}
+
+// A Brood is the jobs that the ranks of one job have spawned.
+type Brood struct {
+	host           Host
+	stdout, stderr *sink
+	tag            func(rank int) string
+	moves          *atomic.Uint64 // of the whole family, which stands still only together
+
+	mu      sync.Mutex
+	ended   bool
+	jobs    map[*offspring]bool
+	count   int
+	running sync.WaitGroup
+}
+
+// An offspring is what a spawned job has of its own.
+type offspring struct {
+	brood   *Brood
+	signals chan os.Signal
+	ended   chan struct{}
+	end     func()
+	joined  []bool
+}
+
+var errEnded = errors.New("ended with the job that spawned it")
+
+// NewBrood is for a process that has no shmrun. Its jobs die with it.
+func NewBrood() (*Brood, error) {
+	host, err := ThisHost()
+	b := &Brood{host: host, moves: new(atomic.Uint64)}
+	b.stdout, b.stderr = newSinks(os.Stdout, os.Stderr, func(error) {}) // the process finds out for itself
+	return b, err
+}
+
+// Serve takes one Order from a channel, and closes that.
+func (b *Brood) Serve(channel io.ReadWriteCloser) {
+	defer func() { _ = channel.Close() }()
+	var order Order
+	from := gob.NewDecoder(channel)
+	if from.Decode(&order) != nil {
+		return
+	}
+	o, number := b.adopt()
+	if o == nil {
+		return
+	}
+	outcome, connected := make(chan error, 1), make(chan bool, 1)
+	go func() {
+		defer b.release(o)
+		err := b.run(o, number, &order)
+		if outcome <- err; <-connected && err != nil && !errors.Is(err, errEnded) {
+			b.stderr.say(fmt.Sprintf("shmrun: spawned job %d: %v\n", number, err))
+		}
+	}()
+	settled := make(chan struct{})
+	go func() {
+		defer close(settled)
+		var ok bool
+		if from.Decode(&ok) != nil {
+			o.end()
+		}
+		connected <- ok
+	}()
+	select {
+	case err := <-outcome:
+		_ = gob.NewEncoder(channel).Encode(Ending{fmt.Sprint(cmp.Or(err, errors.New("the job has ended"))), o.joined}) // the rank may have gone
+		<-settled
+	case <-settled:
+	}
+}
+
+func (b *Brood) adopt() (o *offspring, number int) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.ended {
+		return nil, 0
+	}
+	if b.jobs == nil {
+		b.jobs = map[*offspring]bool{}
+	}
+	o = &offspring{brood: b, signals: make(chan os.Signal, 16), ended: make(chan struct{})}
+	o.end = sync.OnceFunc(func() { close(o.ended) })
+	b.jobs[o] = true
+	b.count++
+	b.running.Add(1)
+	return o, b.count
+}
+
+func (b *Brood) release(o *offspring) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	delete(b.jobs, o)
+	b.running.Done()
+}
+
+func (b *Brood) run(o *offspring, number int, order *Order) (err error) {
+	job, ranks := &Job{Programs: order.Programs, Signals: o.signals, Tag: b.tag, offspring: o}, 0
+	for _, program := range order.Programs {
+		ranks += program.Ranks
+	}
+	if b.tag != nil {
+		job.Tag = func(rank int) string { return fmt.Sprintf("[%d.%d] ", number, rank) }
+	}
+	if slices.ContainsFunc(order.Hosts, func(host string) bool { return host != "" }) {
+		return errors.New("other hosts are not supported")
+	}
+	if job.Layout, err = b.host.Place(ranks, order.Policy); err != nil {
+		return err
+	}
+	return Run(job)
+}
+
+func (b *Brood) members() []*offspring {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return slices.Collect(maps.Keys(b.jobs))
+}
+
+func (b *Brood) signal(sig os.Signal) {
+	for _, o := range b.members() {
+		select {
+		case o.signals <- sig:
+		default: // it is far behind, and the kernel would merge them too
+		}
+	}
+}
+
+// close admits no more jobs, and returns a channel that is closed when all have ended.
+func (b *Brood) close() <-chan struct{} {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.ended = true
+	done := make(chan struct{})
+	go func() {
+		b.running.Wait()
+		close(done)
+	}()
+	return done
+}
+
+func (b *Brood) end() {
+	b.close()
+	for _, o := range b.members() {
+		o.end()
+	}
+}
+
+// Outlive gives the jobs a moment to finish, ends those that do not, and
+// returns when their output is written. It passes signals on meanwhile.
+func (b *Brood) Outlive(signals <-chan os.Signal) {
+	done, grace := b.close(), time.After(orphanGrace)
+	for {
+		select {
+		case <-done:
+			return
+		case <-grace:
+			b.end()
+		case sig := <-signals:
+			b.signal(sig)
+		}
+	}
+}
