@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -10,7 +11,16 @@ import (
 	"github.com/shmpi/shmpi/comm"
 	"github.com/shmpi/shmpi/comm/commtest"
 	"github.com/shmpi/shmpi/internal/check"
+	"github.com/shmpi/shmpi/internal/launch"
 )
+
+func TestMain(m *testing.M) {
+	if os.Getenv(launch.ParentVariable) != "" {
+		main()
+		return
+	}
+	m.Run()
+}
 
 // runBriefly runs each case that world can, once, and holds rank 0's output to a
 // header of that many lines followed by one line for each case and size.

@@ -14,6 +14,7 @@ type benchCase struct {
 	// run does the work rounds times on every rank, and returns this rank's figure.
 	run         func(b *bench, rounds int) (float64, error)
 	fixedRounds int  // if not 0, the case is a scenario of exactly this length
+	named       bool // it runs only when it is named
 	percent     bool // the figure is a share of one core, not nanoseconds
 	rate        *rate
 }
@@ -54,10 +55,18 @@ var cases = []*benchCase{
 	collective("alltoall", "Alltoall; the size is what one rank gives one other", allToAll, collectives.Alltoall),
 	{name: "dup", about: "Dup and Free of the world",
 		ranks: 2, run: dup},
+	{name: "tlslatency", about: "latency on a bare TLS connection: the mark for ranks on two hosts",
+		ranks: 2, named: true, buffers: oneEach, run: tlsLatency, rate: byteRate},
+	{name: "tlsbandwidth", about: "bandwidth on the same",
+		ranks: 2, named: true, buffers: windowEach, run: tlsBandwidth, rate: byteRate},
+	{name: "child", about: "latency between rank 0 and a process that it has spawned",
+		ranks: 1, named: true, buffers: oneEach, run: childLatency, rate: byteRate},
+	{name: "spawn", about: "rank 0 spawns 2 ranks, sends each a word, and disconnects",
+		ranks: 1, named: true, run: spawn},
 	{name: "crowd", about: "the whole time of 10,000 barriers on 8 ranks or more",
-		ranks: 8, run: crowd, fixedRounds: 1},
+		ranks: 8, run: crowd, named: true, fixedRounds: 1},
 	{name: "idle", about: "the share of a core that a rank uses while it waits for a sleeping one",
-		ranks: 2, run: idle, fixedRounds: 1, percent: true},
+		ranks: 2, run: idle, named: true, fixedRounds: 1, percent: true},
 }
 
 func barrier(b *bench, rounds int) (float64, error) {

@@ -7,10 +7,11 @@ import (
 	"time"
 
 	"github.com/shmpi/shmpi/comm"
+	"github.com/shmpi/shmpi/internal/engine"
 	"github.com/shmpi/shmpi/shm"
 )
 
-var errOneCPU = errors.New("line: ranks 0 and 1 share one CPU; start it with a core for each: shmrun -n 2 ./bench line")
+var errOneCPU = errors.New("line: ranks 0 and 1 share one CPU, or are on two hosts; start it with a core for each: shmrun -n 2 ./bench line")
 
 // A lap uses this many lines each way, because a line's cost depends on its address.
 const lapLength = 16
@@ -46,9 +47,12 @@ func openLine(world *comm.Comm) (*line, error) {
 	return l, errors.Join(err, segment.Close())
 }
 
-// oneCPU reports, on every rank, whether ranks 0 and 1 have only one CPU between them.
+// oneCPU reports, on every rank, whether ranks 0 and 1 have only one CPU between them, or no memory.
 func oneCPU(world *comm.Comm) (bool, error) {
 	if world.Size() < 2 {
+		return true, nil
+	}
+	if hosts := (*engine.Comm)(world).Locations(); hosts[0][0] != hosts[1][0] {
 		return true, nil
 	}
 	span := []float64{math.Inf(-1), math.Inf(-1)}

@@ -21,7 +21,12 @@ import (
 )
 
 func main() {
-	comm.Run(func(world *comm.Comm) error { return run(world, os.Args[1:], os.Stdout) })
+	comm.Run(func(world *comm.Comm) error {
+		if parent := comm.Parent(); parent != nil {
+			return serveParent(parent)
+		}
+		return run(world, os.Args[1:], os.Stdout)
+	})
 }
 
 // run is collective. Only rank 0 writes to out.

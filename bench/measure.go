@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"net"
 	"time"
 
 	"github.com/shmpi/shmpi/collectives"
@@ -19,6 +20,7 @@ type bench struct {
 	rank, size int
 	opts       *options
 	line       *line
+	tls        net.Conn // nil until needed
 
 	n        int // elements in a message
 	src, dst []float64

@@ -48,7 +48,7 @@ func usage() string {
 	text.WriteString("usage: shmrun -n 2 ./bench [flags] [case...]\n\nCases (those marked * run only when named):\n")
 	for _, c := range cases {
 		name := c.name
-		if c.fixedRounds > 0 {
+		if c.named {
 			name += "*"
 		}
 		fmt.Fprintf(&text, "  %-13s %s\n", name, c.about)
@@ -89,7 +89,7 @@ func parseOptions(args []string, ranks int) (*options, error) {
 
 func selectCases(names []string) ([]*benchCase, error) {
 	if len(names) == 0 {
-		return slices.DeleteFunc(slices.Clone(cases), func(c *benchCase) bool { return c.fixedRounds > 0 }), nil
+		return slices.DeleteFunc(slices.Clone(cases), func(c *benchCase) bool { return c.named }), nil
 	}
 	var chosen []*benchCase
 	for _, name := range names {
