@@ -32,6 +32,7 @@ func (p *Peer) receive(awaited *request) bool {
 			break
 		}
 	}
+	e.nudgeSleeper() // no bell rings for frames that a link has already taken from its socket
 	return true
 }
 
@@ -58,9 +59,7 @@ func (p *Peer) deliver(f *link.Frame, payload []byte) error {
 	case withdrawn:
 		return p.onWithdrawn()
 	case revoke:
-		if c := e.contexts.find(f.Context); c != nil {
-			c.revoke(int(f.Source))
-		}
+		e.onRevoke(f.Context, int(f.Source))
 		return nil
 	case teamEager:
 		return p.onTeamEager(f, payload)

@@ -5,6 +5,7 @@ import (
 	"io"
 	"net/netip"
 	"slices"
+	"sync"
 	"testing"
 
 	"github.com/shmpi/shmpi/internal/check"
@@ -41,9 +42,26 @@ func (s *script) Next() (*link.Frame, []byte, error) {
 
 func (s *script) Done() { s.data = s.data[6+int(s.data[5]):] }
 
-func FuzzFramesFromAnotherHost(f *testing.F) {
+var startAlone = sync.OnceFunc(func() {
 	Start(check.Must(segment.Create(make([]segment.Place, 1))), 0)
 	check.Must(listen(netip.Addr{}))
+})
+
+// draftWith returns a draft, and the member of another host that the link for its context leads to.
+func draftWith(linkFor func(context uint64) link.Link) (*draft, *Peer) {
+	startAlone()
+	d := newDraft(Choice{})
+	p := &Peer{member: absent, guest: new(guest), link: linkFor(d.mine.context)}
+	p.card.segment, p.card.job = 1, 1
+	return d, p
+}
+
+func (d *draft) pairWith(p *Peer) *Comm {
+	c, _ := d.finish("Test", []member{{peer: &e.neighbours[0], context: d.mine.context, seat: d.mine.seat}, {peer: p}}, 0)
+	return c
+}
+
+func FuzzFramesFromAnotherHost(f *testing.F) {
 	bytes := byte(elem.Byte.Code)
 	withTerms := func(kind link.Kind, t terms) []byte {
 		return append([]byte{byte(kind), 1, 0, bytes, 0, 32}, elem.Bytes([]terms{t})...)
@@ -55,10 +73,8 @@ func FuzzFramesFromAnotherHost(f *testing.F) {
 	f.Add(append([]byte{byte(teamEager), 1, 0, 0, 48, 48}, make([]byte, 48)...))
 	f.Add([]byte{byte(revoke), 1, 0, 0, 0, 0, byte(withdrawn), 0, 0, 0, 0, 0})
 	f.Fuzz(func(t *testing.T, data []byte) {
-		d := newDraft(Choice{})
-		p := &Peer{member: absent, guest: new(guest), link: &script{context: d.mine.context, data: data}}
-		p.card.segment, p.card.job = 1, 1
-		c, _ := d.finish("Fuzz", []member{{peer: &e.neighbours[0], context: d.mine.context, seat: d.mine.seat}, {peer: p}}, 0)
+		d, p := draftWith(func(context uint64) link.Link { return &script{context: context, data: data} })
+		c := d.pairWith(p)
 		buf := make([]byte, 16)
 		requests := []Request{
 			c.Irecv(&Transfer{Op: "Irecv", Buf: buf[:4], Elem: elem.Byte, Rank: 1}),

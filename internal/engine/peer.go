@@ -155,7 +155,10 @@ func (e *engine) parkQuietPeers() {
 			if f, _, err := p.link.Next(); f == nil && err == nil {
 				p.polled = false
 			} else {
+				// A socket's link rings no bell for what Next has found, so nobody may sleep on it.
 				p.link.Poll(true)
+				e.moves++
+				e.nudgeSleeper()
 			}
 		}
 		p.spoke = false

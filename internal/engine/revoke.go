@@ -29,6 +29,19 @@ func revokedBy(rank int) error {
 	return fault.New(fault.Canceled, "rank %d has revoked the communicator", rank)
 }
 
+// onRevoke also reaches sends that have outlived their communicator, since no member will answer their offers.
+func (e *engine) onRevoke(context uint64, by int) {
+	if c := e.contexts.find(context); c != nil {
+		c.revoke(by)
+		return
+	}
+	for r := range e.pendingRequests() {
+		if r.role == sending && r.comm.context&^shadowBit == context {
+			r.comm.recallTransfers(revokedBy(by))
+		}
+	}
+}
+
 func (c *Comm) revoke(by int) {
 	if c.revoked != nil {
 		return

@@ -57,7 +57,9 @@ func (d *draft) drop(unshared *fault.Failure) {
 	if d.made == nil {
 		return
 	}
+	d.made.freed = true
 	d.made.discardMessages()
+	d.made.refuseEarly()
 	e.contexts.remove(d.made)
 	if d.made = nil; unshared != nil {
 		e.host.AbandonSeat(d.mine.seat, unshared.Err)

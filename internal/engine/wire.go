@@ -77,7 +77,9 @@ func (p *Peer) onTeamEager(f *link.Frame, payload []byte) error {
 // hear hands the team the message that r has collected.
 func (c *Comm) hear(r *request) error {
 	if c.team == nil {
-		c.early = append(c.early, r)
+		if c.early = append(c.early, r); c.freed {
+			c.refuseEarly()
+		}
 		return nil
 	}
 	p, from, message := r.peer, r.rank, r.buf
@@ -85,6 +87,15 @@ func (c *Comm) hear(r *request) error {
 		return errGarbled
 	}
 	return c.team.Hear(from, message)
+}
+
+// refuseEarly answers the messages for a team that will never be made, whose senders would wait for it.
+func (c *Comm) refuseEarly() {
+	for _, r := range c.early {
+		r.peer.tell(link.Frame{Kind: teamIsClosed, Context: c.context})
+		r.dispose()
+	}
+	c.early = nil
 }
 
 func (p *Peer) onTeamIsClosed(context uint64) {

@@ -61,6 +61,9 @@ var (
 )
 
 // A Stream is a link over a socket. The rank polls it, and a goroutine reads for it while it does not.
+//
+// The runtime's poller does not report bytes that the rank has read first. So
+// whoever reads knocks for all that it has found and does not return.
 type Stream struct {
 	pipe  Pipe
 	knock func()
@@ -69,6 +72,7 @@ type Stream struct {
 	err      error // follows the inbox
 	closed   bool
 	flushing bool // a goroutine sends the rest of what was put
+	starved  bool // the last Put lacked credit
 	credit   int  // for sending
 	owed     int  // to the peer
 	held     int  // by the peer's packets, as it counts
@@ -101,10 +105,11 @@ func (s *Stream) Put(f *Frame, payload []byte) (n int, ok bool, err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	n = min(len(payload), LongestPayload)
-	for s.credit < charge(n) && s.read() {
+	for s.credit < charge(n) && s.err == nil && (s.read() || s.err != nil) {
+		s.knock()
 	}
 	// After a failure the rank is knocked up, and hears of it from Next.
-	if s.err != nil || s.credit < charge(n) || s.flushing && !s.pipe.Flush() {
+	if s.starved = s.credit < charge(n); s.err != nil || s.starved || s.flushing && !s.pipe.Flush() {
 		return 0, false, nil
 	}
 	s.credit -= charge(n)
@@ -200,7 +205,11 @@ func (s *Stream) newPacket(length int) *packet {
 func (s *Stream) Next() (f *Frame, payload []byte, err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	credit := s.credit
 	for s.first == nil && s.read() {
+	}
+	if s.starved && s.credit > credit {
+		s.knock()
 	}
 	if s.first == nil {
 		return nil, nil, s.err

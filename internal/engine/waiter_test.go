@@ -1,0 +1,95 @@
+package engine
+
+import (
+	"context"
+	"runtime"
+	"testing"
+	"time"
+
+	"github.com/shmpi/shmpi/internal/check"
+	"github.com/shmpi/shmpi/internal/elem"
+	"github.com/shmpi/shmpi/internal/link"
+)
+
+// A mute link rings no bell, like a socket's once the rank has read the bytes itself.
+type mute struct {
+	link.Unconnected
+	frames []link.Frame
+	late   []link.Frame // come just as the rank stops polling
+	sent   []link.Frame
+}
+
+func (m *mute) Put(f *link.Frame, payload []byte) (int, bool, error) {
+	m.sent = append(m.sent, *f)
+	return len(payload), true, nil
+}
+
+func (m *mute) Next() (*link.Frame, []byte, error) {
+	if len(m.frames) == 0 {
+		return nil, nil, nil
+	}
+	return &m.frames[0], nil, nil
+}
+
+func (m *mute) Done() { m.frames = m.frames[1:] }
+
+func (m *mute) Poll(polled bool) {
+	if !polled {
+		m.frames, m.late = append(m.frames, m.late...), nil
+	}
+}
+
+func TestTheSleeperHearsOfFramesThatAnotherGoroutineHasLeft(t *testing.T) {
+	const mine, sleepers = 0, 1
+	for name, arrive := range map[string]func(m *mute, message func(tag int32) link.Frame){
+		"behind its own": func(m *mute, message func(int32) link.Frame) {
+			m.frames = []link.Frame{message(mine), message(sleepers)}
+		},
+		"while parking the peer": func(m *mute, message func(int32) link.Frame) {
+			m.late, e.passes = []link.Frame{message(sleepers)}, passesPerSweep-1
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			m := new(mute)
+			d, p := draftWith(func(uint64) link.Link { return m })
+			c := d.pairWith(p)
+			receive := func(tag int) Request { return c.Irecv(&Transfer{Op: "Irecv", Elem: elem.Byte, Rank: 1, Tag: tag}) }
+			ctx, cancel := context.WithTimeout(t.Context(), 10*time.Second)
+			defer cancel()
+			woken := make(chan error)
+			go func() {
+				_, _ = receive(sleepers).Wait(ctx)
+				woken <- ctx.Err()
+			}()
+			for e.mu.Lock(); !e.asleep; e.mu.Lock() {
+				e.mu.Unlock()
+				runtime.Gosched()
+			}
+			p.polled, e.polled = true, append(e.polled, p)
+			arrive(m, func(tag int32) link.Frame {
+				return link.Frame{Kind: eager, Source: 1, Tag: tag, Type: elem.Byte.Code, Context: c.context}
+			})
+			e.mu.Unlock()
+			_, _, _ = receive(mine).Test()
+			check.OK(t, <-woken)
+		})
+	}
+}
+
+func TestADroppedDraftRefusesItsTeamsMessages(t *testing.T) {
+	m := new(mute)
+	d, p := draftWith(func(uint64) link.Link { return m })
+	deliver := func(f link.Frame, payload ...byte) {
+		e.mu.Lock()
+		defer e.mu.Unlock()
+		check.OK(t, p.deliver(&f, payload))
+	}
+	asked := link.Frame{Kind: teamEager, Source: 1, Tag: question, Length: 2, Context: d.mine.context}
+	deliver(asked, 1, 2)
+	deliver(asked, 1) // the rest of this one comes too late
+	d.drop(nil)
+	deliver(link.Frame{Kind: more}, 2)
+	if refusal := (link.Frame{Kind: teamIsClosed, Context: asked.Context}); len(m.sent) != 2 || m.sent[0] != refusal || m.sent[1] != refusal {
+		t.Errorf("the answers are %v", m.sent)
+	}
+}
