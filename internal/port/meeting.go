@@ -58,7 +58,7 @@ func (m *Meeting) accept(ours []byte) ([]byte, error) {
 	for err == nil && m.ctx.Err() == nil {
 		select {
 		case c := <-p.clients:
-			if _, err := m.askUnlessEnded(c.conn, ours); err == nil {
+			if m.begin(c.conn, func() error { return c.call(ours) }) == nil {
 				return c.greeting, nil
 			}
 		case <-p.closed:
@@ -79,7 +79,10 @@ func (m *Meeting) connect(ours []byte) (theirs []byte, err error) {
 	}
 	conn, err := socket.Dial(m.ctx, &address)
 	if err == nil {
-		theirs, err = m.askUnlessEnded(conn, ours)
+		err = m.begin(conn, func() (err error) {
+			theirs, err = ask(conn, ours)
+			return err
+		})
 	}
 	if err == nil {
 		err = conn.Send(nil, nil)
@@ -96,16 +99,15 @@ func (m *Meeting) connect(ours []byte) (theirs []byte, err error) {
 	}
 }
 
-// askUnlessEnded makes conn the meeting's if the answer comes before the context ends, and closes it otherwise.
-func (m *Meeting) askUnlessEnded(conn *socket.Conn, question []byte) ([]byte, error) {
+// begin makes conn the meeting's if greet succeeds before the context ends, and closes it otherwise.
+func (m *Meeting) begin(conn *socket.Conn, greet func() error) error {
 	stop := context.AfterFunc(m.ctx, conn.Close)
-	answer, err := ask(conn, question)
-	if !stop() || err != nil {
+	if err := greet(); !stop() || err != nil {
 		conn.Close()
-		return nil, errors.Join(m.ctx.Err(), err)
+		return errors.Join(m.ctx.Err(), err)
 	}
 	m.conn = conn
-	return answer, nil
+	return nil
 }
 
 func ask(conn *socket.Conn, question []byte) ([]byte, error) {

@@ -34,6 +34,7 @@ func parse(name string) (socket.Address, error) {
 type client struct {
 	conn     *socket.Conn
 	greeting []byte
+	answered chan error // the outcome of reading its next message
 }
 
 type port struct {
@@ -66,13 +67,27 @@ func Open(at netip.AddrPort) (name string, err error) {
 
 func (p *port) queue(conn *socket.Conn) {
 	if greeting, err := receive(conn); err == nil {
+		c := client{conn, greeting, make(chan error, 1)}
+		go func() {
+			_, err := receive(conn)
+			c.answered <- err
+		}()
 		select {
-		case p.clients <- client{conn, greeting}:
+		case p.clients <- c:
 			return
+		case <-c.answered: //nolint:errcheck // whatever it is, the client has given up, and must not hold a descriptor
 		case <-p.closed:
 		}
 	}
 	conn.Close()
+}
+
+// call tells the client that its turn has come, and fails if it has given up.
+func (c client) call(greeting []byte) error {
+	if err := c.conn.Send(greeting, nil); err != nil {
+		return err
+	}
+	return <-c.answered
 }
 
 func find(name string) (*port, error) {

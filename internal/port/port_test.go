@@ -3,8 +3,11 @@ package port
 import (
 	"context"
 	"net/netip"
+	"os"
+	"runtime/debug"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/shmpi/shmpi/internal/check"
 	"github.com/shmpi/shmpi/internal/fault"
@@ -24,6 +27,24 @@ func TestAcceptGoesPastClientsThatAreSilentOrHaveGivenUp(t *testing.T) {
 	go func() { answer <- check.Must(Connect(t.Context(), name+"\r\n").Swap([]byte("client"))) }()
 	check.Equal(t, string(check.Must(Accept(t.Context(), name).Swap([]byte("server")))), "client")
 	check.Equal(t, string(<-answer), "server")
+}
+
+func TestClientsThatGiveUpHoldNothingAtAPortThatNobodyAcceptsAt(t *testing.T) {
+	address := check.Must(parse(check.Must(Open(netip.AddrPort{}))))
+	defer CloseAll()
+	defer debug.SetGCPercent(debug.SetGCPercent(-1)) // finalizers close descriptors too
+	descriptors := func() int { return len(check.Must(os.ReadDir("/proc/self/fd"))) }
+	before := descriptors()
+	for range 50 {
+		quitter := check.Must(socket.Dial(t.Context(), &address))
+		check.OK(t, quitter.Send([]byte("quitter"), nil))
+		quitter.Close()
+	}
+	for start := time.Now(); descriptors() > before; time.Sleep(time.Millisecond) {
+		if time.Since(start) > 10*time.Second {
+			t.Fatalf("%d descriptors are still open", descriptors()-before)
+		}
+	}
 }
 
 func TestAHostOnlyPortNamesTheRemedyAndNotItsSecret(t *testing.T) {
