@@ -7,6 +7,7 @@ import (
 	"os"
 
 	"github.com/shmpi/shmpi/internal/engine"
+	"github.com/shmpi/shmpi/internal/fault"
 	"github.com/shmpi/shmpi/internal/join"
 	"github.com/shmpi/shmpi/internal/launch"
 	"github.com/shmpi/shmpi/internal/pmi"
@@ -69,9 +70,28 @@ func joinOwn(ticket *join.Ticket) (*engine.Comm, error) {
 	if err != nil {
 		return nil, err
 	}
-	world := engine.Start(s, ticket.Rank)
+	world := engine.Start(s, ticket.Local)
 	job.launcher = shmrun{ticket, attend(ticket)}
-	return world, nil
+	if s.Ranks() == ticket.Size {
+		return world, nil
+	}
+	hostIP := pmi.HostIP
+	if ticket.IP.IsValid() {
+		hostIP = func() (netip.Addr, error) { return ticket.IP, nil }
+	}
+	return world, span(world, hostIP, func(card []byte) ([][]byte, error) {
+		channel, err := ticket.Open(join.CardTopic)
+		if err != nil {
+			return nil, err
+		}
+		var roster launch.Roster
+		world.Meanwhile("Init", func() { roster, err = launch.Exchange(channel, card) })
+		if err == nil && roster.Cards == nil {
+			s.Member(ticket.Local).Miss(roster.Absent)
+			err = fault.New(fault.PeerGone, "rank %d ended before Init, which on several hosts every rank must call", roster.Absent)
+		}
+		return roster.Cards, err
+	})
 }
 
 func joinForeign(client *pmi.Client) (*engine.Comm, error) {
@@ -86,8 +106,7 @@ func joinForeign(client *pmi.Client) (*engine.Comm, error) {
 	return world, span(world, pmi.HostIP, func(card []byte) ([][]byte, error) { return client.Allgather("card", card) })
 }
 
-// ipVariable names the address at which other hosts reach this one.
-const ipVariable = "SHMPI_IP_ADDRESS"
+const ipVariable = launch.IPVariable
 
 // span makes the world that of a job on several hosts. allgather returns every rank's card, in rank order.
 func span(world *engine.Comm, hostIP func() (netip.Addr, error), allgather func(card []byte) ([][]byte, error)) error {

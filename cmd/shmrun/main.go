@@ -1,4 +1,4 @@
-// Shmrun starts a program as the ranks of a job on this machine.
+// Shmrun starts a program as the ranks of a job on this machine, or on several.
 //
 //	shmrun [options] program [arguments] [: [options] program [arguments]]...
 //
@@ -12,6 +12,7 @@ import (
 	"io"
 	"os"
 	"runtime/debug"
+	"slices"
 	"strings"
 	"syscall"
 
@@ -48,7 +49,13 @@ func run(args []string) error {
 	if err != nil {
 		return usageError(err)
 	}
-	if s.cpus != nil {
+	var hosts []string
+	if s.namesHosts() {
+		if hosts, err = s.spread(); err != nil {
+			return usageError(err)
+		}
+	}
+	if host.CPUs = s.cpus; s.cpus != nil && (s.topology || hosts == nil || slices.Contains(hosts, "")) {
 		if host.Machine, err = host.Machine.Restrict(s.cpus); err != nil {
 			return usageError(fmt.Errorf("--cpu-set: %w", err))
 		}
@@ -56,17 +63,20 @@ func run(args []string) error {
 	if s.topology {
 		return show(os.Stdout, host.Machine.String())
 	}
-	layout, err := host.Place(s.countRanks(host.Machine.DefaultRanks()), s.policy)
+	if hosts == nil {
+		hosts = make([]string, s.countRanks(cmp.Or(s.perHost, min(host.Machine.DefaultRanks(), launch.MaxRanks))))
+	}
+	layout, err := host.Spread(hosts, s.policy)
 	if err != nil {
 		return usageError(err)
 	}
 	if s.dryRun {
-		return show(os.Stdout, bindings(layout))
+		return launch.Run(&launch.Job{Layout: layout, Bindings: os.Stdout, DryRun: true})
 	}
-	return runJob(s, layout)
+	return runJob(s, layout, hosts)
 }
 
-func runJob(s *settings, layout *launch.Layout) (err error) {
+func runJob(s *settings, layout *launch.Layout, hosts []string) (err error) {
 	programs := finder{built: make(map[string]string)}
 	defer programs.discard()
 	job := &launch.Job{
@@ -85,20 +95,18 @@ func runJob(s *settings, layout *launch.Layout) (err error) {
 		job.Tag = func(rank int) string { return fmt.Sprintf("[%d] ", rank) }
 	}
 	for _, c := range s.commands {
-		program, err := programs.program(c, s.env)
+		program, err := programs.program(c, s.env, slices.Contains(hosts[:c.ranks], ""))
 		if err != nil {
 			return err
 		}
-		job.Programs = append(job.Programs, program)
+		job.Programs, hosts = append(job.Programs, program), hosts[c.ranks:]
 	}
 
 	signals, stop := catchSignals()
 	defer stop()
 	job.Signals = signals
 	if s.reportBindings {
-		if err := show(os.Stderr, bindings(layout)); err != nil {
-			return err
-		}
+		job.Bindings = os.Stderr
 	}
 	if s.trace != "" {
 		return runTraced(job, s.trace)
@@ -113,14 +121,6 @@ func runTraced(job *launch.Job, name string) error {
 	}
 	job.Trace = file
 	return cmp.Or(launch.Run(job), file.Close())
-}
-
-func bindings(layout *launch.Layout) string {
-	var text []byte
-	for rank, p := range layout.Placements {
-		text = fmt.Appendf(text, "rank %d: cpus %v node %d\n", rank, p.CPUs, p.Node)
-	}
-	return string(text)
 }
 
 func version() string {

@@ -29,9 +29,13 @@ var options = []option{
 	{[]string{"bind-to"}, []string{"LEVEL"}, "share (default), core, hwthread, l3, numa, package, none", setBind},
 	{[]string{"map-by"}, []string{"LEVEL"}, "core (default) packs ranks; l3, numa, package deal them", setMap},
 	{[]string{"cpu-set", "cpu-list"}, []string{"LIST"}, "use only these CPUs, written as for taskset: 0-3,8", setCPUs},
-	{[]string{"report-bindings"}, nil, "print each rank's CPUs, then run", enable(func(s *settings) { s.reportBindings = true })},
-	{[]string{"dry-run"}, nil, "print each rank's CPUs, and start nothing", enable(func(s *settings) { s.dryRun = true })},
+	{[]string{"report-bindings"}, nil, "", enable(func(s *settings) { s.reportBindings = true })},
+	{[]string{"dry-run"}, nil, "print each rank's CPUs; --report-bindings then runs too", enable(func(s *settings) { s.dryRun = true })},
 	{[]string{"topology"}, nil, "draw the machine as a tree", enable(func(s *settings) { s.topology = true })},
+
+	{[]string{"host", "H", "hosts"}, []string{"A:N,B:N"}, "use these hosts, over ssh; also --hostfile FILE, -ppn N", setHosts},
+	{[]string{"hostfile", "machinefile", "f"}, []string{"FILE"}, "", setHostfile},
+	{[]string{"ppn", "npernode"}, []string{"N"}, "", func(s *settings, v []string) (err error) { s.perHost, err = parseRanks(v[0]); return err }},
 
 	{[]string{"x"}, []string{"NAME=VALUE"}, "set a variable for one program; -genv sets it for all", export},
 	{[]string{"env"}, assignment, "", func(s *settings, v []string) error { return assign(&s.current().env, v) }},
@@ -50,8 +54,6 @@ var options = []option{
 	// Other launchers have to be asked for what this one always does.
 	{[]string{"oversubscribe", "allow-run-as-root", "genvall", "envall"}, nil, "", enable(func(*settings) {})},
 	{[]string{"mca", "gmca"}, []string{"KEY", "VALUE"}, "", enable(func(s *settings) { s.note("--mca is ignored") })},
-	{[]string{"host", "H", "hosts", "hostfile", "machinefile", "f", "ppn"}, []string{"VALUE"}, "",
-		func(*settings, []string) error { return errors.New("ranks can run on this machine only") }},
 }
 
 func enable(set func(*settings)) func(*settings, []string) error {
@@ -75,13 +77,17 @@ func setOutputDir(s *settings, values []string) error {
 	return setPath(func(s *settings) *string { return &s.outputDir })(s, values)
 }
 
-func setRanks(s *settings, values []string) error {
-	n, err := strconv.Atoi(strings.TrimSpace(values[0]))
+func setRanks(s *settings, values []string) (err error) {
+	s.current().ranks, err = parseRanks(values[0])
+	return err
+}
+
+func parseRanks(text string) (int, error) {
+	n, err := strconv.Atoi(strings.TrimSpace(text))
 	if err != nil || n < 1 || n > launch.MaxRanks {
-		return fmt.Errorf("want a number of ranks from 1 to %d, not %q", launch.MaxRanks, values[0])
+		return 0, fmt.Errorf("want a number of ranks from 1 to %d, not %q", launch.MaxRanks, text)
 	}
-	s.current().ranks = n
-	return nil
+	return n, nil
 }
 
 func setBind(s *settings, values []string) (err error) {
@@ -91,8 +97,9 @@ func setBind(s *settings, values []string) (err error) {
 
 func setMap(s *settings, values []string) (err error) {
 	level := withoutQualifiers(values[0], "oversubscribe")
+	s.byHost = strings.EqualFold(level, "node")
 	if values[0] != "" && slices.Contains([]string{"", "slot", "node"}, strings.ToLower(level)) {
-		level = "core" // what Open MPI's words come to on one host
+		level = "core" // what Open MPI's words come to within a host
 	}
 	s.policy.Map, err = affinity.ParseMap(level)
 	return err
@@ -114,13 +121,15 @@ func setCPUs(s *settings, values []string) (err error) {
 	return err
 }
 
-// export has nothing to do for a bare name or a pattern, since ranks inherit every variable.
+// export has little to do for a bare name or a pattern, since ranks inherit nearly every variable.
 func export(s *settings, values []string) error {
 	name := values[0]
 	if name == "" || strings.Contains(name, "=") {
 		return assign(&s.current().env, values)
 	}
-	if _, set := os.LookupEnv(name); !set && !strings.HasSuffix(name, "*") {
+	if value, set := os.LookupEnv(name); set && launch.StaysOnHost(name) {
+		return assign(&s.current().env, []string{name, value})
+	} else if !set && !strings.HasSuffix(name, "*") {
 		s.note(fmt.Sprintf("-x: the variable %q is not set", name))
 	}
 	return nil

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"os/exec"
 	"os/signal"
@@ -23,26 +24,32 @@ type finder struct {
 }
 
 // program gives the command the variables in env, and then its own.
-func (f *finder) program(c command, env []string) (launch.Program, error) {
+// Unless a rank of it runs here, what is missing here may be there on its hosts.
+func (f *finder) program(c command, env []string, here bool) (launch.Program, error) {
 	p := launch.Program{Args: c.args, Env: slices.Concat(env, c.env), Ranks: c.ranks}
 	var err error
 	if c.dir != "" {
-		if p.Dir, err = workingDir(c.dir); err != nil {
+		if p.Dir, err = filepath.Abs(c.dir); err == nil && here {
+			err = checkFolder(c.dir)
+		}
+		if err != nil {
 			return p, usageError(fmt.Errorf("--wdir: %w", err))
 		}
 		p.Env = append(p.Env, "PWD="+p.Dir)
 	}
-	p.Path, err = f.find(c.args[0], p.Dir)
+	if p.Path, err = f.find(c.args[0], p.Dir); !here && launch.ExitCode(err) == launch.CodeNotFound {
+		return p, nil
+	}
+	p.Built = slices.Contains(slices.Collect(maps.Values(f.built)), p.Path)
 	return p, err
 }
 
-func workingDir(name string) (string, error) {
-	if info, err := os.Stat(name); err != nil {
-		return "", err
-	} else if !info.IsDir() {
-		return "", fmt.Errorf("%s is not a folder", name)
+func checkFolder(name string) error {
+	info, err := os.Stat(name)
+	if err == nil && !info.IsDir() {
+		return fmt.Errorf("%s is not a folder", name)
 	}
-	return filepath.Abs(name)
+	return err
 }
 
 // find returns the executable that a name stands for in dir, which is absolute or empty.

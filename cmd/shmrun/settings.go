@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/shmpi/shmpi/affinity"
-	"github.com/shmpi/shmpi/internal/launch"
+	"github.com/shmpi/shmpi/internal/hostlist"
 )
 
 const timeoutVariable = "MPIEXEC_TIMEOUT"
@@ -24,6 +24,9 @@ type settings struct {
 	timeout  *time.Duration // nil leaves it to timeoutVariable
 	notes    []string       // about options that have no effect
 
+	perHost int  // 0 leaves it to the list of hosts
+	byHost  bool // deal ranks singly round the hosts
+
 	outputDir, trace string
 
 	reportBindings, dryRun, topology, tagOutput, profile, help, version bool
@@ -31,10 +34,12 @@ type settings struct {
 
 // A command is one of the parts between colons.
 type command struct {
-	ranks int // 0 until given, or until countRanks
-	dir   string
-	env   []string
-	args  []string
+	ranks    int           // 0 until given, or until countRanks
+	hosts    hostlist.List // nil means those of the command before
+	hostfile string        // from which spread reads them
+	dir      string
+	env      []string
+	args     []string
 }
 
 func parse(args []string) (*settings, error) {
@@ -111,11 +116,11 @@ func (s *settings) note(text string) {
 	}
 }
 
-// countRanks fills in each missing -n: a lone command takes every core, and one of several takes one rank.
-func (s *settings) countRanks(cores int) (total int) {
+// countRanks fills in each missing -n: a lone command takes every slot, and one of several takes one rank.
+func (s *settings) countRanks(slots int) (total int) {
 	fallback := 1
 	if len(s.commands) == 1 {
-		fallback = min(cores, launch.MaxRanks)
+		fallback = slots
 	}
 	for i := range s.commands {
 		c := &s.commands[i]

@@ -14,8 +14,13 @@ import (
 // A snapshot lists this many calls, and this many envelopes of unmatched messages.
 const mostCalls, mostEnvelopes = 256, 1024
 
-// jobRank is p's rank in the world of its job.
-func (p *Peer) jobRank() int { return int(p.card.rank) }
+// jobRank is p's rank in the world of this job, or a stall.Outsider.
+func (p *Peer) jobRank() int {
+	if p.card.job != e.card().job {
+		return stall.Outsider(p.card.job, int(p.card.rank))
+	}
+	return int(p.card.rank)
+}
 
 // Snapshot says what this rank waits for. It changes nothing, and gives up if the lock stays held for that long.
 func Snapshot(patience time.Duration) stall.Snapshot {
@@ -123,6 +128,8 @@ func (r *request) snapshot() stall.Call {
 	switch r.role {
 	case sending:
 		s.Kind = stall.Send
+	case meeting:
+		s.Kind = stall.Meeting
 	case collective:
 		s.Kind, s.Peer, s.Tag, s.Number = stall.Collective, fault.Undefined, fault.Undefined, c.team.Entered()
 		for ahead := c.calls.first; ahead != nil && ahead != r; ahead = ahead.next {

@@ -14,6 +14,7 @@ import (
 // The topics.
 const (
 	SpawnTopic = "spawn"
+	CardTopic  = "card"
 )
 
 // Open returns a new channel to the launcher.

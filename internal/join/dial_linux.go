@@ -17,8 +17,9 @@ import (
 // A Ticket is a rank's membership of its job. It lasts as long as the process.
 // Any goroutine may call its methods.
 type Ticket struct {
-	Rank    int
-	Segment *os.File // the job's shared memory; the caller may close it
+	Rank int
+	Seat
+	Segment *os.File // the shared memory of this host's ranks; the caller may close it
 	Wish    Wish
 
 	address string
@@ -52,7 +53,7 @@ func Dial() (*Ticket, error) {
 		return nil, fmt.Errorf("cannot join the job: %w", err)
 	}
 	t := &Ticket{Rank: int(rank), address: address}
-	if t.Segment, t.Wish, err = claim(socket, address, int32(rank)); err == nil {
+	if err = t.claim(socket); err == nil {
 		err = os.NewSyscallError("fcntl", unix.SetNonblock(socket, true))
 	}
 	if err != nil {
@@ -84,8 +85,8 @@ func call(socket int, address string, p packet) (reply packet, descriptors []int
 	return reply, descriptors, err
 }
 
-func claim(socket int, address string, rank int32) (segment *os.File, wish Wish, err error) {
-	reply, descriptors, err := call(socket, address, packet{kind: hello, value: rank})
+func (t *Ticket) claim(socket int) error {
+	reply, descriptors, err := call(socket, t.address, packet{kind: hello, value: int32(t.Rank)})
 	switch {
 	case err != nil:
 	case reply.kind != welcome:
@@ -93,13 +94,16 @@ func claim(socket int, address string, rank int32) (segment *os.File, wish Wish,
 	case len(descriptors) != 2:
 		err = errors.New("the launcher's descriptors did not arrive: too many open files?")
 	default:
-		err = holdLifeline(descriptors[1])
+		if t.Seat, err = decodeSeat(reply.text); err == nil {
+			err = holdLifeline(descriptors[1])
+		}
 	}
 	if err != nil {
 		closeAll(descriptors...)
-		return nil, 0, err
+		return err
 	}
-	return os.NewFile(uintptr(descriptors[0]), "shmpi segment"), Wish(reply.value), nil
+	t.Segment, t.Wish = os.NewFile(uintptr(descriptors[0]), "shmpi segment"), Wish(reply.value)
+	return nil
 }
 
 // holdLifeline ties this process's life to the launcher's. A goroutine that waited

@@ -64,7 +64,7 @@ func newServer(t *testing.T, uid int) (*Server, recorder) {
 	segment := os.NewFile(uintptr(must(unix.MemfdCreate("test", unix.MFD_CLOEXEC))), "segment")
 	must(segment.WriteString("shared"))
 	events := make(recorder, 16)
-	s := must(listen(2, segment, Totals, events, uid))
+	s := must(listen(Roll{Ranks: []int{0, 1}, Size: 2}, segment, Totals, events, uid))
 	t.Cleanup(s.Close)
 	return s, events
 }
@@ -117,7 +117,7 @@ func TestOtherUserIsRefused(t *testing.T) {
 func TestBadHelloCostsOnlyItsConnection(t *testing.T) {
 	s, _ := newServer(t, os.Geteuid())
 	for request, want := range map[string]string{
-		"shmj\x09\x00 from the future":       "(version 2 here, 9 there)",
+		"shmj\x09\x00 from the future":       "(version 3 here, 9 there)",
 		"garbage":                            "malformed",
 		string(packet{kind: leave}.encode()): "malformed",
 	} {

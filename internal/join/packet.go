@@ -5,7 +5,7 @@
 //
 //	rank                      launcher
 //	hello(rank)       ->
-//	                  <-      welcome(wish), with the segment and a lifeline; or refusal(reason)
+//	                  <-      welcome(wish, seat), with the segment and a lifeline; or refusal(reason)
 //	record(data)      ->      as often as it takes, if the launcher wishes
 //	                  <-      question(id, text), at any time
 //	answer(id, data)  ->
@@ -22,6 +22,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"net/netip"
 	"strings"
 )
 
@@ -38,7 +39,7 @@ const (
 //	| magic | version | kind | value | text ...
 const (
 	magic      = "shmj"
-	version    = 2
+	version    = 3
 	headerSize = 12
 	maxText    = 16 << 10
 	maxPacket  = headerSize + maxText
@@ -77,6 +78,24 @@ type packet struct {
 	kind  kind
 	value int32 // the rank in a hello, the exit code in a fail, the wish in a welcome, the id of a question
 	text  string
+}
+
+// A Seat is where a rank stands in its job. It is the text of a welcome.
+type Seat struct {
+	Local int        // its rank in the segment
+	Size  int        // of the job, which is on several hosts if the segment has fewer ranks
+	IP    netip.Addr // at which other hosts reach this one, if the launcher knows
+}
+
+func (s Seat) encode() string { return fmt.Sprintf("%d %d %v", s.Local, s.Size, s.IP) }
+
+func decodeSeat(text string) (s Seat, err error) {
+	var ip string
+	if _, err := fmt.Sscan(text, &s.Local, &s.Size, &ip); err != nil || s.Local < 0 || s.Local >= s.Size {
+		return Seat{}, errMalformed
+	}
+	s.IP, _ = netip.ParseAddr(ip) // the zero address prints as no address
+	return s, nil
 }
 
 var errMalformed = errors.New("malformed join packet")

@@ -25,3 +25,13 @@ func TestLongTextIsShortened(t *testing.T) {
 		t.Errorf("got %d bytes, error %v", len(p.text), err)
 	}
 }
+
+func FuzzSeat(f *testing.F) {
+	f.Add(Seat{Local: 1, Size: 2}.encode())
+	f.Add("0 5 2001:db8::1")
+	f.Fuzz(func(t *testing.T, text string) {
+		if seat, err := decodeSeat(text); err == nil && must(decodeSeat(seat.encode())) != seat {
+			t.Errorf("%q does not survive as %+v", text, seat)
+		}
+	})
+}

@@ -4,7 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"net/netip"
 	"os"
+	"slices"
 	"sync"
 
 	"golang.org/x/sys/unix"
@@ -27,8 +29,16 @@ type Handler interface {
 	Broken(err error)
 }
 
-// A Server admits the ranks of one job.
+// A Roll is the ranks of a job on this host.
+type Roll struct {
+	Ranks []int // in the order of the segment
+	Size  int   // of the job
+	IP    netip.Addr
+}
+
+// A Server admits the ranks of one roll.
 type Server struct {
+	roll     Roll
 	address  string
 	uid      int
 	listener *os.File
@@ -39,18 +49,18 @@ type Server struct {
 
 	mu        sync.Mutex
 	closed    bool
-	claimed   []bool
+	claimed   map[int]bool
 	sockets   map[*os.File]struct{}
-	lines     []*line // by rank; nil until it joins
-	lifelines []int   // write ends
+	lines     map[int]*line // of the ranks that have joined
+	lifelines []int         // write ends
 }
 
-// Listen admits that many ranks and hands each the segment, which must stay open until Close returns.
-func Listen(ranks int, segment *os.File, wish Wish, handler Handler) (*Server, error) {
-	return listen(ranks, segment, wish, handler, os.Geteuid())
+// Listen admits the ranks and hands each the segment, which must stay open until Close returns.
+func Listen(roll Roll, segment *os.File, wish Wish, handler Handler) (*Server, error) {
+	return listen(roll, segment, wish, handler, os.Geteuid())
 }
 
-func listen(ranks int, segment *os.File, wish Wish, handler Handler, uid int) (*Server, error) {
+func listen(roll Roll, segment *os.File, wish Wish, handler Handler, uid int) (*Server, error) {
 	fd, err := newSocket(unix.SOCK_NONBLOCK)
 	if err != nil {
 		return nil, err
@@ -58,21 +68,22 @@ func listen(ranks int, segment *os.File, wish Wish, handler Handler, uid int) (*
 	// The name only has to be unique: the user id is what guards the door.
 	address := fmt.Sprintf("@shmpi-%d-%016x", os.Getpid(), rand.Uint64())
 	if err = unix.Bind(fd, &unix.SockaddrUnix{Name: address}); err == nil {
-		err = unix.Listen(fd, ranks)
+		err = unix.Listen(fd, len(roll.Ranks))
 	}
 	if err != nil {
 		closeAll(fd)
 		return nil, fmt.Errorf("listen on %s: %w", address, err)
 	}
 	s := &Server{
+		roll:     roll,
 		address:  address,
 		uid:      uid,
 		listener: os.NewFile(uintptr(fd), address),
 		segment:  segment,
 		wish:     wish,
 		handler:  handler,
-		lines:    make([]*line, ranks),
-		claimed:  make([]bool, ranks),
+		lines:    make(map[int]*line),
+		claimed:  make(map[int]bool),
 		sockets:  make(map[*os.File]struct{}),
 	}
 	s.serving.Go(s.acceptAll)
@@ -169,7 +180,8 @@ func (s *Server) serve(fd int) {
 	l.mu.Lock() // no question goes before the welcome
 	s.handler.Joined(rank)
 	defer s.handler.Closed(rank)
-	reply(socket, packet{kind: welcome, value: int32(s.wish)}, int(s.segment.Fd()), lifeline)
+	seat := Seat{slices.Index(s.roll.Ranks, rank), s.roll.Size, s.roll.IP}
+	reply(socket, packet{kind: welcome, value: int32(s.wish), text: seat.encode()}, int(s.segment.Fd()), lifeline)
 	l.mu.Unlock()
 	closeAll(lifeline)
 	s.hear(rank, l, next)
@@ -216,8 +228,10 @@ func (s *Server) admit(rank int) (lifeline int, err error) {
 	switch {
 	case s.closed:
 		return -1, errLauncherGone
-	case rank < 0 || rank >= len(s.claimed):
-		return -1, fmt.Errorf("a job of %d ranks has no rank %d", len(s.claimed), rank)
+	case rank < 0 || rank >= s.roll.Size:
+		return -1, fmt.Errorf("a job of %d ranks has no rank %d", s.roll.Size, rank)
+	case !slices.Contains(s.roll.Ranks, rank):
+		return -1, fmt.Errorf("rank %d is on another host", rank)
 	case s.claimed[rank]:
 		return -1, fmt.Errorf("another process has already joined as rank %d", rank)
 	}

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/shmpi/shmpi/affinity"
+	"github.com/shmpi/shmpi/internal/hostlist"
 )
 
 // ParentVariable holds the port at which a spawned job finds the ranks that spawned it.
@@ -26,7 +27,7 @@ const orphanGrace = 2 * time.Second
 // once the job has connected; if it hangs up first, the job is ended. The launcher sends an Ending.
 type Order struct {
 	Programs []Program
-	Hosts    []string // for each program; empty means this one
+	Hosts    []string // for each program; empty means that of the rank
 	Policy   affinity.Policy
 }
 
@@ -70,7 +71,10 @@ func NewBrood() (*Brood, error) {
 }
 
 // Serve takes one Order from a channel, and closes that.
-func (b *Brood) Serve(channel io.ReadWriteCloser) {
+func (b *Brood) Serve(channel io.ReadWriteCloser) { b.serve(channel, "") }
+
+// serve is for a rank on the host home.
+func (b *Brood) serve(channel io.ReadWriteCloser, home string) {
 	defer func() { _ = channel.Close() }()
 	var order Order
 	from := gob.NewDecoder(channel)
@@ -84,7 +88,7 @@ func (b *Brood) Serve(channel io.ReadWriteCloser) {
 	outcome, connected := make(chan error, 1), make(chan bool, 1)
 	go func() {
 		defer b.release(o)
-		err := b.run(o, number, &order)
+		err := b.run(o, number, &order, home)
 		if outcome <- err; <-connected && err != nil && !errors.Is(err, errEnded) {
 			b.stderr.say(fmt.Sprintf("shmrun: spawned job %d: %v\n", number, err))
 		}
@@ -130,18 +134,23 @@ func (b *Brood) release(o *offspring) {
 	b.running.Done()
 }
 
-func (b *Brood) run(o *offspring, number int, order *Order) (err error) {
-	job, ranks := &Job{Programs: order.Programs, Signals: o.signals, Tag: b.tag, offspring: o}, 0
-	for _, program := range order.Programs {
-		ranks += program.Ranks
-	}
+func (b *Brood) run(o *offspring, number int, order *Order, home string) (err error) {
+	job := &Job{Programs: order.Programs, Signals: o.signals, Tag: b.tag, offspring: o}
 	if b.tag != nil {
 		job.Tag = func(rank int) string { return fmt.Sprintf("[%d.%d] ", number, rank) }
 	}
-	if slices.ContainsFunc(order.Hosts, func(host string) bool { return host != "" }) {
-		return errors.New("other hosts are not supported")
+	var hosts []string
+	for i := range job.Programs {
+		program, host := &job.Programs[i], home
+		if i < len(order.Hosts) && order.Hosts[i] != "" {
+			host, program.Env = order.Hosts[i], portable(program.Env)
+		}
+		hosts = append(hosts, slices.Repeat([]string{host}, program.Ranks)...)
 	}
-	if job.Layout, err = b.host.Place(ranks, order.Policy); err != nil {
+	if hosts, err = hostlist.Unify(hosts); err != nil {
+		return err
+	}
+	if job.Layout, err = b.host.Spread(hosts, order.Policy); err != nil {
 		return err
 	}
 	return Run(job)

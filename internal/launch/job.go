@@ -1,5 +1,5 @@
-// Package launch runs a job on this host: it places and starts the ranks, forwards
-// their output and signals, ends them all when one fails, and names the cause.
+// Package launch runs a job: it places and starts the ranks, forwards their output and signals,
+// ends them all when one fails, and names the cause. On each other host, an agent does its bidding.
 package launch
 
 import (
@@ -24,12 +24,18 @@ type Program struct {
 	Env   []string // NAME=VALUE pairs that add to the launcher's environment, or replace it
 	Dir   string   // empty means the launcher's folder
 	Ranks int
+	Built bool // Path is a file of the launcher's own, which other hosts get a copy of
 }
 
-// A Job is a set of ranks that share one segment, and start and fail together.
+// A Job is a set of ranks that start and fail together. Those of one host share a segment.
 type Job struct {
 	Programs []Program
-	Layout   *Layout // with one placement for each rank of the programs
+	Layout   *Layout // with as many ranks as the programs
+
+	// Bindings, if set, gets a line for each rank that says where it runs, before any starts.
+	Bindings io.Writer
+	// DryRun ends the job after that. It needs no programs.
+	DryRun bool
 
 	Stdin *os.File // goes to rank 0; nil means no input
 	// If Stdout and Stderr lead to the same place, each rank's two streams keep their order.

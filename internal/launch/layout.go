@@ -17,6 +17,8 @@ const sysfsVariable = "SHMPI_SYSFS"
 // A Host is the machine on which ranks are placed.
 type Host struct {
 	Machine *affinity.Machine
+	// CPUs, unless nil, are the only ones to use on other hosts.
+	CPUs affinity.Set
 	// real is set if Machine is imagined. Ranks then believe their placement, but are not pinned.
 	real *affinity.Machine
 }
@@ -40,23 +42,52 @@ func ThisHost() (Host, error) {
 
 // A Layout says where each rank of a job runs.
 type Layout struct {
-	Placements []affinity.Placement
+	Placements []affinity.Placement // of this host's ranks; each other host places its own
 
+	hosts  []string // by rank; empty means this one
+	policy affinity.Policy
 	host   Host
 	pinned bool
-	places []segment.Place // what the ranks are told
+	places []segment.Place // what this host's ranks are told
 }
 
-// Place lays out that many ranks.
-func (h Host) Place(ranks int, policy affinity.Policy) (*Layout, error) {
+func checkRanks(ranks int) error {
 	if ranks < 1 || ranks > MaxRanks {
-		return nil, fmt.Errorf("a job has 1 to %d ranks, not %d", MaxRanks, ranks)
+		return fmt.Errorf("a job has 1 to %d ranks, not %d", MaxRanks, ranks)
+	}
+	return nil
+}
+
+// Spread lays out a rank on each of the hosts, whose names have passed hostlist.Unify.
+func (h Host) Spread(hosts []string, policy affinity.Policy) (l *Layout, err error) {
+	if err := checkRanks(len(hosts)); err != nil {
+		return nil, err
+	}
+	here := 0
+	for _, host := range hosts {
+		if host == "" {
+			here++
+		}
+	}
+	if l = (&Layout{policy: policy, host: h}); here > 0 {
+		if l, err = h.Place(here, policy); err != nil {
+			return nil, err
+		}
+	}
+	l.hosts = hosts
+	return l, nil
+}
+
+// Place lays out that many ranks on this host.
+func (h Host) Place(ranks int, policy affinity.Policy) (*Layout, error) {
+	if err := checkRanks(ranks); err != nil {
+		return nil, err
 	}
 	placements, err := h.Machine.Place(ranks, policy)
 	if err != nil {
 		return nil, err
 	}
-	l := &Layout{Placements: placements, host: h, pinned: h.real == nil, places: make([]segment.Place, ranks)}
+	l := &Layout{Placements: placements, hosts: make([]string, ranks), policy: policy, host: h, pinned: h.real == nil, places: make([]segment.Place, ranks)}
 	actual := placements
 	if !l.pinned {
 		if actual, err = h.real.Place(ranks, affinity.Policy{Bind: affinity.None}); err != nil {

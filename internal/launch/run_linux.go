@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"github.com/shmpi/shmpi/internal/join"
-	"github.com/shmpi/shmpi/internal/segment"
 )
 
 const (
@@ -24,6 +23,8 @@ const (
 	terminateGrace = 400 * time.Millisecond
 	// outputGrace lets a filter that a rank left behind, as in `prog > >(sort)`, finish.
 	outputGrace = 250 * time.Millisecond
+	// stopDelay lets SIGTSTP leave for spawned jobs and other hosts before the launcher stops.
+	stopDelay = 50 * time.Millisecond
 )
 
 // A job goes through these stages in order, and may skip any.
@@ -36,29 +37,24 @@ const (
 	killed
 )
 
-type rankState struct {
-	process   *process // nil until started
-	running   bool     // the process has not been reaped
-	connected bool     // the process that joined, which may be a descendant, is alive
-}
-
 // A run is a job in progress. Only Run's goroutine changes it; others send events.
 type run struct {
-	job     *Job
-	segment *segment.Segment
-	server  *join.Server
-	events  chan event
-	records *records
-	watch   watch
-	brood   *Brood
-	ended   <-chan struct{} // by the job that spawned this one
+	job      *Job
+	events   chan event
+	records  *records
+	exchange *exchange
+	watch    watch
+	brood    *Brood
+	ended    <-chan struct{} // by the job that spawned this one
 
 	stdout, stderr *sink
-	streams        []*stream
 	forwarding     sync.WaitGroup
 
-	ranks   []rankState
-	awaited int // the number of running and connected flags that are set
+	sites             []site
+	unstarted, active int // sites that have not reported started, and done
+
+	stop   *time.Timer // of the launcher itself, after SIGTSTP
+	missed map[int]int // by rank, the peer whose absence it ran into
 
 	stage       stage
 	nextStage   <-chan time.Time
@@ -81,53 +77,56 @@ func runJob(job *Job, records *records) error {
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
 
-	ranks := 0
-	for _, program := range job.Programs {
-		ranks += program.Ranks
-	}
-	if ranks != len(job.Layout.places) {
-		return fmt.Errorf("the programs have %d ranks, but the layout has %d", ranks, len(job.Layout.places))
+	ranks := len(job.Layout.hosts)
+	if n := countRanks(job.Programs); n != ranks && !job.DryRun {
+		return fmt.Errorf("the programs have %d ranks, but the layout has %d", n, ranks)
 	}
 	r := &run{
 		job:        job,
-		events:     make(chan event, ranks*eventsPerRank+eventsPerJob),
 		records:    records,
-		watch:      newWatch(ranks, job.Timeout),
-		ranks:      make([]rankState, ranks),
+		exchange:   newExchange(ranks),
+		watch:      newWatch(job.Timeout),
+		missed:     make(map[int]int),
 		interrupts: make(map[syscall.Signal]bool),
 	}
-	reporter := reporter(r.events)
 	r.brood = &Brood{host: job.Layout.host, tag: job.Tag, moves: new(atomic.Uint64)}
 	if o := job.offspring; o != nil {
 		r.stdout, r.stderr, r.brood.moves, r.ended, o.joined = o.brood.stdout, o.brood.stderr, o.brood.moves, o.ended, make([]bool, ranks)
 	} else {
 		r.stdout, r.stderr = newSinks(job.Stdout, job.Stderr, func(err error) {
-			reporter.Broken(fmt.Errorf("cannot forward output: %w", err))
+			reporter(r.events).Broken(fmt.Errorf("cannot forward output: %w", err))
 		})
 	}
 	r.brood.stdout, r.brood.stderr = r.stdout, r.stderr
-	var err error
-	if r.segment, err = segment.Create(job.Layout.places); err != nil {
+	d := r.newDeployment()
+	defer d.close()
+	r.events = newEvents(ranks, len(d.remotes)+1)
+	if err := r.reach(d); err != nil {
 		return err
 	}
-	defer func() { _ = r.segment.Close() }()
-	if r.server, err = join.Listen(ranks, r.segment.File(), records.wish, handler{reporter, records, r.brood}); err != nil {
-		return err
-	}
-
-	if err := r.startAll(); err != nil {
-		r.giveUp(err)
-	}
-	for id, rank := range r.ranks {
-		if rank.process == nil {
-			r.segment.MarkGone(id)
+	if job.Bindings != nil {
+		if _, err := job.Bindings.Write(d.bindings(job.Layout)); err != nil {
+			return err
 		}
 	}
-	for r.awaited > 0 {
+	if job.DryRun {
+		return nil
+	}
+	if err := r.start(d); err != nil {
+		r.giveUp(err)
+	}
+	return r.see()
+}
+
+func (r *run) size() int { return len(r.job.Layout.hosts) }
+
+// see sees a job that has started through.
+func (r *run) see() error {
+	for r.active > 0 {
 		select {
 		case e := <-r.events:
 			r.handle(e)
-		case sig := <-job.Signals:
+		case sig := <-r.job.Signals:
 			r.relay(sig.(syscall.Signal))
 		case <-r.nextStage:
 			r.advance(r.stage + 1)
@@ -145,7 +144,7 @@ func runJob(job *Job, records *records) error {
 	if r.stage > healthy {
 		r.brood.end()
 	}
-	r.brood.Outlive(job.Signals)
+	r.brood.Outlive(r.job.Signals)
 	r.finishOutput()
 	return r.outcome()
 }
@@ -167,34 +166,32 @@ func (r *run) catchUp() {
 }
 
 func (r *run) handle(e event) {
-	rank := &r.ranks[e.rank]
-	switch e.kind {
+	switch o := r.job.offspring; e.Kind {
 	case joined:
-		if o := r.job.offspring; o != nil {
-			o.joined[e.rank] = true
+		if o != nil {
+			o.joined[e.Rank] = true
 		}
-		rank.connected = true
-		r.awaited++
-	case left:
-		r.segment.MarkGone(e.rank)
-	case disconnected:
-		rank.connected = false
-		r.awaited--
-		r.segment.MarkGone(e.rank)
 	case exited:
-		rank.running = false
-		r.awaited--
-		if !rank.connected {
-			r.segment.MarkGone(e.rank)
+		if o != nil && !o.joined[e.Rank] && e.Failure == nil {
+			e.Failure = &Failure{CodeFailure, "exited without calling Init"}
 		}
-		if o := r.job.offspring; o != nil && !o.joined[e.rank] && e.failure == nil {
-			e.failure = &Failure{CodeFailure, "exited without calling Init"}
+	case started:
+		if r.unstarted--; r.unstarted == 0 && r.job.Started != nil {
+			r.job.Started()
 		}
+	case done:
+		r.active--
 	case broken:
 		r.giveUp(e.err)
 	}
-	if e.failure != nil && r.stage < terminated {
-		r.verdict.record(e.rank, *e.failure, e.kind == failed)
+	for _, peer := range e.Missed {
+		r.missed[e.Rank] = peer
+	}
+	if e.Gone {
+		r.exchange.lose(e.Rank)
+	}
+	if e.Failure != nil && !e.Late {
+		r.verdict.record(e.Rank, *e.Failure, e.Kind == failed)
 		r.advance(failing)
 	}
 }
@@ -220,18 +217,10 @@ func (r *run) advance(to stage) {
 		r.nextStage = time.After(grace)
 	case terminated:
 		r.brood.end()
-		if !r.interrupts[syscall.SIGTERM] {
-			r.signalAll(syscall.SIGTERM)
-		}
+		r.each(site.terminate)
 		r.nextStage = time.After(terminateGrace)
 	case killed:
-		r.signalAll(syscall.SIGKILL)
-		for _, rank := range r.ranks {
-			if rank.process != nil {
-				rank.process.kill()
-			}
-		}
-		r.server.Close()
+		r.each(site.kill)
 		r.nextStage = nil
 	}
 }
@@ -239,7 +228,7 @@ func (r *run) advance(to stage) {
 func (r *run) relay(sig syscall.Signal) {
 	r.brood.signal(sig)
 	if sig == syscall.SIGQUIT {
-		if r.awaited > 0 {
+		if r.active > 0 {
 			r.report("The ranks at SIGQUIT:", join.WithStacks, nil)
 		}
 		return
@@ -255,17 +244,18 @@ func (r *run) relay(sig syscall.Signal) {
 		}
 		r.interrupts[sig], r.interrupted = true, sig
 	}
-	r.signalAll(sig)
+	r.each(func(s site) { s.signal(sig) })
+	if (sig == syscall.SIGTSTP || sig == syscall.SIGCONT) && r.stop != nil {
+		r.stop.Stop()
+	}
 	if sig == syscall.SIGTSTP && r.job.offspring == nil {
-		_ = syscall.Kill(os.Getpid(), syscall.SIGSTOP)
+		r.stop = time.AfterFunc(stopDelay, func() { _ = syscall.Kill(os.Getpid(), syscall.SIGSTOP) })
 	}
 }
 
-func (r *run) signalAll(sig syscall.Signal) {
-	for _, rank := range r.ranks {
-		if rank.process != nil && (rank.running || rank.connected) {
-			rank.process.signal(sig)
-		}
+func (r *run) each(do func(site)) {
+	for _, s := range r.sites {
+		do(s)
 	}
 }
 
@@ -291,9 +281,7 @@ func (r *run) finishOutput() {
 			}
 		case <-grace:
 			r.advance(killed)
-			for _, s := range r.streams {
-				s.stop()
-			}
+			r.each(site.drain)
 		case sig := <-r.job.Signals:
 			// Nothing else would free a launcher whose reader has stalled.
 			if sig == syscall.SIGINT || sig == syscall.SIGTERM {
@@ -309,10 +297,10 @@ func (r *run) outcome() error {
 	if r.ownFailure != nil {
 		return r.ownFailure
 	}
-	if f := r.verdict.cause(r.segment.Missed); f != nil {
+	if f := r.verdict.cause(func(rank int) (int, bool) { peer, ok := r.missed[rank]; return peer, ok }); f != nil {
 		return f
 	}
-	if r.ranks[len(r.ranks)-1].process == nil {
+	if r.unstarted > 0 {
 		return &Failure{128 + int(r.interrupted), "interrupted before every rank had started"}
 	}
 	return nil

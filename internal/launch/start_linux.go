@@ -13,16 +13,36 @@ import (
 	"github.com/shmpi/shmpi/internal/join"
 )
 
-// startAll starts the ranks in order, until one fails or a signal comes. It needs a locked thread.
-func (r *run) startAll() (err error) {
+// An opener starts forwarding a new pipe for one of plan.Streams, and returns the rank's end too.
+type opener func(rank int, name string) (s *stream, writeEnd int, err error)
+
+// start starts the ranks in order, until one cannot be or a signal comes. It calls catchUp before
+// each, and needs a locked thread. Rank 0 gets stdin, unless that is nil.
+func (c *crew) start(stdin *os.File, open opener, catchUp func()) {
+	n, err := c.startAll(stdin, open, catchUp)
+	if err != nil {
+		c.Broken(err)
+	} else if n == len(c.hands) {
+		c.reporter <- event{Kind: started}
+	}
+	for _, rank := range c.plan.Ranks[n:] {
+		c.note(event{Kind: exited, Rank: rank, Late: true})
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.awaited--
+	c.checkDone()
+}
+
+func (c *crew) startAll(stdin *os.File, open opener, catchUp func()) (n int, err error) {
 	null, err := os.Open(os.DevNull)
 	if err != nil {
-		return err
+		return 0, err
 	}
 	defer func() { _ = null.Close() }()
 	mask, err := affinity.Mask()
 	if err != nil {
-		return err
+		return 0, err
 	}
 	defer func() {
 		if restoreErr := affinity.Pin(mask); err == nil {
@@ -30,83 +50,58 @@ func (r *run) startAll() (err error) {
 		}
 	}()
 
-	id := 0
-	for i := range r.job.Programs {
-		program := &r.job.Programs[i]
-		env := append(environment(program.Env),
-			join.SocketVariable+"="+r.server.Address(),
-			join.SizeVariable+"="+strconv.Itoa(len(r.ranks)),
-			AppNumVariable+"="+strconv.Itoa(i),
-			appSizeVariable+"="+strconv.Itoa(program.Ranks))
-		for range program.Ranks {
-			if r.catchUp(); r.stage >= terminated || r.interrupted != 0 {
-				return nil
-			}
-			stdin := null
-			if id == 0 && r.job.Stdin != nil {
-				stdin = r.job.Stdin
-			}
-			if err := r.start(id, program, env, int(stdin.Fd())); err != nil {
-				return startFailure(id, program, err)
-			}
-			id++
+	envs := make([][]string, len(c.plan.Programs))
+	for i, rank := range c.plan.Ranks {
+		if catchUp(); c.ending || c.interrupted {
+			return i, nil
+		}
+		app := c.plan.app(rank)
+		program := &c.plan.Programs[app]
+		if envs[app] == nil {
+			envs[app] = append(environment(program.Env),
+				join.SocketVariable+"="+c.server.Address(),
+				join.SizeVariable+"="+strconv.Itoa(countRanks(c.plan.Programs)),
+				AppNumVariable+"="+strconv.Itoa(app),
+				appSizeVariable+"="+strconv.Itoa(program.Ranks))
+		}
+		input := null
+		if rank == 0 && stdin != nil {
+			input = stdin
+		}
+		if err := c.startOne(i, program, envs[app], int(input.Fd()), open); err != nil {
+			return i, startFailure(rank, program, err)
 		}
 	}
-	if r.job.Started != nil {
-		r.job.Started()
-	}
-	return nil
+	return len(c.hands), nil
 }
 
-func (r *run) start(id int, program *Program, env []string, stdin int) error {
-	stdout, err := r.openStream(id, r.stdout, "stdout")
-	if err != nil {
-		return err
-	}
-	defer closeAll(stdout)
-	stderr := stdout
-	if r.stderr != r.stdout || r.job.OutputDir != "" {
-		if stderr, err = r.openStream(id, r.stderr, "stderr"); err != nil {
+func (c *crew) startOne(i int, program *Program, env []string, stdin int, open opener) error {
+	rank := c.plan.Ranks[i]
+	var outputs []int
+	defer func() { closeAll(outputs...) }()
+	for _, name := range c.plan.Streams {
+		s, writeEnd, err := open(rank, name)
+		if err != nil {
 			return err
 		}
-		defer closeAll(stderr)
+		c.streams, outputs = append(c.streams, s), append(outputs, writeEnd)
 	}
-	if layout := r.job.Layout; layout.pinned {
-		if err := affinity.Pin(layout.Placements[id].CPUs); err != nil {
+	if c.layout.pinned {
+		if err := affinity.Pin(c.layout.Placements[i].CPUs); err != nil {
 			return err
 		}
 	}
-	env = append(slices.Clip(env), join.RankVariable+"="+strconv.Itoa(id))
-	p, err := startProcess(program, env, stdin, stdout, stderr)
+	env = append(slices.Clip(env), join.RankVariable+"="+strconv.Itoa(rank))
+	p, err := startProcess(program, env, stdin, outputs[0], outputs[len(outputs)-1])
 	if err != nil {
 		return err
 	}
-	r.ranks[id].process, r.ranks[id].running = p, true
-	r.awaited++
-	go func() { r.events <- event{kind: exited, rank: id, failure: p.wait()} }()
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.hands[i].process, c.hands[i].running = p, true
+	c.awaited++
+	go func() { c.note(event{Kind: exited, Rank: rank, Failure: p.wait()}) }()
 	return nil
-}
-
-// openStream starts forwarding a new pipe, and returns the rank's end.
-func (r *run) openStream(id int, to *sink, name string) (int, error) {
-	tag := ""
-	if r.job.Tag != nil {
-		tag = r.job.Tag(id)
-	}
-	s, writeEnd, err := newStream(to, tag)
-	if err != nil {
-		return -1, err
-	}
-	if r.job.OutputDir != "" {
-		if s.file, err = createOutputFile(r.job.OutputDir, id, len(r.ranks), name); err != nil {
-			s.close()
-			closeAll(writeEnd)
-			return -1, &Failure{CodeFailure, fmt.Sprintf("cannot save the output of rank %d: %v", id, err)}
-		}
-	}
-	r.streams = append(r.streams, s)
-	r.forwarding.Go(s.forward)
-	return writeEnd, nil
 }
 
 func startFailure(id int, program *Program, err error) *Failure {

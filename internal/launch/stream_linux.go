@@ -76,6 +76,21 @@ func (s *stream) forward() {
 	}
 }
 
+// relay is forward for an agent, whose launcher makes the lines.
+func (s *stream) relay(to io.WriteCloser) {
+	defer s.close()
+	defer func() { _ = to.Close() }()
+	for buffer := make([]byte, minBuffer); ; {
+		n, err := s.read(buffer, time.Time{})
+		if _, writeErr := to.Write(buffer[:n]); writeErr != nil || errors.Is(err, io.EOF) {
+			return
+		}
+		if n == len(buffer) && n < maxBuffer {
+			buffer = make([]byte, 4*n)
+		}
+	}
+}
+
 func (s *stream) close() {
 	_ = s.pipe.Close()
 	if s.file != nil {

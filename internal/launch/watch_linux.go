@@ -31,14 +31,18 @@ type watch struct {
 	deadline <-chan time.Time
 	surveyed chan struct{} // the ranks of a job that is to end have been heard, or given up on
 
-	moves  []uint32        // what each rank showed in the last sample
-	used   []time.Duration // of CPU
 	family uint64
 	still  int // samples in a row in which nothing has moved
 }
 
-func newWatch(ranks int, timeout time.Duration) watch {
-	w := watch{samples: time.Tick(StallPatience / samplesPerPatience), surveyed: make(chan struct{}, 1), moves: make([]uint32, ranks), used: make([]time.Duration, ranks)}
+func sampleInterval() time.Duration { return StallPatience / samplesPerPatience }
+
+func surveyPatience(ranks int) time.Duration {
+	return answerPatience + time.Duration(ranks)*patiencePerRank
+}
+
+func newWatch(timeout time.Duration) watch {
+	w := watch{samples: time.Tick(sampleInterval()), surveyed: make(chan struct{}, 1)}
 	if timeout > 0 {
 		w.deadline = time.After(timeout)
 	}
@@ -48,22 +52,19 @@ func newWatch(ranks int, timeout time.Duration) watch {
 // sample reports each standstill once. In one, every rank that is still in the job sleeps in a call,
 // and has no other goroutine that computes.
 func (r *run) sample() {
-	w, sleepers, moving, computing := &r.watch, 0, false, false
-	for rank := range r.ranks {
-		if m := r.segment.Member(rank); !m.Gone() {
-			moves, asleep := m.Sleeping()
-			used := r.ranks[rank].process.cpuTime()
-			moving = moving || !asleep || moves != w.moves[rank]
-			computing = computing || used-w.used[rank] > StallPatience/samplesPerPatience/leastWork
-			w.moves[rank], w.used[rank] = moves, used
-			sleepers++
-		}
+	w, sleepers, moving, computing, unknown := &r.watch, 0, false, false, false
+	for _, s := range r.sites {
+		m := s.sample()
+		sleepers, moving, computing, unknown = sleepers+m.Ranks, moving || m.Moving, computing || m.Computing, unknown || m.unknown
 	}
 	if moving {
 		r.brood.moves.Add(1)
 	}
 	if family := r.brood.moves.Load(); family != w.family {
 		w.family, moving = family, true
+	}
+	if unknown && !moving && !computing {
+		return
 	}
 	if w.still++; moving || sleepers == 0 || computing && w.still <= samplesPerPatience {
 		w.still = 0
@@ -77,6 +78,28 @@ func (r *run) sample() {
 	} else {
 		r.report(headline, "", nil)
 	}
+}
+
+func (c *crew) sample() (m motion) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for i := range c.hands {
+		h, member := &c.hands[i], c.segment.Member(i)
+		if member.Gone() {
+			continue
+		}
+		m.Ranks++
+		if h.process == nil {
+			m.Moving = true
+			continue
+		}
+		moves, asleep := member.Sleeping()
+		used := h.process.cpuTime()
+		m.Moving = m.Moving || !asleep || moves != h.moves
+		m.Computing = m.Computing || used-h.used > c.plan.Interval/leastWork
+		h.moves, h.used = moves, used
+	}
+	return m
 }
 
 func (r *run) timeOut() {
@@ -95,19 +118,18 @@ func (r *run) endWithReport(headline string, why *Failure) {
 // report prints what each rank waits for, without holding the launcher up. It
 // tells surveyed, unless that is nil, before it writes, because the reader may be slow.
 func (r *run) report(headline, question string, surveyed chan<- struct{}) {
-	snapshots := make([]stall.Snapshot, len(r.ranks))
-	for id, rank := range r.ranks {
-		switch gone := r.segment.Member(id).Gone(); {
-		case rank.connected && gone:
-			snapshots[id].State = stall.Finalized
-		case gone:
-			snapshots[id].State = stall.Exited
-		case !rank.connected:
-			snapshots[id].State = stall.NotJoined
-		}
+	snapshots := make([]stall.Snapshot, r.size())
+	var asking sync.WaitGroup
+	for _, s := range r.sites {
+		wait := s.survey(question)
+		asking.Go(func() {
+			for i, snapshot := range wait() {
+				snapshots[s.members()[i]] = snapshot
+			}
+		})
 	}
 	r.forwarding.Go(func() {
-		if survey(r.server, question, snapshots); surveyed != nil {
+		if asking.Wait(); surveyed != nil {
 			surveyed <- struct{}{}
 		}
 		dir, _ := os.Getwd() // without it, files keep their full names
@@ -115,20 +137,40 @@ func (r *run) report(headline, question string, surveyed chan<- struct{}) {
 	})
 }
 
-// survey asks the ranks that are down as silent for their snapshots.
-func survey(server *join.Server, question string, snapshots []stall.Snapshot) {
-	ctx, cancel := context.WithTimeout(context.Background(), answerPatience+time.Duration(len(snapshots))*patiencePerRank)
+func (c *crew) survey(question string) func() []stall.Snapshot {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	snapshots := make([]stall.Snapshot, len(c.hands))
+	for i, h := range c.hands {
+		switch gone := c.segment.Member(i).Gone(); {
+		case h.connected && gone:
+			snapshots[i].State = stall.Finalized
+		case gone:
+			snapshots[i].State = stall.Exited
+		case !h.connected:
+			snapshots[i].State = stall.NotJoined
+		}
+	}
+	return func() []stall.Snapshot {
+		c.ask(question, snapshots)
+		return snapshots
+	}
+}
+
+// ask asks the ranks that are down as silent for their snapshots.
+func (c *crew) ask(question string, snapshots []stall.Snapshot) {
+	ctx, cancel := context.WithTimeout(context.Background(), surveyPatience(len(snapshots)))
 	defer cancel()
 	var asking sync.WaitGroup
-	for rank := range snapshots {
-		if snapshots[rank].State != stall.Silent {
+	for i, rank := range c.plan.Ranks {
+		if snapshots[i].State != stall.Silent {
 			continue
 		}
 		asking.Go(func() {
-			if data, err := server.Ask(ctx, rank, question); errors.Is(err, join.ErrGone) {
-				snapshots[rank].State = stall.Exited
+			if data, err := c.server.Ask(ctx, rank, question); errors.Is(err, join.ErrGone) {
+				snapshots[i].State = stall.Exited
 			} else if s, err := value.Decode[stall.Snapshot](data); err == nil {
-				snapshots[rank] = s
+				snapshots[i] = s
 			}
 		})
 	}

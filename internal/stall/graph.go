@@ -48,6 +48,9 @@ func (j *job) absent(rank int, call Call) (absent, unknown []int) {
 
 // needs returns the ranks that may hold a call up.
 func (j *job) needs(rank int, call Call) []int {
+	if call.Kind == Meeting {
+		return nil
+	}
 	if call.Kind == Collective {
 		absent, unknown := j.absent(rank, call)
 		if slices.Contains(absent, call.Peer) {
@@ -79,7 +82,7 @@ func (j *job) stuck() map[int][]step {
 			if !call.Awaited {
 				continue
 			}
-			moving = moving || call.Site == Site{} // it has not gone to sleep
+			moving = moving || call.Site == Site{} || call.Kind == Meeting // it has not gone to sleep, or anyone may come
 			for _, peer := range j.needs(rank, call) {
 				if !seen[peer] {
 					seen[peer] = true

@@ -3,6 +3,7 @@ package stall
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -20,6 +21,15 @@ var states = map[State]string{
 	NotJoined: "not yet in Init",
 	Finalized: "past Finalize",
 	Exited:    "exited",
+}
+
+// meetings say what a call of that kind waits for.
+var meetings = map[string]string{
+	"Accept":        "a client to connect",
+	"Connect":       "the server to accept",
+	"Spawn":         "the new ranks to call Init",
+	"SpawnMultiple": "the new ranks to call Init",
+	"Init":          "the ranks of other hosts, or the parent",
 }
 
 type report struct {
@@ -91,6 +101,8 @@ func (r *report) call(rank int, call Call) string {
 		text = call.Site.Wait + " for " + text
 	}
 	switch {
+	case call.Kind == Meeting:
+		text += ", waiting for " + cmp.Or(meetings[call.Op], "another job")
 	case call.Kind == Send:
 		text += " to " + r.envelope(rank, call.Comm, call.Peer, call.Tag)
 	case call.Kind != Collective:
@@ -153,10 +165,11 @@ func (r *report) peer(rank int, id CommID, peer int) string {
 	if peer == fault.AnySource {
 		return "any rank"
 	}
-	if there := slices.Index(r.comms[rank][id].peers(), peer); there >= 0 && there != peer {
-		return fmt.Sprintf("rank %d (%d in the communicator)", peer, there)
+	_, inJob := split(peer)
+	if there := slices.Index(r.comms[rank][id].peers(), peer); there >= 0 && there != inJob {
+		return fmt.Sprintf("%s (%d in the communicator)", list([]int{peer}), there)
 	}
-	return fmt.Sprintf("rank %d", peer)
+	return list([]int{peer})
 }
 
 func (r *report) comm(rank int, id CommID) string {
@@ -212,9 +225,23 @@ func (r *report) explain(cycle []step) []string {
 	}
 }
 
-func list(ranks []int) string {
-	if len(ranks) == 1 {
-		return fmt.Sprintf("rank %d", ranks[0])
+// list names the ranks of this job first.
+func list(processes []int) string {
+	jobs := map[int]affinity.Set{}
+	for _, process := range slices.Sorted(slices.Values(processes)) {
+		job, rank := split(process)
+		jobs[job] = append(jobs[job], rank)
 	}
-	return fmt.Sprintf("ranks %v", affinity.Set(slices.Sorted(slices.Values(ranks))))
+	var parts []string
+	for _, job := range slices.Sorted(maps.Keys(jobs)) {
+		part := fmt.Sprintf("ranks %v", jobs[job])
+		if len(jobs[job]) == 1 {
+			part = fmt.Sprintf("rank %v", jobs[job])
+		}
+		if job != 0 {
+			part += " of another job"
+		}
+		parts = append(parts, part)
+	}
+	return strings.Join(parts, " and ")
 }

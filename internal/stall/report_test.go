@@ -103,3 +103,18 @@ func FuzzReport(f *testing.F) {
 		}
 	})
 }
+
+func TestOtherJobs(t *testing.T) {
+	const job = 1<<64 - 1
+	across, accept := receive(Outsider(job, 1), 5), receive(fault.AnySource, 0)
+	across.Comm = other
+	accept.Op, accept.Kind = "Accept", Meeting
+	ranks := world(across, receive(0, 5), accept)
+	ranks[0].Comms = append(ranks[0].Comms, Comm{ID: other, Local: []int{0}, Remote: []int{Outsider(job, 0), Outsider(job, 1)}})
+	// Rank 0 does not wait for this job's rank 1, so there is no cycle.
+	check.Equal(t, Report(ranks, "/src"), `  rank 0: Recv from rank 1 of another job, tag 5, on communicator 1, at a.go:7
+  rank 1: Recv from rank 0, tag 5, on the world, at a.go:7
+  rank 2: Accept, waiting for a client to connect, at a.go:7
+Communicator 1 has rank 0 on one side and ranks 0-1 of another job on the other.
+`)
+}

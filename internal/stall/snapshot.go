@@ -1,7 +1,16 @@
 // Package stall turns what each rank says it waits for into one report. It has no clock and no I/O.
 //
-// Its types are plain values that can travel between hosts. They name a process by its rank in the job.
+// Its types are plain values that can travel between hosts. They name a process by its rank in the job, or by Outsider.
 package stall
+
+// rankBits hold any rank of any job.
+const rankBits = 24
+
+// Outsider names a rank of another job. It is no rank of this one, and the same for all who name it.
+func Outsider(job uint64, rank int) int { return int(job>>(rankBits+1)|1)<<rankBits + rank }
+
+// split undoes Outsider. The job is 0 for this one.
+func split(process int) (job, rank int) { return process >> rankBits, process & (1<<rankBits - 1) }
 
 // A State is what is known of a rank as a whole.
 type State uint8
@@ -34,6 +43,7 @@ const (
 	Receive Kind = iota
 	Send
 	Collective
+	Meeting // waits for processes that it has no communicator with yet
 )
 
 // A Call is one that has started and not finished.

@@ -1,0 +1,157 @@
+package launch
+
+import (
+	"net/netip"
+	"os"
+	"slices"
+	"sync"
+	"syscall"
+	"time"
+
+	"github.com/shmpi/shmpi/internal/join"
+	"github.com/shmpi/shmpi/internal/segment"
+)
+
+// A crew is the site on this host. Its slices and its segment go by a rank's place in plan.Ranks.
+type crew struct {
+	reporter
+	desk
+	plan    *plan
+	layout  *Layout
+	segment *segment.Segment
+	server  *join.Server
+
+	streams     []*stream
+	interrupted bool // by SIGINT or SIGTERM
+	hadSIGTERM  bool
+
+	mu      sync.Mutex
+	hands   []hand
+	awaited int  // the running and connected flags that are set, and 1 until start returns
+	ending  bool // terminate or kill has been called
+	over    bool // done has been reported
+}
+
+type hand struct {
+	process   *process // nil until started
+	running   bool     // the process has not been reaped
+	connected bool     // the process that joined, which may be a descendant, is alive
+
+	moves uint32        // in the last sample
+	used  time.Duration // of CPU, likewise
+}
+
+// newCrew starts no process yet. ip is where other hosts reach this one, if that is known.
+func newCrew(p *plan, layout *Layout, ip netip.Addr, events reporter, d desk) (c *crew, err error) {
+	c = &crew{reporter: events, desk: d, plan: p, layout: layout, hands: make([]hand, len(p.Ranks)), awaited: 1}
+	if c.segment, err = segment.Create(layout.places); err != nil {
+		return nil, err
+	}
+	roll := join.Roll{Ranks: p.Ranks, Size: countRanks(p.Programs), IP: ip}
+	if c.server, err = join.Listen(roll, c.segment.File(), p.Wish, c); err != nil {
+		_ = c.segment.Close()
+		return nil, err
+	}
+	return c, nil
+}
+
+func (c *crew) members() []int { return c.plan.Ranks }
+
+func (c *crew) local(rank int) int {
+	i, _ := slices.BinarySearch(c.plan.Ranks, rank)
+	return i
+}
+
+func (c *crew) Joined(rank int) { c.note(event{Kind: joined, Rank: rank}) }
+func (c *crew) Closed(rank int) { c.note(event{Kind: disconnected, Rank: rank}) }
+func (c *crew) Left(rank int)   { c.segment.MarkGone(c.local(rank)) }
+
+func (c *crew) Failed(rank, code int, message string) {
+	c.note(event{Kind: failed, Rank: rank, Failure: &Failure{code, message}})
+}
+
+func (c *crew) Opened(rank int, topic string, channel *os.File) { c.opened(rank, topic, channel) }
+
+// note acts on an event of a rank, completes it and reports it.
+func (c *crew) note(e event) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	i := c.local(e.Rank)
+	switch h := &c.hands[i]; e.Kind {
+	case joined:
+		h.connected = true
+		c.awaited++
+	case disconnected:
+		h.connected, e.Gone = false, true
+		c.awaited--
+	case exited:
+		h.running, e.Gone = false, !h.connected
+		if h.process != nil {
+			c.awaited--
+		}
+	}
+	if e.Gone {
+		c.segment.MarkGone(i)
+	}
+	if peer, ok := c.segment.Missed(i); ok {
+		e.Missed = []int{peer}
+	}
+	e.Late = e.Late || c.ending
+	c.reporter <- e
+	c.checkDone()
+}
+
+// checkDone needs the lock.
+func (c *crew) checkDone() {
+	if c.awaited == 0 && !c.over {
+		c.over = true
+		c.reporter <- event{Kind: done}
+	}
+}
+
+func (c *crew) signal(sig syscall.Signal) {
+	c.interrupted = c.interrupted || sig == syscall.SIGINT || sig == syscall.SIGTERM
+	c.hadSIGTERM = c.hadSIGTERM || sig == syscall.SIGTERM
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, h := range c.hands {
+		if h.process != nil && (h.running || h.connected) {
+			h.process.signal(sig)
+		}
+	}
+}
+
+func (c *crew) beginEnding() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.ending = true
+}
+
+func (c *crew) terminate() {
+	if c.beginEnding(); !c.hadSIGTERM {
+		c.signal(syscall.SIGTERM)
+	}
+}
+
+func (c *crew) kill() {
+	c.beginEnding()
+	c.signal(syscall.SIGKILL)
+	for i := range c.hands {
+		if p := c.hands[i].process; p != nil {
+			p.kill()
+		}
+	}
+	c.server.Close()
+}
+
+func (c *crew) drain() {
+	for _, s := range c.streams {
+		s.stop()
+	}
+}
+
+// close is for a crew that is done, or was never started.
+func (c *crew) close() {
+	c.server.Close()
+	_ = c.segment.Close()
+}

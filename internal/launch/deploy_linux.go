@@ -1,0 +1,175 @@
+package launch
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"net/netip"
+	"os"
+	"sync"
+	"syscall"
+
+	"github.com/shmpi/shmpi/affinity"
+	"github.com/shmpi/shmpi/internal/join"
+	"github.com/shmpi/shmpi/internal/ssh"
+)
+
+// A deployment is the hosts of a job, before any rank has started.
+type deployment struct {
+	here    *plan // nil if this host has no rank
+	remotes []*remote
+	crew    *crew
+}
+
+func (r *run) newDeployment() *deployment {
+	common := plan{Programs: r.job.Programs, Wish: r.records.wish, Streams: []string{"stdout"}, Interval: sampleInterval()}
+	if r.stderr != r.stdout || r.job.OutputDir != "" {
+		common.Streams = append(common.Streams, "stderr")
+	}
+	d, plans := new(deployment), map[string]*plan{}
+	for rank, host := range r.job.Layout.hosts {
+		if plans[host] == nil {
+			if plans[host] = new(common); host != "" {
+				d.remotes = append(d.remotes, &remote{host: host, plan: plans[host]})
+			}
+		}
+		plans[host].Ranks = append(plans[host].Ranks, rank)
+	}
+	d.here = plans[""]
+	return d
+}
+
+// reach readies all the other hosts at once, and gives up on all when one fails.
+func (r *run) reach(d *deployment) (err error) {
+	outcomes := make(chan error, len(d.remotes))
+	var preparing sync.WaitGroup
+	defer func() {
+		for _, s := range d.remotes {
+			if err != nil && s.session != nil {
+				s.session.Kill()
+			}
+		}
+		preparing.Wait()
+	}()
+	for _, s := range d.remotes {
+		b, err := newBrief(r.job, s.plan)
+		if err == nil {
+			s.session, err = ssh.Start(s.host)
+		}
+		if err != nil {
+			return s.named(err)
+		}
+		preparing.Go(func() { outcomes <- s.prepare(b) })
+	}
+	for awaited := len(d.remotes); awaited > 0 && err == nil; {
+		select {
+		case err = <-outcomes:
+			awaited--
+		case sig := <-r.job.Signals:
+			if sig == syscall.SIGINT || sig == syscall.SIGTERM {
+				err = &Failure{128 + int(sig.(syscall.Signal)), "interrupted before every host had answered"}
+			}
+		case <-r.watch.deadline:
+			err = &Failure{CodeTimeout, fmt.Sprintf("timed out after %v, before every host had answered", r.job.Timeout)}
+		case <-r.ended:
+			err = errEnded
+		}
+	}
+	return err
+}
+
+// bindings has a line for each rank.
+func (d *deployment) bindings(layout *Layout) []byte {
+	placements := map[string][]affinity.Placement{"": layout.Placements}
+	for _, s := range d.remotes {
+		placements[s.host] = s.offer.Placements
+	}
+	here, _ := os.Hostname()
+	var text []byte
+	for rank, host := range layout.hosts {
+		p := placements[host][0]
+		placements[host] = placements[host][1:]
+		if text = fmt.Appendf(text, "rank %d: cpus %v node %d", rank, p.CPUs, p.Node); d.remotes != nil {
+			text = fmt.Appendf(text, " host %s", cmp.Or(host, here))
+		}
+		text = append(text, '\n')
+	}
+	return text
+}
+
+// start starts the ranks of every host. Those of the other hosts start meanwhile.
+func (r *run) start(d *deployment) (err error) {
+	if d.here != nil {
+		var ip netip.Addr
+		for _, s := range d.remotes {
+			ip = cmp.Or(ip, reachable(s.offer.LauncherIP))
+		}
+		if d.crew, err = newCrew(d.here, r.job.Layout, ip, r.events, r); err != nil {
+			return err
+		}
+		r.unstarted++
+	}
+	r.unstarted += len(d.remotes)
+	for _, s := range d.remotes {
+		if err := s.start(r); err != nil {
+			return err
+		}
+		r.sites = append(r.sites, s)
+		r.active++
+	}
+	if d.crew != nil {
+		r.sites = append(r.sites, d.crew)
+		r.active++
+		d.crew.start(r.job.Stdin, r.openStream, r.catchUp)
+	}
+	return nil
+}
+
+func (d *deployment) close() {
+	var closing sync.WaitGroup
+	for _, s := range d.remotes {
+		if s.session != nil {
+			closing.Go(s.close)
+		}
+	}
+	if d.crew != nil {
+		d.crew.close()
+	}
+	closing.Wait()
+}
+
+func (r *run) openStream(rank int, name string) (*stream, int, error) {
+	to, tag := r.stdout, ""
+	if name == "stderr" {
+		to = r.stderr
+	}
+	if r.job.Tag != nil {
+		tag = r.job.Tag(rank)
+	}
+	s, writeEnd, err := newStream(to, tag)
+	if err != nil {
+		return nil, -1, err
+	}
+	if r.job.OutputDir != "" {
+		if s.file, err = createOutputFile(r.job.OutputDir, rank, r.size(), name); err != nil {
+			s.close()
+			closeAll(writeEnd)
+			return nil, -1, &Failure{CodeFailure, fmt.Sprintf("cannot save the output of rank %d: %v", rank, err)}
+		}
+	}
+	r.forwarding.Go(s.forward)
+	return s, writeEnd, nil
+}
+
+func (r *run) Recorded(rank int, data []byte) { r.records.Recorded(rank, data) }
+
+func (r *run) opened(rank int, topic string, channel io.ReadWriteCloser) {
+	switch known := rank >= 0 && rank < r.size(); {
+	case known && topic == join.SpawnTopic:
+		go r.brood.serve(channel, r.job.Layout.hosts[rank])
+	case known && topic == join.CardTopic:
+		go r.exchange.serve(rank, channel)
+	default:
+		_ = channel.Close()
+	}
+}

@@ -1,0 +1,65 @@
+package launch
+
+import (
+	"io"
+	"syscall"
+	"time"
+
+	"github.com/shmpi/shmpi/internal/join"
+	"github.com/shmpi/shmpi/internal/stall"
+)
+
+// A site is the ranks of a job on one host: a crew here, or a remote whose agent has a crew there.
+// It tells of them in events, up to done. One goroutine calls its methods, which do not wait for the network.
+type site interface {
+	// members are its ranks, in ascending order.
+	members() []int
+	signal(sig syscall.Signal)
+	// terminate sends SIGTERM, unless the ranks have had it.
+	terminate()
+	kill()
+	// drain ends the ranks' streams with what they hold now.
+	drain()
+	// sample says what has changed since the last one.
+	sample() motion
+	// survey returns a function that waits for the snapshot of each member.
+	survey(question string) func() []stall.Snapshot
+}
+
+// A plan is what a site is to run.
+type plan struct {
+	Programs []Program // of the whole job
+	Ranks    []int     // of this site
+	Wish     join.Wish
+	Streams  []string      // "stdout", and "stderr" unless that shares the pipe
+	Interval time.Duration // between samples
+}
+
+func countRanks(programs []Program) (ranks int) {
+	for _, program := range programs {
+		ranks += program.Ranks
+	}
+	return ranks
+}
+
+// app is the index of a rank's program.
+func (p *plan) app(rank int) (i int) {
+	for ; rank >= p.Programs[i].Ranks; i++ {
+		rank -= p.Programs[i].Ranks
+	}
+	return i
+}
+
+// A desk takes what a crew's ranks ask of their launcher. See join.Handler.
+type desk interface {
+	Recorded(rank int, data []byte)
+	opened(rank int, topic string, channel io.ReadWriteCloser)
+}
+
+// A motion is a sample of a site's ranks that are still in the job.
+type motion struct {
+	Ranks     int
+	Moving    bool // one is outside any call, or has got further in one
+	Computing bool
+	unknown   bool // the host has not answered yet
+}
