@@ -23,8 +23,8 @@ func TestFilesAsUsersSaveThem(t *testing.T) {
 	for _, text := range alike {
 		check.Equal(t, check.Must(parse(text)), List{{"a", 4, 0}, {"b", 2, 0}})
 	}
-	check.Equal(t, check.Must(parse("a\n2001:db8::5\nme@[2001:db8::5]:2\n192.0.2.1:3 user=me\nc max-slots=3\nd slots=0\n::1 slots=2")),
-		List{{"a", 1, 0}, {"2001:db8::5", 1, 0}, {"me@2001:db8::5", 2, 0}, {"me@192.0.2.1", 3, 0}, {"c", 3, 3}, {"d", 0, 0}, {"::1", 2, 0}})
+	check.Equal(t, check.Must(parse("a\n2001:db8::5\nme@[2001:db8::5]:2\n192.0.2.1:3 user=me\nc max-slots=3\nd slots=0\n2001:db8:: slots=2")),
+		List{{"a", 1, 0}, {"2001:db8::5", 1, 0}, {"me@2001:db8::5", 2, 0}, {"me@192.0.2.1", 3, 0}, {"c", 3, 3}, {"d", 0, 0}, {"2001:db8::", 2, 0}})
 }
 
 func TestRefusals(t *testing.T) {

@@ -56,7 +56,8 @@ func ParseFile(r io.Reader) (List, error) {
 	return list, list.check()
 }
 
-var tighten = strings.NewReplacer(" : ", ":", " :", ":", ": ", ":", " = ", "=", " =", "=", "= ", "=")
+// tighten drops the spaces round a sign, but not one after an IPv6 address that ends in colons.
+var tighten = strings.NewReplacer(":: ", ":: ", " : ", ":", " :", ":", ": ", ":", " = ", "=", " =", "=", "= ", "=")
 
 // add reads "NAME[:SLOTS] [KEY=VALUE]...", or a blank.
 func (l *List) add(text string) error {

@@ -109,8 +109,8 @@ func (c *cluster) shmrun(options string, program ...string) *jobtest.Job {
 }
 
 // ring returns once its four ranks, of which 2 and 3 are on B, have printed their pids.
-func (c *cluster) ring(options string) (*jobtest.Job, []int) {
-	job := c.shmrun(options+" -H {A}:2,{B}:2", jobtest.Program("ring")...)
+func (c *cluster) ring() (*jobtest.Job, []int) {
+	job := c.shmrun("-H {A}:2,{B}:2", jobtest.Program("ring")...)
 	return job, readPids(job, 4)
 }
 
@@ -211,7 +211,7 @@ func TestGoSourceIsSentToHosts(t *testing.T) {
 
 func TestFirstCauseOverHosts(t *testing.T) {
 	c := newCluster(t)
-	job, pids := c.ring("")
+	job, pids := c.ring()
 	check.OK(t, syscall.Kill(pids[2], syscall.SIGKILL))
 	_, stderr := job.End(137)
 	wantPhrases(t, stderr, "shmrun: rank 2: killed by SIGKILL\n")
@@ -229,7 +229,7 @@ func TestFirstCauseOverHosts(t *testing.T) {
 }
 
 func TestSignalsOverHosts(t *testing.T) {
-	job, pids := newCluster(t).ring("")
+	job, pids := newCluster(t).ring()
 	check.OK(t, job.Process.Signal(syscall.SIGTSTP))
 	awaitState(t, "T", append(pids, job.Process.Pid)...)
 	for _, sig := range []syscall.Signal{syscall.SIGCONT, syscall.SIGUSR1, syscall.SIGINT} {
@@ -245,7 +245,7 @@ func TestSignalsOverHosts(t *testing.T) {
 }
 
 func TestNoRankOutlivesALauncherElsewhere(t *testing.T) {
-	job, pids := newCluster(t).ring("")
+	job, pids := newCluster(t).ring()
 	check.OK(t, job.Process.Kill())
 	awaitState(t, "Z", pids...)
 }
@@ -301,7 +301,7 @@ func TestLostHost(t *testing.T) {
 	t.Parallel()
 	t.Run("its agent dies", func(t *testing.T) {
 		c := newCluster(t)
-		job, pids := c.ring("")
+		job, pids := c.ring()
 		stat := string(check.Must(os.ReadFile(fmt.Sprintf("/proc/%d/stat", pids[2]))))
 		agent := check.Must(strconv.Atoi(strings.Fields(stat[strings.LastIndexByte(stat, ')'):])[2]))
 		check.OK(t, syscall.Kill(agent, syscall.SIGKILL))
@@ -314,7 +314,7 @@ func TestLostHost(t *testing.T) {
 			t.Skip("waits out the limit on silence")
 		}
 		c := newCluster(t)
-		job, pids := c.ring("")
+		job, pids := c.ring()
 		c.hosts[1].Cut(t)
 		cut := time.Now()
 		_, stderr := job.End(1)
