@@ -11,6 +11,7 @@ import (
 	"github.com/shmpi/shmpi/comm"
 	"github.com/shmpi/shmpi/comm/commtest"
 	"github.com/shmpi/shmpi/internal/check"
+	"github.com/shmpi/shmpi/internal/elem"
 	"github.com/shmpi/shmpi/internal/launch"
 )
 
@@ -82,7 +83,7 @@ func TestGoFormat(t *testing.T) {
 
 func TestAllocRunsEveryCaseThatHasBuffers(t *testing.T) {
 	commtest.Run(t, 3, func(t *testing.T, world *comm.Comm) {
-		args := []string{"-alloc", "-sizes", "0,8,256K", "-count", "1", "-time", "50us"}
+		args := []string{"-alloc", "-offset", "3", "-sizes", "0,13,65537", "-count", "1", "-time", "50us"}
 		want := `^# ranks: 3, buffers: alloc, .*\ncase .*\n`
 		for _, c := range cases {
 			if c.buffers != nil {
@@ -101,9 +102,9 @@ func TestAllocDecidesWhereBuffersLie(t *testing.T) {
 	commtest.Run(t, 1, func(t *testing.T, _ *comm.Comm) {
 		const bytes = 4 << 20
 		for _, alloc := range []bool{false, true} {
-			b := &bench{opts: &options{alloc: alloc}, n: bytes / elemSize}
+			b := &bench{opts: &options{alloc: alloc}, n: bytes}
 			before := check.SharedMemory(t)
-			check.OK(t, b.makeBuffers(oneEach))
+			check.OK(t, b.makeBuffers(oneEach, 0))
 			check.Equal(t, check.SharedMemory(t)-before >= 2*bytes, alloc)
 			check.OK(t, b.freeBuffers())
 		}
@@ -118,25 +119,33 @@ func TestTableShowsTheMedianBatchWithItsOwnLines(t *testing.T) {
 	}
 }
 
+func TestOffsetAndOddSizes(t *testing.T) {
+	b := &bench{opts: new(options), n: 13}
+	check.OK(t, b.makeBuffers(oneEach, 3))
+	check.Equal(t, len(b.src), 13)
+	check.Equal(t, elem.Offset(elem.Bytes(b.blocks[0]), b.src), 3)
+}
+
 func TestSizes(t *testing.T) {
-	got, err := parseSizes("0:32, 1k:5K,1G")
-	if want := []int{0, 8, 16, 32, 1024, 2048, 4096, 1 << 30}; err != nil || !slices.Equal(got, want) {
+	got, err := parseSizes("0:32, 1k:5K,3:7,1G")
+	if want := []int{0, 8, 16, 32, 1024, 2048, 4096, 3, 6, 1 << 30}; err != nil || !slices.Equal(got, want) {
 		t.Errorf("got %v, %v; want %v", got, err, want)
 	}
 }
 
 func TestRefusals(t *testing.T) {
 	for args, want := range map[string]string{
-		"crowd":          "shmrun -n 8 ./bench crowd",
-		"pingpong":       `no case "pingpong"`,
-		"scan -count 2":  "flags go before",
-		"-sizes 12":      "multiple of 8",
-		"-sizes 2G":      "from 0 to 1G",
-		"-sizes 8,":      "multiple of 8",
-		"-sizes 64:8":    "backwards",
-		"-format json":   "table or go",
-		"-count 0":       "positive",
-		"-no-such-thing": "not defined",
+		"crowd":           "shmrun -n 8 ./bench crowd",
+		"pingpong":        `no case "pingpong"`,
+		"scan -count 2":   "flags go before",
+		"-offset -1":      "from 0 to 4095",
+		"-sizes 2M match": "at most",
+		"-sizes 2G":       "from 0 to 1G",
+		"-sizes 8,":       "not a size",
+		"-sizes 64:8":     "backwards",
+		"-format json":    "table or go",
+		"-count 0":        "positive",
+		"-no-such-thing":  "not defined",
 	} {
 		if _, err := parseOptions(strings.Fields(args), 2); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("bench %s: got %v, want an error with %q", args, err, want)
@@ -150,7 +159,7 @@ func FuzzSizes(f *testing.F) {
 	f.Fuzz(func(t *testing.T, list string) {
 		sizes, _ := parseSizes(list)
 		for _, size := range sizes {
-			if size < 0 || size > maxSize || size%elemSize != 0 {
+			if size < 0 || size > maxSize {
 				t.Errorf("%q gave the size %d", list, size)
 			}
 		}

@@ -17,6 +17,9 @@ type benchCase struct {
 	named       bool // it runs only when it is named
 	percent     bool // the figure is a share of one core, not nanoseconds
 	rate        *rate
+	unit        int // if not 0, sizes are rounded down to a multiple of this, and the offset up
+	// backlog, if set, takes the size as a count of things to leave waiting while the case runs.
+	backlog func(b *bench) (drain func() error, err error)
 }
 
 // A rate restates a time as work per second.
@@ -28,6 +31,7 @@ type rate struct {
 var (
 	byteRate    = &rate{"MB/s", func(bytes, _ int, ns float64) float64 { return float64(bytes) * 1e3 / ns }}
 	messageRate = &rate{"kmsg/s", func(_, ranks int, ns float64) float64 { return float64(ranks/2) * 1e6 / ns }}
+	matchRate   = &rate{"kmsg/s", func(_, _ int, ns float64) float64 { return 1e6 / ns }}
 )
 
 var cases = []*benchCase{
@@ -51,10 +55,14 @@ var cases = []*benchCase{
 	collective("reducescatter", "ReduceScatter of float64 with Sum; the size is one rank's result", allToOne, reduceScatter),
 	collective("gather", "Gather to rank 0; the size is one rank's block", allToRoot, gather),
 	collective("scatter", "Scatter from rank 0; the size is one rank's block", allFromRoot, scatter),
-	collective("allgather", "Allgather; the size is one rank's block", oneToAll, collectives.Allgather),
-	collective("alltoall", "Alltoall; the size is what one rank gives one other", allToAll, collectives.Alltoall),
+	collective("allgather", "Allgather; the size is one rank's block", oneToAll, collectives.Allgather[byte]),
+	collective("alltoall", "Alltoall; the size is what one rank gives one other", allToAll, collectives.Alltoall[byte]),
 	{name: "dup", about: "Dup and Free of the world",
 		ranks: 2, run: dup},
+	{name: "match", about: "latency of 8 bytes behind unmatched messages; the size is their number",
+		ranks: 2, named: true, buffers: oneWord, backlog: unmatchedMessages, run: latency, rate: matchRate},
+	{name: "matchposted", about: "the same behind posted receives",
+		ranks: 2, named: true, buffers: oneWord, backlog: postedReceives, run: latency, rate: matchRate},
 	{name: "tlslatency", about: "latency on a bare TLS connection: the mark for ranks on two hosts",
 		ranks: 2, named: true, buffers: oneEach, run: tlsLatency, rate: byteRate},
 	{name: "tlsbandwidth", about: "bandwidth on the same",

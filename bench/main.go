@@ -1,6 +1,7 @@
 // Bench times shmpi in the manner of the OSU microbenchmarks.
 //
 //	shmrun -n 2 ./bench [flags] [case...]
+//	go run ./bench compare [flags]
 //
 // Senders rewrite their buffer before each call and receivers read the result, as
 // real programs do; unchanged bytes would time the reader's own cache. A figure is
@@ -14,6 +15,7 @@ package main
 import (
 	"errors"
 	"flag"
+	"fmt"
 	"io"
 	"os"
 
@@ -21,6 +23,11 @@ import (
 )
 
 func main() {
+	if len(os.Args) > 1 && os.Args[1] == "compare" {
+		// A program of its own, so that no rank pays for loading its fonts.
+		fmt.Fprintln(os.Stderr, "bench compare:", execGoRun("github.com/shmpi/shmpi/bench/compare", os.Args[2:]))
+		os.Exit(1)
+	}
 	comm.Run(func(world *comm.Comm) error {
 		if parent := comm.Parent(); parent != nil {
 			return serveParent(parent)

@@ -1,7 +1,9 @@
 package main
 
 import (
+	"encoding/binary"
 	"errors"
+	"math"
 	"net"
 	"time"
 
@@ -10,8 +12,8 @@ import (
 )
 
 const (
-	elemSize  = 8 // messages are float64
-	lineElems = 64 / elemSize
+	elemSize = 8 // reductions are of float64
+	lineSize = 64
 )
 
 // A bench is one rank's state.
@@ -22,9 +24,10 @@ type bench struct {
 	line       *line
 	tls        net.Conn // nil until needed
 
-	n        int // elements in a message
-	src, dst []float64
-	sink     float64 // keeps consume's loads from being optimised away
+	n        int // bytes in a message
+	src, dst []byte
+	blocks   [][]float64 // what src and dst lie in
+	sink     uint64      // keeps consume's loads from being optimised away
 }
 
 // A result is the batches of one case at one size.
@@ -38,13 +41,25 @@ type result struct {
 type batch struct{ figure, lineBefore, lineAfter float64 }
 
 func (b *bench) measure(c *benchCase, bytes int) (r result, err error) {
-	r = result{benchCase: c, bytes: bytes, worldSize: b.size}
-	b.n = bytes / elemSize
+	unit := max(c.unit, 1)
+	b.n = bytes / unit * unit
+	r = result{benchCase: c, bytes: b.n, worldSize: b.size}
 	if c.buffers != nil {
 		defer func() { err = errors.Join(err, b.freeBuffers()) }()
-		if err := b.makeBuffers(c.buffers); err != nil {
+		if err := b.makeBuffers(c.buffers, (b.opts.offset+unit-1)/unit*unit); err != nil {
 			return r, err
 		}
+	}
+	if c.backlog != nil && b.rank < 2 {
+		var drain func() error
+		if drain, err = c.backlog(b); err != nil {
+			return r, err
+		}
+		defer func() {
+			if err == nil {
+				err = drain()
+			}
+		}()
 	}
 	if r.rounds, err = b.calibrate(c); err != nil {
 		return r, err
@@ -101,18 +116,22 @@ func maxOverRanks(c *comm.Comm, values []float64) error {
 }
 
 // produce dirties every cache line of buf, at the least cost.
-func produce(buf []float64, round int) {
-	v := float64(round)
-	for i := 0; i < len(buf); i += lineElems {
-		buf[i] = v
+func produce(buf []byte, round int) {
+	// Whole words, since a wide load stalls behind a narrow store.
+	v, i := math.Float64bits(float64(round)), 0
+	for ; i+elemSize <= len(buf); i += lineSize {
+		binary.NativeEndian.PutUint64(buf[i:i+elemSize], v)
+	}
+	if i < len(buf) {
+		buf[i] = byte(round)
 	}
 }
 
 // consume reads from every cache line of buf.
-func (b *bench) consume(buf []float64) {
-	sum := 0.0
-	for i := 0; i < len(buf); i += lineElems {
-		sum += buf[i]
+func (b *bench) consume(buf []byte) {
+	var sum uint64
+	for i := 0; i < len(buf); i += lineSize {
+		sum += uint64(buf[i])
 	}
 	b.sink = sum
 }

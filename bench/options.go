@@ -11,13 +11,17 @@ import (
 	"time"
 )
 
-const maxSize = 1 << 30
+const (
+	maxSize   = 1 << 30
+	maxOffset = 4095
+)
 
 type options struct {
 	cases  []*benchCase
 	sizes  []int
 	format string
 	alloc  bool
+	offset int
 	count  int
 	batch  time.Duration
 	sleep  time.Duration
@@ -26,7 +30,8 @@ type options struct {
 func (o *options) flags() (set *flag.FlagSet, sizes *string) {
 	set = flag.NewFlagSet("bench", flag.ContinueOnError)
 	set.SetOutput(io.Discard)
-	sizes = set.String("sizes", "8,64,1K,8K,64K,1M", "`list` of message sizes in bytes, multiples of 8 up to 1G; 8:1M doubles from 8 to 1M")
+	sizes = set.String("sizes", "8,64,1K,8K,64K,1M", "`list` of message sizes in bytes, up to 1G; 8:1M doubles from 8 to 1M; reductions round down to a multiple of 8")
+	set.IntVar(&o.offset, "offset", 0, "start each buffer this many `bytes` into its allocation; reductions round up to a multiple of 8")
 	set.StringVar(&o.format, "format", "table", "table shows the median batch; go shows every batch, for benchstat")
 	set.BoolVar(&o.alloc, "alloc", false, "take the buffers from comm.Alloc, not from the Go heap")
 	set.IntVar(&o.count, "count", 6, "batches for each case and size")
@@ -45,7 +50,7 @@ func (o *options) memory() string {
 
 func usage() string {
 	var text strings.Builder
-	text.WriteString("usage: shmrun -n 2 ./bench [flags] [case...]\n\nCases (those marked * run only when named):\n")
+	text.WriteString("usage: shmrun -n 2 ./bench [flags] [case...]\n       go run ./bench compare [-help]\n\nCases (those marked * run only when named):\n")
 	for _, c := range cases {
 		name := c.name
 		if c.named {
@@ -73,6 +78,9 @@ func parseOptions(args []string, ranks int) (*options, error) {
 	if o.count < 1 || o.batch <= 0 || o.sleep <= 0 {
 		return nil, errors.New("-count, -time and -sleep must be positive")
 	}
+	if o.offset < 0 || o.offset > maxOffset {
+		return nil, fmt.Errorf("-offset is from 0 to %d, not %d", maxOffset, o.offset)
+	}
 	if o.sizes, err = parseSizes(*sizes); err != nil {
 		return nil, fmt.Errorf("-sizes: %w", err)
 	}
@@ -80,6 +88,9 @@ func parseOptions(args []string, ranks int) (*options, error) {
 		return nil, err
 	}
 	for _, c := range o.cases {
+		if c.backlog != nil && slices.Max(o.sizes) > maxBacklog {
+			return nil, fmt.Errorf("%s takes each size as a count, of at most %d", c.name, maxBacklog)
+		}
 		if ranks < c.ranks {
 			return nil, fmt.Errorf("%s needs %d ranks and has %d; start it as: shmrun -n %[2]d ./bench %[1]s", c.name, c.ranks, ranks)
 		}
@@ -122,11 +133,18 @@ func parseSizes(list string) ([]int, error) {
 		if to < from {
 			return nil, fmt.Errorf("the range %q runs backwards", item)
 		}
-		for size := from; size <= to; size = max(2*size, elemSize) {
+		for size := from; size <= to; size = nextSize(size) {
 			sizes = append(sizes, size)
 		}
 	}
 	return sizes, nil
+}
+
+func nextSize(size int) int {
+	if size == 0 {
+		return elemSize
+	}
+	return 2 * size
 }
 
 func parseSize(text string) (int, error) {
@@ -138,8 +156,8 @@ func parseSize(text string) (int, error) {
 		}
 	}
 	n, err := strconv.Atoi(digits)
-	if err != nil || n < 0 || n > maxSize>>shift || (n<<shift)%elemSize != 0 {
-		return 0, fmt.Errorf("%q is not a multiple of %d from 0 to 1G, such as 512 or 64K", text, elemSize)
+	if err != nil || n < 0 || n > maxSize>>shift {
+		return 0, fmt.Errorf("%q is not a size from 0 to 1G, such as 512 or 64K", text)
 	}
 	return n << shift, nil
 }

@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"os"
+	"os/exec"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -33,6 +34,15 @@ func cpuSpan() (first, last int, err error) {
 		last++
 	}
 	return first, last, nil
+}
+
+// execGoRun replaces this process with the main package pkg. It returns only if it fails.
+func execGoRun(pkg string, args []string) error {
+	path, err := exec.LookPath("go")
+	if err != nil {
+		return err
+	}
+	return os.NewSyscallError("execve", unix.Exec(path, append([]string{"go", "run", pkg}, args...), os.Environ()))
 }
 
 func yield() { _, _, _ = unix.Syscall(unix.SYS_SCHED_YIELD, 0, 0, 0) }

@@ -6,6 +6,7 @@ const (
 	tagData = iota
 	tagAck
 	tagControl
+	tagBacklog // and all above it
 )
 
 func latency(b *bench, rounds int) (float64, error) {

@@ -48,7 +48,7 @@ func childLatency(b *bench, rounds int) (float64, error) {
 		return 0, nil
 	}
 	// Spawning fills much of a batch, so the count comes from the bytes instead.
-	e := errand{b.n, max(rounds, int(b.opts.batch.Nanoseconds())/(200+b.n))}
+	e := errand{b.n, max(rounds, int(b.opts.batch.Nanoseconds())/(200+b.n/elemSize))}
 	child, err := spawnChildren(1, e)
 	if err != nil {
 		return 0, err
@@ -62,7 +62,7 @@ func latencyAcross(inter *comm.Comm, child bool, e errand) (float64, error) {
 	if err != nil {
 		return 0, err
 	}
-	b := &bench{world: pair, rank: pair.Rank(), src: make([]float64, e.N), dst: make([]float64, e.N)}
+	b := &bench{world: pair, rank: pair.Rank(), src: make([]byte, e.N), dst: make([]byte, e.N)}
 	// The first run lets the kernel move the child to a core of its own.
 	_, warmErr := latency(b, e.Rounds)
 	figure, err := latency(b, e.Rounds)

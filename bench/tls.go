@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"github.com/shmpi/shmpi/comm"
-	"github.com/shmpi/shmpi/internal/elem"
 	"github.com/shmpi/shmpi/internal/engine"
 )
 
@@ -76,8 +75,8 @@ func dialTLS(world *comm.Comm) (net.Conn, error) {
 }
 
 // move sends or receives one message. An empty one is a byte, or it would be nothing at all.
-func (b *bench) move(sends bool, message []float64, round int) (err error) {
-	data := elem.Bytes(message)
+func (b *bench) move(sends bool, message []byte, round int) (err error) {
+	data := message
 	if len(data) == 0 {
 		data = []byte{0}
 	}
