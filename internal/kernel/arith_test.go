@@ -119,7 +119,7 @@ func check[T Number](t *testing.T, name string, edges []T, fast func(dst, a, b [
 
 	size := sizeOf[T]()
 	lengths := []int{minVector - 1, minVector, minVector + 1, (maxRun+352)/size + 1}
-	for n := 0; n <= 640/size; n += 32 / size {
+	for n := 0; n <= 640/size; n += 16 / size {
 		lengths = append(lengths, max(n-1, 0), n, n+1)
 	}
 	for i, n := range lengths {

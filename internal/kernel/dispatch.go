@@ -2,7 +2,7 @@ package kernel
 
 import "reflect"
 
-//go:generate go -C gen run . -out ../arith_amd64.s -stubs ../arith_amd64.go -dispatch ../select_amd64.go -pkg kernel
+//go:generate go -C gen run . -out ../arith_amd64.s -stubs ../arith_amd64.go -dir .. -pkg kernel
 
 type op uint8
 
