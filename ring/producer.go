@@ -28,7 +28,7 @@ func (p *Producer) Reserve(n int) []byte {
 			return nil
 		}
 	}
-	return p.lines[p.offset(p.position)+stampSize:][:n:n]
+	return p.lines[p.position&(p.capacity-1)+stampSize:][:n:n]
 }
 
 // Commit hands the consumer the first n bytes of the last reservation.

@@ -85,10 +85,15 @@ func (b *bands) fold(t *Team) bool {
 		out, ok = t.room(second, dst, p.n)
 	}
 	// Only the first item comes even if it is empty.
-	if needed := p.n > 0 || b.folded == 0; !ok || needed && !t.collect(t.everyone, b.folded, p) {
+	needed := p.n > 0 || b.folded == 0
+	if !ok || needed && !t.collect(t.everyone, b.folded, p) {
 		return false
-	} else if needed {
+	}
+	if needed && dst == nil {
 		t.combine(out)
+	} else if needed { // the operator's stores would each fetch their line from a reader's cache, and a copy's do not
+		t.combine(dst)
+		t.stow(out, dst)
 	}
 	if b.shows {
 		t.forward(second, p.n)
@@ -96,7 +101,6 @@ func (b *bands) fold(t *Team) bool {
 	if b.folded++; b.folded < b.pieces.count {
 		t.took(first, b.folded)
 	}
-	place(dst, out)
 	return true
 }
 

@@ -8,6 +8,9 @@ var Limits = struct {
 	// Fold bounds the bytes that a member reads when it folds all the operands itself. Below it the
 	// repeated arithmetic costs less than waiting for others to share it.
 	Fold int
+	// CrowdedFold replaces Fold where ranks take turns on CPUs, and each further hop costs a round of turns.
+	// A quarter of it applies if every member folds every operand.
+	CrowdedFold int
 	// PairFold is the longest Allreduce that two members both fold. They move as much data as in bands, in one hop.
 	PairFold int
 	// Climb bounds the bytes that the summit of a tree folds. More would take it longer than a chain takes to fill.
@@ -35,12 +38,13 @@ var Limits = struct {
 }{
 	Hop:          inlineSize,
 	Fold:         4 << 10,
-	PairFold:     128 << 10,
+	CrowdedFold:  512 << 10,
+	PairFold:     16 << 10,
 	Climb:        128 << 10,
 	Spread:       4 << 10,
 	BoardFan:     64,
 	MessageFan:   4,
-	LeastPiece:   2 << 10,
+	LeastPiece:   8 << 10,
 	PiecesPerL2:  32,
 	WindowsPerL2: 2,
 	LeastLoan:    8 << 10,
@@ -89,13 +93,24 @@ func (t *Team) choose() algorithm {
 		return t.deal.start(t)
 	case !k.reduces:
 		return t.share.start(t)
-	case t.across(c), total-int(c.header.length) <= Limits.Fold,
+	case t.across(c), total-int(c.header.length) <= t.longestFold(),
 		members == 2 && (c.Kind == Reduce || c.Kind == Allreduce && len(c.Src) <= Limits.PairFold):
 		return t.fold.start(t)
 	case k.flow == upwards:
 		return t.chain.start(t)
 	default:
 		return t.bands.start(t)
+	}
+}
+
+func (t *Team) longestFold() int {
+	switch {
+	case !t.crowded:
+		return Limits.Fold
+	case kinds[t.header.kind].flow == amongAll:
+		return max(Limits.CrowdedFold/4, Limits.Fold)
+	default:
+		return max(Limits.CrowdedFold, Limits.Fold)
 	}
 }
 

@@ -13,7 +13,13 @@ func (t *Team) cutAmong(length, unit, sideBySide int) pieces {
 	if length <= Limits.LeastPiece {
 		return pieces{length, length, 1}
 	}
-	size := max(min(length/4, t.longestPiece(sideBySide))&^(lineSize-1), Limits.LeastPiece)
+	size := max(length/4&^(lineSize-1), Limits.LeastPiece)
+	if t.flat && kinds[t.header.kind].flow == amongAll {
+		size = length // all are writing, so none is waiting for the first piece
+	}
+	if longest := t.longestPiece(sideBySide) &^ (lineSize - 1); size > longest {
+		size = max(longest, Limits.LeastPiece/4)
+	}
 	size = max(size-size%unit, unit)
 	return pieces{length, size, (length + size - 1) / size}
 }

@@ -16,6 +16,8 @@ type Member struct {
 	Local    int   // its rank in this segment, or -1 if it is in another
 	Segment  int32 // is equal for members that share one
 	Location topo.Location
+	Core     int32
+	Crowded  bool
 	Seat     Seat
 }
 
@@ -57,6 +59,8 @@ type Team struct {
 	routes      *topo.Routes
 	neighbours  struct{ in, out []int32 }
 
+	crowded    bool
+	mates      []int32
 	flat       bool
 	tree       *tree
 	longestHop int64
@@ -115,6 +119,7 @@ func NewTeam(host *Host, wire Wire, members []Member, rank, split int) *Team {
 	if t.inter, t.own, t.remote = split > 0, t.everyone[split:], t.everyone[:split]; rank < split {
 		t.own, t.remote = t.remote, t.own
 	}
+	t.findMates()
 	t.flat, t.longestHop, t.l2Size = t.isFlat(), -1, host.segment.L2Size()
 	if t.mirrored != nil {
 		t.l2Size = commonL2Size
@@ -145,6 +150,9 @@ func (t *Team) Start(c *Call, spins int) (done bool) {
 		t.algorithm = t.hop.start(t, c)
 		if t.number-t.reclaimed == slotCount {
 			t.reclaimNext(true, false) // for the next call, while the line is on its way
+		}
+		if spins == 0 && c.Mode != Nonblocking && t.lastOfMates(c) {
+			spins = pollsPerTurn * (len(t.mates) + 1)
 		}
 		if t.hop.arrived(t, spins) {
 			t.stepping = true

@@ -27,7 +27,7 @@ var Tunings = []Tuning{
 func small() {
 	l := &coll.Limits
 	l.LeastPiece, l.PiecesPerL2, l.WindowsPerL2, l.LeastLoan, l.Unreclaimed = smallPiece, 8192, 2048, smallPiece, 1<<10
-	l.Climb, l.Spread = 0, 0
+	l.Climb, l.Spread, l.CrowdedFold, l.PairFold = 0, 0, 0, 0
 }
 
 func deep(climb int) {

@@ -61,7 +61,9 @@ func (c *Comm) open(all []member, index, split int) {
 	team := make([]coll.Member, len(all))
 	var numbers numbering
 	for i, m := range all {
-		if team[i] = (coll.Member{Local: m.peer.local, Location: numbers.location(m.peer), Seat: m.seat}); m.peer.guest != nil {
+		place := &m.peer.card.place
+		team[i] = coll.Member{Local: m.peer.local, Location: numbers.location(m.peer), Core: place.Core, Crowded: place.Crowded, Seat: m.seat}
+		if m.peer.guest != nil {
 			team[i].Local, team[i].Segment = -1, number(&numbers.segments, m.peer.card.segment)
 			c.severalJobs = c.severalJobs || m.peer.card.job != e.card().job
 		}

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"github.com/shmpi/shmpi/internal/kernel"
 	"github.com/shmpi/shmpi/internal/link"
 	"github.com/shmpi/shmpi/internal/match"
 )
@@ -20,7 +21,9 @@ func (p *Peer) receive(awaited *request) bool {
 			return false
 		}
 		if err == nil {
-			err = p.deliver(f, payload)
+			if !p.deliverAtOnce(f, payload) {
+				err = p.deliver(f, payload)
+			}
 			p.link.Done()
 		}
 		if err != nil {
@@ -33,6 +36,23 @@ func (p *Peer) receive(awaited *request) bool {
 		}
 	}
 	e.nudgeSleeper() // no bell rings for frames that a link has already taken from its socket
+	return true
+}
+
+// deliverAtOnce is the short path: a whole message, for the oldest receive, which names this peer and needs nothing but a copy.
+func (p *Peer) deliverAtOnce(f *link.Frame, payload []byte) bool {
+	c := e.contexts.find(f.Context)
+	if f.Kind != eager || int(f.Length) != len(payload) || p.filling != nil || c == nil || c.receives.Empty() {
+		return false
+	}
+	r := c.receives.Oldest()
+	if r.peer != p || r.tag != int(f.Tag) || f.Tag < 0 || f.Type != r.elem.Code || r.appends || len(payload) > len(r.buf) {
+		return false
+	}
+	c.withdraw(r)
+	r.length, r.target = len(payload), r.buf[:len(payload)]
+	kernel.Copy(r.target, payload)
+	r.end(nil)
 	return true
 }
 

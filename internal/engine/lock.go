@@ -15,12 +15,13 @@ import (
 // Unlock cannot then know of waiters, so one of them polls, and the others queue behind it.
 type lock struct {
 	held   atomic.Uint64
-	wanted atomic.Bool // by the first in the queue, whom newcomers must not starve
+	wanted atomic.Uint64 // 2 while the first in the queue polls, whom newcomers must not starve
 	queue  sync.Mutex
 }
 
 func (l *lock) Lock() {
-	if l.wanted.Load() || !l.held.CompareAndSwap(0, 1) {
+	// held is never 2, so this fails if the lock is wanted. With two conditions, Lock would not be inlined.
+	if !l.held.CompareAndSwap(l.wanted.Load(), 1) {
 		l.wait()
 	}
 }
@@ -28,7 +29,7 @@ func (l *lock) Lock() {
 func (l *lock) wait() {
 	const eagerTries, pause = 1000, 50 * time.Microsecond
 	l.queue.Lock()
-	l.wanted.Store(true)
+	l.wanted.Store(2)
 	for tries := 0; l.held.Load() != 0 || !l.held.CompareAndSwap(0, 1); tries++ {
 		if tries < eagerTries {
 			runtime.Gosched()
@@ -36,7 +37,7 @@ func (l *lock) wait() {
 			time.Sleep(pause)
 		}
 	}
-	l.wanted.Store(false)
+	l.wanted.Store(0)
 	l.queue.Unlock()
 }
 

@@ -66,7 +66,9 @@ func WaitAll(handles []Request) (first *fault.Failure) {
 				e.linger(context.Background(), h)
 			}
 		}
-		if _, failure := h.take(); first == nil {
+		if h.active() && h.r.err == nil {
+			h.r.recycle()
+		} else if _, failure := h.take(); first == nil {
 			first = failure
 		}
 	}

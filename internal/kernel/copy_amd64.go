@@ -15,19 +15,31 @@ var fastRepMovs = cpuid.CPU.Has(cpuid.ERMS) || cpuid.CPU.Has(cpuid.FSRM)
 // It uses REP MOVSB where that is fast, which writes whole lines without first
 // fetching them from the core that read them last. Unlike copy, it never turns
 // to non-temporal stores.
-func Copy(dst, src []byte) { copyFrom(leastRepMovs, dst, src) }
+func Copy(dst, src []byte) {
+	if len(src) < leastRepMovs {
+		copy(dst, src)
+	} else {
+		copyLong(dst, src)
+	}
+}
 
 // Overwrite is Copy to lines that another core has in its cache.
-func Overwrite(dst, src []byte) { copyFrom(leastRepMovsOverShared, dst, src) }
+func Overwrite(dst, src []byte) {
+	if len(src) < leastRepMovsOverShared {
+		copy(dst, src)
+	} else {
+		copyLong(dst, src)
+	}
+}
 
-func copyFrom(least int, dst, src []byte) {
+func copyLong(dst, src []byte) {
 	n := min(len(dst), len(src))
 	switch {
 	case n > maxRun:
 		for at := 0; at < n; at += maxRun {
 			Copy(dst[at:min(at+maxRun, n)], src[at:])
 		}
-	case n >= least && fastRepMovs:
+	case n >= leastRepMovsOverShared && fastRepMovs:
 		repMovs(&dst[0], &src[0], n)
 	default:
 		copy(dst, src)

@@ -3,6 +3,7 @@ package launch
 import (
 	"fmt"
 	"os"
+	"slices"
 
 	"github.com/shmpi/shmpi/affinity"
 	"github.com/shmpi/shmpi/internal/segment"
@@ -115,4 +116,15 @@ func Here() segment.Place {
 		}
 	}
 	return segment.Place{Package: -1, NUMA: -1, L3: -1, Core: -1, Node: -1}
+}
+
+// startingOrder goes round the CPUs, so that ranks which share one do not all start while the others are idle.
+func (l *Layout) startingOrder() []int {
+	order, turn, seen := make([]int, len(l.Placements)), make([]int, len(l.Placements)), map[int]int{}
+	for i, p := range l.Placements {
+		order[i], turn[i] = i, seen[p.CPUs[0]]
+		seen[p.CPUs[0]]++
+	}
+	slices.SortStableFunc(order, func(a, b int) int { return turn[a] - turn[b] })
+	return order
 }

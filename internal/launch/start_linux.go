@@ -16,17 +16,18 @@ import (
 // An opener starts forwarding a new pipe for one of plan.Streams, and returns the rank's end too.
 type opener func(rank int, name string) (s *stream, writeEnd int, err error)
 
-// start starts the ranks in order, until one cannot be or a signal comes. It calls catchUp before
+// start starts the ranks, until one cannot be or a signal comes. It calls catchUp before
 // each, and needs a locked thread. Rank 0 gets stdin, unless that is nil.
 func (c *crew) start(stdin *os.File, open opener, catchUp func()) {
-	n, err := c.startAll(stdin, open, catchUp)
+	order := c.layout.startingOrder()
+	n, err := c.startAll(order, stdin, open, catchUp)
 	if err != nil {
 		c.Broken(err)
 	} else if n == len(c.hands) {
 		c.reporter <- event{Kind: started}
 	}
-	for _, rank := range c.plan.Ranks[n:] {
-		c.note(event{Kind: exited, Rank: rank, Late: true})
+	for _, i := range order[n:] {
+		c.note(event{Kind: exited, Rank: c.plan.Ranks[i], Late: true})
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -34,7 +35,7 @@ func (c *crew) start(stdin *os.File, open opener, catchUp func()) {
 	c.checkDone()
 }
 
-func (c *crew) startAll(stdin *os.File, open opener, catchUp func()) (n int, err error) {
+func (c *crew) startAll(order []int, stdin *os.File, open opener, catchUp func()) (n int, err error) {
 	null, err := os.Open(os.DevNull)
 	if err != nil {
 		return 0, err
@@ -51,9 +52,10 @@ func (c *crew) startAll(stdin *os.File, open opener, catchUp func()) (n int, err
 	}()
 
 	envs := make([][]string, len(c.plan.Programs))
-	for i, rank := range c.plan.Ranks {
+	for n, i := range order {
+		rank := c.plan.Ranks[i]
 		if catchUp(); c.ending || c.interrupted {
-			return i, nil
+			return n, nil
 		}
 		app := c.plan.app(rank)
 		program := &c.plan.Programs[app]
@@ -69,7 +71,7 @@ func (c *crew) startAll(stdin *os.File, open opener, catchUp func()) (n int, err
 			input = stdin
 		}
 		if err := c.startOne(i, program, envs[app], int(input.Fd()), open); err != nil {
-			return i, startFailure(rank, program, err)
+			return n, startFailure(rank, program, err)
 		}
 	}
 	return len(c.hands), nil

@@ -16,7 +16,7 @@ const (
 
 // pieceSize is how much of a message of this length goes into one chunk. Even a
 // shortish one is cut up, so that the receiver copies while the sender does.
-func pieceSize(length int) int { return min(max(length/4&^(Whole-1), Whole), chunkSize) }
+func pieceSize(length int) int { return min(max(length/4&^(Whole-1), 2*Whole), chunkSize) }
 
 // A loan is a chunk that is free again once the receiver has passed position in the ring.
 type loan struct {

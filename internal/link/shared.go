@@ -87,7 +87,7 @@ func (s *Shared) Put(f *Frame, payload []byte) (n int, ok bool, err error) {
 	if record == nil {
 		return 0, false, nil
 	}
-	copy(record[frameSize:], payload)
+	kernel.Overwrite(record[frameSize:], payload)
 	*segment.View[Frame](record) = *f
 	s.commit(len(record))
 	// In a stream each commit would wait for its line. The reader is polling the next one, so claim the one after.

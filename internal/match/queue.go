@@ -92,6 +92,9 @@ type Queue[T any] struct {
 // Empty reports whether the queue has no entry.
 func (q *Queue[T]) Empty() bool { return q.all.first == nil }
 
+// Oldest is the owner of the oldest entry, which exists.
+func (q *Queue[T]) Oldest() T { return q.all.first.Owner }
+
 // Push adds e as the newest entry.
 func (q *Queue[T]) Push(e *Entry[T]) {
 	q.arrivals++
