@@ -30,19 +30,20 @@ func startProcess(program *Program, env []string, stdin, stdout, stderr int) (*p
 	}
 	// Only its controlling terminal answers this. A child that gives that up may read it from the background.
 	_, notTerminal := unix.IoctlGetUint32(stdin, unix.TIOCGSID)
-	pidfd := -1
 	var err error
 	p.pid, err = syscall.ForkExec(program.Path, program.Args, &syscall.ProcAttr{
 		Dir:   program.Dir,
 		Env:   env,
 		Files: []uintptr{uintptr(stdin), uintptr(stdout), uintptr(stderr)},
-		Sys:   &syscall.SysProcAttr{Setpgid: true, Noctty: notTerminal == nil, Pdeathsig: syscall.SIGKILL, PidFD: &pidfd},
+		Sys:   &syscall.SysProcAttr{Setpgid: true, Noctty: notTerminal == nil, Pdeathsig: syscall.SIGKILL},
 	})
 	if err != nil {
 		closeAll(p.tripwire[:]...)
 		return nil, err
 	}
-	err = errors.Join(join.KillOnHangup(p.tripwire[0], -p.pid), join.KillOnHangup(p.tripwire[1], -p.pid))
+	// The child is not yet reaped, so the number is still its own. CLONE_PIDFD would do too, but emulators refuse it.
+	pidfd, err := unix.PidfdOpen(p.pid, 0)
+	err = errors.Join(os.NewSyscallError("pidfd_open", err), join.KillOnHangup(p.tripwire[0], -p.pid), join.KillOnHangup(p.tripwire[1], -p.pid))
 	if err == nil {
 		err = os.NewSyscallError("pidfd", unix.SetNonblock(pidfd, true))
 	}
