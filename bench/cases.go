@@ -67,6 +67,8 @@ var cases = []*benchCase{
 		ranks: 2, named: true, buffers: oneEach, run: tlsLatency, rate: byteRate},
 	{name: "tlsbandwidth", about: "bandwidth on the same",
 		ranks: 2, named: true, buffers: windowEach, run: tlsBandwidth, rate: byteRate},
+	{name: "ends", about: "latency between the first rank and the last, while all others wait",
+		ranks: 2, named: true, buffers: oneEach, run: ends, rate: byteRate},
 	{name: "child", about: "latency between rank 0 and a process that it has spawned",
 		ranks: 1, named: true, buffers: oneEach, run: childLatency, rate: byteRate},
 	{name: "spawn", about: "rank 0 spawns 2 ranks, sends each a word, and disconnects",

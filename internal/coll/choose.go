@@ -24,8 +24,8 @@ var Limits = struct {
 	Flat bool
 	// LeastPiece is the shortest piece of a pipeline. A shorter one does not pay for its stamp's cache miss.
 	LeastPiece int
-	// PiecesPerL2 sets the longest piece, as a fraction of the L2 cache. A piece is then
-	// still in the L1 cache when it is used for the second time.
+	// PiecesPerL2 sets the longest piece, as a fraction of the L2 cache. Longer pieces
+	// mean fewer stamps, and this still leaves a stage room for four.
 	PiecesPerL2 int
 	// WindowsPerL2 sets how far a writer may run ahead, so that its stage stays in the L2 cache.
 	WindowsPerL2 int
@@ -45,7 +45,7 @@ var Limits = struct {
 	BoardFan:     64,
 	MessageFan:   4,
 	LeastPiece:   8 << 10,
-	PiecesPerL2:  32,
+	PiecesPerL2:  8,
 	WindowsPerL2: 2,
 	LeastLoan:    8 << 10,
 	Unreclaimed:  64 << 10,

@@ -24,6 +24,10 @@ const (
 	// one that does not yield back; sleeping is then quicker, because the kernel favours a task that wakes.
 	sharedYield = 3 * time.Microsecond
 	hoggedYield = time.Millisecond
+	// A crowded rank spins like any other once loneYields in a row have each come back within
+	// emptyYield, which shows that the ranks it takes turns with are asleep.
+	emptyYield = time.Microsecond
+	loneYields = 64
 	// hoggedWaits is how many waits skip the second stage after that.
 	hoggedWaits = 8
 	// yieldsPerGosched: Gosched may wake an idle thread, so a lone waiter goes easy on it.
@@ -38,6 +42,7 @@ type waiting struct {
 	parked   waiterList
 	spare    []*waiter
 	crowded  bool // the launcher put other ranks on this CPU
+	lone     int  // empty yields in a row
 	shared   bool // the last yield ran another process
 	hogged   int  // waits left that skip the second stage
 	refusals uint // of Test and Iprobe
@@ -73,7 +78,7 @@ func (w *waiter) unpark() {
 }
 
 func (e *engine) spins() int {
-	if e.crowded || e.shared {
+	if e.shared || e.crowded && e.lone < loneYields {
 		return 0
 	}
 	return spinPolls
@@ -194,6 +199,9 @@ func (e *engine) yieldUntil(w *waiter, over func() bool) bool {
 		before := now
 		now = time.Since(epoch)
 		e.mu.Lock()
+		if e.lone++; now-before > emptyYield {
+			e.lone = 0
+		}
 		if e.shared = now-before > sharedYield; now-before > hoggedYield {
 			e.hogged = hoggedWaits
 		}
