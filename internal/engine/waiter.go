@@ -41,11 +41,13 @@ type waiting struct {
 	asleep   bool // the driver is, on the bell
 	parked   waiterList
 	spare    []*waiter
-	crowded  bool // the launcher put other ranks on this CPU
-	lone     int  // empty yields in a row
-	shared   bool // the last yield ran another process
-	hogged   int  // waits left that skip the second stage
-	refusals uint // of Test and Iprobe
+	crowded  bool          // the launcher put other ranks on this CPU
+	lone     int           // empty yields in a row
+	shared   bool          // the last yield ran another process
+	back     time.Duration // when the last yield or sleep ended
+	turn     time.Duration // how long the rank has lately run at a stretch
+	hogged   int           // waits left that skip the second stage
+	refusals uint          // of Test and Iprobe
 }
 
 // A waiter is a goroutine that waits until one of its requests is done.
@@ -199,12 +201,7 @@ func (e *engine) yieldUntil(w *waiter, over func() bool) bool {
 		before := now
 		now = time.Since(epoch)
 		e.mu.Lock()
-		if e.lone++; now-before > emptyYield {
-			e.lone = 0
-		}
-		if e.shared = now-before > sharedYield; now-before > hoggedYield {
-			e.hogged = hoggedWaits
-		}
+		e.yielded(before, now)
 		for spins := e.spins() / 4; !w.ready; spins-- {
 			if e.progress(w.requests[0].r); w.ready || spins <= 0 {
 				break
@@ -226,6 +223,22 @@ func (e *engine) yieldUntil(w *waiter, over func() bool) bool {
 		if now-since > patience {
 			return false
 		}
+	}
+}
+
+// yielded learns from the length of a yield who else wants this CPU.
+func (e *engine) yielded(from, to time.Duration) {
+	away, usual := to-from, hoggedYield
+	if e.lone++; away > emptyYield {
+		e.lone = 0
+	}
+	if e.crowded {
+		// Ranks that work as long as this one make a yield long too, and sleeping would only add to that.
+		e.turn, e.back = max(from-e.back, e.turn-e.turn/8), to
+		usual += e.turn * time.Duration(4*len(e.neighbours))
+	}
+	if e.shared = away > sharedYield; away > usual {
+		e.hogged = hoggedWaits
 	}
 }
 
@@ -261,7 +274,7 @@ func (e *engine) sleep(ctx context.Context, w *waiter) {
 		runtime.Gosched() // or a runnable goroutine would wait until the runtime notices that this thread is blocked
 		e.me.Bell.Sleep()
 		e.mu.Lock()
-		e.asleep = false
+		e.asleep, e.back = false, time.Since(epoch)
 		if !w.ready {
 			e.progress(w.requests[0].r)
 		}
