@@ -3,7 +3,7 @@ package coll
 // Limits holds every threshold that chooses between algorithms or sizes their pieces. All members must have
 // the same. Only tests change it, before they make a communicator, to reach each path with little data.
 var Limits = struct {
-	// Hop is the longest operand that goes in the slot's own line.
+	// Hop is the longest operand of a hop, which Fold bounds too unless it fits in the slot's own line.
 	Hop int
 	// Fold bounds the bytes that a member reads when it folds all the operands itself. Below it the
 	// repeated arithmetic costs less than waiting for others to share it.
@@ -36,8 +36,8 @@ var Limits = struct {
 	// Boards is how many communicators of a rank have shared slots. Further ones use messages.
 	Boards int
 }{
-	Hop:          inlineSize,
-	Fold:         4 << 10,
+	Hop:          baySize,
+	Fold:         8 << 10,
 	CrowdedFold:  512 << 10,
 	PairFold:     16 << 10,
 	Climb:        128 << 10,

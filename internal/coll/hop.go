@@ -2,31 +2,40 @@ package coll
 
 import "github.com/shmpi/shmpi/internal/kernel"
 
-// A hop is a whole call in one line: each member posts its operand in its slot, and
+// A hop is a whole call in one step: each member posts its operand in its slot or its annex, and
 // works out its result straight from the slots of its sources. It needs a board for every member.
 //
-// Cost: one line written, and one read for each source.
+// Cost: the operand written once, and read once by each member that needs it; up to 32 bytes, that is one line.
 type hop struct {
 	call     uint64
 	from, to int // the sources are a range of members
+	annexed  bool
 	next     int // the first that has not been seen
 }
 
 // hops reports whether a call is a hop.
 func (t *Team) hops(c *Call) bool {
-	k, n := &kinds[c.Kind], c.header.length
-	if k.deals {
-		n *= int64(len(t.members))
+	return t.hopLength(c) <= t.longestHop && !kinds[c.Kind].varied && c.Kind != Refused && !t.across(c)
+}
+
+func (t *Team) hopLength(c *Call) int64 {
+	if kinds[c.Kind].deals {
+		return c.header.length * int64(len(t.members))
 	}
-	return n <= t.longestHop && !k.varied && c.Kind != Refused && !t.across(c)
+	return c.header.length
 }
 
 func (h *hop) start(t *Team, c *Call) algorithm {
 	s := t.slot(first)
+	if h.annexed = t.hopLength(c) > inlineSize; h.annexed && len(c.Src) > 0 {
+		if t.putInAnnex(s, c.Src); t.err != nil {
+			return nothing{}
+		}
+	}
 	s.header, s.depth = c.header, 0
 	if len(c.Src) == 8 { // spares a call between the stores, during which a reader would take the line away
 		*(*[8]byte)(s.payload[:]) = [8]byte(c.Src)
-	} else if len(c.Src) > 0 {
+	} else if len(c.Src) > 0 && !h.annexed {
 		copy(s.payload[:], c.Src)
 	}
 	// Pairs with the load in hop.arrived. No count has bit 31, so the sum is the call's number; but it makes that load
@@ -105,6 +114,9 @@ func (h *hop) deliver(t *Team, c *Call) {
 func (h *hop) operand(t *Team, c *Call, r, n int) []byte {
 	if r == t.rank {
 		return c.Src[c.skip:][:n]
+	}
+	if h.annexed {
+		return t.bayOf(r)[c.skip:][:n]
 	}
 	return t.members[r].board.slot(first, t.number).payload[c.skip:][:n]
 }

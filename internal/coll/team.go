@@ -26,6 +26,7 @@ type member struct {
 	board    *board  // nil until first read, and for good if there is a mirror
 	mirror   *mirror // stands in for the board of a member that only messages reach
 	finished uint64  // a call that it is known to have finished
+	annex    []byte  // nil until first read
 	lentIn   uint64  // the last call in which this rank read its buffer
 }
 
@@ -84,6 +85,7 @@ type Team struct {
 
 	uses      [slotCount]use
 	reclaimed uint64 // the last call whose readers have all finished it
+	annex     segment.Block
 	staged    int
 	holder    bool // listed in host.holders
 	closed    bool
@@ -124,7 +126,7 @@ func NewTeam(host *Host, wire Wire, members []Member, rank, split int) *Team {
 	if t.mirrored != nil {
 		t.l2Size = commonL2Size
 	} else if t.flat {
-		t.longestHop = int64(Limits.Hop)
+		t.longestHop = int64(min(Limits.Hop, max(Limits.Fold/max(len(members)-1, 1), inlineSize)))
 	}
 	return t
 }
@@ -154,10 +156,12 @@ func (t *Team) Start(c *Call, spins int) (done bool) {
 		if spins == 0 && c.Mode != Nonblocking && t.lastOfMates(c) {
 			spins = pollsPerTurn * (len(t.mates) + 1)
 		}
-		if t.hop.arrived(t, spins) {
+		if t.err == nil && t.hop.arrived(t, spins) {
 			t.stepping = true
 			t.hop.deliver(t, c)
-			t.stepping = false
+			if t.stepping = false; t.err != nil {
+				return false
+			}
 			// This wakes nobody. A member that waits for its slot back is in
 			// a later call, and is woken when this one enters that call too.
 			kernel.StoreRelease(&t.board.finished, t.number)
@@ -367,6 +371,10 @@ func (t *Team) dissolve() bool {
 }
 
 func (t *Team) unstageAll() {
+	if t.annex.Mem != nil {
+		t.host.heap.Give(t.annex)
+		t.annex = segment.Block{}
+	}
 	for i := 0; t.staged > 0; i++ {
 		if stage := &t.uses[i/int(lanes)].stages[i%int(lanes)]; stage.Mem != nil {
 			t.host.unstage(t, stage)
