@@ -163,6 +163,9 @@ func (p *Peer) flush() bool {
 
 // emit reports whether all of the outbox's first request has gone out.
 func (p *Peer) emit(r *request) bool {
+	if r.frame.Kind == eager && p.segment == nil && e.me.Knocked() {
+		return false // the news may be that p is full, and a long backlog would otherwise all go out first
+	}
 	if r.frame.Kind == eager && (p.full || p.member.Full()) {
 		r.frame.Kind = offer
 	}

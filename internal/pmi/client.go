@@ -123,5 +123,6 @@ func (c *Client) Leave() {
 // Fail ends the job. The protocol has no room for the message, so it goes to standard error.
 func (c *Client) Fail(code int, message string) {
 	fmt.Fprintf(os.Stderr, "%s: rank %d: %s\n", os.Args[0], c.Rank, strings.TrimPrefix(message, fmt.Sprintf("rank %d: ", c.Rank)))
+	drainOutput()
 	_, _ = fmt.Fprintf(c.conn, "cmd=abort exitcode=%d\n", code) // the exit says the same
 }
