@@ -1,0 +1,158 @@
+package datatype
+
+import (
+	"bytes"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"testing"
+)
+
+// A trial is an array of a random type in memory, with guard bytes on either side.
+type trial struct {
+	generator
+	typ    *Type
+	count  int
+	array  model
+	mem    []byte
+	origin int // the index in mem of base, which may lie outside it
+	base   uintptr
+}
+
+func TestRandomTypesAgreeWithTheirTypeMaps(t *testing.T) {
+	const guard = 32
+	for seed := range uint64(4000) {
+		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
+			c := trial{generator: generator{rand.New(rand.NewPCG(seed, 0))}}
+			var m model
+			c.typ, m = c.nested(1 + c.IntN(4))
+			checkDescription(t, c.typ, m)
+
+			c.count = c.length()
+			c.array.put(0, c.count, m)
+			lower, extent := c.array.trueBounds()
+			c.mem, c.base = mapped(t, extent+2*guard)
+			c.origin = guard - lower
+			c.base += uintptr(c.origin)
+			copy(c.mem, c.noise(len(c.mem)))
+
+			c.checkElements(t)
+			c.checkView(t)
+			c.checkPacking(t)
+			c.checkExternal(t)
+		})
+	}
+}
+
+func (g generator) noise(n int) []byte {
+	b := make([]byte, n)
+	for i := range b {
+		b[i] = byte(g.Uint32())
+	}
+	return b
+}
+
+func pair(lower, extent int) [2]int { return [2]int{lower, extent} }
+
+func checkDescription(t *testing.T, typ *Type, m model) {
+	if got, want := typ.Size(), len(m.offsets()); got != want {
+		t.Fatalf("size is %d, want %d", got, want)
+	}
+	if got, want := pair(typ.Bounds()), pair(m.bounds()); got != want {
+		t.Fatalf("bounds are %v, want %v", got, want)
+	}
+	if got, want := pair(typ.TrueBounds()), pair(m.trueBounds()); got != want {
+		t.Fatalf("true bounds are %v, want %v", got, want)
+	}
+	var uniform *Type
+	if len(m.entries) > 0 && !slices.ContainsFunc(m.entries, func(e entry) bool { return e.basic != m.entries[0].basic }) {
+		uniform = m.entries[0].basic
+	}
+	if typ.Uniform() != uniform {
+		t.Errorf("Uniform is %p, want %p", typ.Uniform(), uniform)
+	}
+}
+
+func (c *trial) checkElements(t *testing.T) {
+	length := 0
+	for i, e := range c.array.entries {
+		if n, whole := c.typ.Elements(length + e.basic.size - 1); n != i || whole != (e.basic.size == 1) {
+			t.Fatalf("a byte short of %d elements counts as %d, %t", i+1, n, whole)
+		}
+		length += e.basic.size
+		if n, whole := c.typ.Elements(length); n != i+1 || !whole {
+			t.Fatalf("Elements(%d) = %d, %t, want %d", length, n, whole, i+1)
+		}
+		if got := c.typ.Bytes(i + 1); got != length {
+			t.Fatalf("Bytes(%d) = %d, want %d", i+1, got, length)
+		}
+	}
+}
+
+func (c *trial) checkView(t *testing.T) {
+	offsets, run := c.array.offsets(), true
+	for i, at := range offsets {
+		run = run && at == offsets[0]+i
+	}
+	view, ok := c.typ.View(c.base, c.count)
+	switch {
+	case ok != run:
+		t.Errorf("View reports %t, want %t", ok, run)
+	case !run || len(offsets) == 0:
+		if view != nil {
+			t.Errorf("View has %d bytes, want nil", len(view))
+		}
+	case len(view) != len(offsets) || &view[0] != &c.mem[c.origin+offsets[0]]:
+		t.Error("View is not the array's memory")
+	}
+}
+
+func (c *trial) checkPacking(t *testing.T) {
+	offsets := c.array.offsets()
+	packed := make([]byte, len(offsets))
+	c.typ.Pack(packed, c.base, c.count)
+	for i, at := range offsets {
+		if packed[i] != c.mem[c.origin+at] {
+			t.Fatalf("packed byte %d is not the one at %d", i, at)
+		}
+	}
+	for _, n := range []int{len(offsets), c.IntN(len(offsets) + 1)} {
+		src, want := c.noise(n), slices.Clone(c.mem)
+		for i, b := range src {
+			want[c.origin+offsets[i]] = b
+		}
+		if c.typ.Unpack(c.base, c.count, src); !bytes.Equal(c.mem, want) {
+			t.Fatalf("memory is wrong after unpacking %d of %d bytes", n, len(offsets))
+		}
+	}
+}
+
+// checkExternal compares the array with its basic elements, converted one by one.
+func (c *trial) checkExternal(t *testing.T) {
+	var want []byte
+	for _, e := range c.array.entries {
+		element := make([]byte, e.basic.ExternalSize())
+		e.basic.PackExternal(element, c.base+uintptr(e.at), 1)
+		want = append(want, element...)
+	}
+	got := c.noise(c.count * c.typ.ExternalSize())
+	if c.typ.PackExternal(got, c.base, c.count); !bytes.Equal(got, want) {
+		t.Fatalf("external32 is %x, want %x", got, want)
+	}
+	for _, n := range []int{len(want), c.IntN(len(want) + 1)} {
+		src, before := c.noise(n), slices.Clone(c.mem)
+		c.typ.UnpackExternal(c.base, c.count, src)
+		after := slices.Clone(c.mem)
+		copy(c.mem, before)
+		for _, e := range c.array.entries {
+			if len(src) < e.basic.ExternalSize() {
+				break
+			}
+			e.basic.UnpackExternal(c.base+uintptr(e.at), 1, src)
+			src = src[e.basic.ExternalSize():]
+		}
+		if !bytes.Equal(after, c.mem) {
+			t.Fatalf("memory is wrong after unpacking %d of %d external bytes", n, len(want))
+		}
+	}
+}
