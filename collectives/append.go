@@ -48,7 +48,7 @@ func appending[T any](c *comm.Comm, op string, first, second coll.Kind, dst []T,
 	}
 	takes := first != coll.Gather || root == comm.Root || root == c.Rank() && !c.IsInter()
 	if err := checkAppending(first, dst, src, inner.Others(), takes); err != nil {
-		return dst, nil, runPart(c, op, refusal(err))
+		return dst, nil, runPart(c, op, coll.Refusal(err))
 	}
 	lengths := elem.Slice[int](inner.Scratch(8 * len(src)))
 	for i, part := range src {

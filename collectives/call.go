@@ -32,14 +32,6 @@ func start(c *comm.Comm, op string, call *coll.Call) comm.Request {
 	return comm.Request((*engine.Comm)(c).Icollective(op, call))
 }
 
-// A combiner is an Op that works on bytes. As a function type it fits in an interface without an allocation.
-type combiner[T any] Op[T]
-
-func (op combiner[T]) Combine(dst, lower, upper []byte) {
-	n := len(dst)
-	op(elem.Slice[T](dst[:n:n]), elem.Slice[T](lower[:n:n]), elem.Slice[T](upper[:n:n]))
-}
-
 // The functions that describe a call fill in one that stays on their caller's stack.
 
 func movement[T any](call *coll.Call, kind coll.Kind, dst, src []T, root int) *coll.Call {
@@ -50,7 +42,7 @@ func movement[T any](call *coll.Call, kind coll.Kind, dst, src []T, root int) *c
 func reduction[T any](call *coll.Call, kind coll.Kind, dst, src []T, op Op[T], root int) *coll.Call {
 	call.Kind, call.Type, call.Dst, call.Src, call.Root = kind, elem.Of[T](), elem.Bytes(dst), elem.Bytes(src), root
 	if op != nil {
-		call.Op = combiner[T](op)
+		call.Op = coll.Op[T](op)
 	}
 	return call
 }
@@ -67,16 +59,11 @@ func withParts[T any](call *coll.Call, dst, src [][]T) *coll.Call {
 	return call
 }
 
-// refusal takes a call's turn, and then fails it.
-func refusal(err error) *coll.Call {
-	return &coll.Call{Kind: coll.Refused, Type: elem.Byte, Parts: &coll.Parts{Err: err}}
-}
-
 // one reduces a single value. It does so in the communicator's own memory, so that v need not move to the heap.
 func one[T any](c *comm.Comm, name string, kind coll.Kind, v T, op Op[T]) (result T, err error) {
 	t := elem.Of[T]()
 	if t.Err != nil {
-		return result, run(c, name, refusal(t.Err))
+		return result, run(c, name, coll.Refusal(t.Err))
 	}
 	pair := elem.Slice[T]((*engine.Comm)(c).Scratch(2 * t.Size))
 	pair[0], pair[1] = result, v

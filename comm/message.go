@@ -55,12 +55,12 @@ func Sendrecv[T any](c *Comm, send []T, dest, sendTag int, recv []T, source, rec
 // Probe waits for the message that [Recv] would take, and describes it without receiving it.
 // If it cannot be received as T, the error is [ErrType], and the message stays.
 func Probe[T any](c *Comm, source, tag int) (Status, error) {
-	status, _, failure := c.inner().Probe(&engine.Transfer{Op: "Probe", Elem: elem.Of[T](), Rank: source, Tag: tag}, true)
-	return Status(status), opError(failure)
+	m, _, failure := c.inner().Probe(&engine.Transfer{Op: "Probe", Elem: elem.Of[T](), Rank: source, Tag: tag}, true)
+	return Status(m.Status), opError(failure)
 }
 
 // Iprobe is [Probe], but reports false at once if there is no such message yet.
 func Iprobe[T any](c *Comm, source, tag int) (Status, bool, error) {
-	status, found, failure := c.inner().Probe(&engine.Transfer{Op: "Iprobe", Elem: elem.Of[T](), Rank: source, Tag: tag}, false)
-	return Status(status), found, opError(failure)
+	m, found, failure := c.inner().Probe(&engine.Transfer{Op: "Iprobe", Elem: elem.Of[T](), Rank: source, Tag: tag}, false)
+	return Status(m.Status), found, opError(failure)
 }

@@ -11,8 +11,10 @@ import (
 	"github.com/shmpi/shmpi/info"
 	"github.com/shmpi/shmpi/internal/engine"
 	"github.com/shmpi/shmpi/internal/fault"
+	"github.com/shmpi/shmpi/internal/launch"
 	"github.com/shmpi/shmpi/internal/observe"
 	"github.com/shmpi/shmpi/internal/port"
+	"github.com/shmpi/shmpi/internal/process"
 )
 
 // OpenPort returns the name of a new port, at which this process can [Comm.Accept] other jobs.
@@ -34,10 +36,10 @@ func portAddress(hints *info.Info) (netip.AddrPort, error) {
 	if ip := engine.IP(); ip.IsValid() {
 		host = cmp.Or(host, ip.String())
 	}
-	if host = cmp.Or(host, os.Getenv(ipVariable)); host == "" {
+	if host = cmp.Or(host, os.Getenv(launch.IPVariable)); host == "" {
 		return netip.AddrPort{}, nil
 	}
-	ip, err := resolve(host)
+	ip, err := process.Resolve(host)
 	if err != nil {
 		return netip.AddrPort{}, fault.New(fault.Port, "cannot serve other hosts at %q: %v", host, err)
 	}

@@ -5,18 +5,16 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"net"
 	"os"
 	"sync/atomic"
 
 	"github.com/shmpi/shmpi/info"
 	"github.com/shmpi/shmpi/internal/engine"
 	"github.com/shmpi/shmpi/internal/fault"
-	"github.com/shmpi/shmpi/internal/join"
 	"github.com/shmpi/shmpi/internal/launch"
 	"github.com/shmpi/shmpi/internal/observe"
 	"github.com/shmpi/shmpi/internal/port"
+	"github.com/shmpi/shmpi/internal/process"
 	"github.com/shmpi/shmpi/internal/spawn"
 	"github.com/shmpi/shmpi/internal/value"
 )
@@ -76,7 +74,7 @@ func (c *Comm) spawn(ctx context.Context, op string, cmds []Command, root int) (
 			commands[i] = spawn.Command(cmd)
 		}
 		at, ipErr := portAddress(nil)
-		meeting, refusal := spawn.NewMeeting(ctx, commands, openSpawnChannel, at.Addr())
+		meeting, refusal := spawn.NewMeeting(ctx, commands, process.OpenSpawnChannel, at.Addr())
 		children, err = made(c.inner().Join(op, root, cmp.Or(refusal, ipErr), meeting))
 		meeting.Close(err == nil)
 		reasons = meeting.Reasons
@@ -88,7 +86,7 @@ func (c *Comm) spawn(ctx context.Context, op string, cmds []Command, root int) (
 }
 
 func (c *Comm) shareReasons(op string, reasons []string, root int) error {
-	all, failure := c.inner().AllgatherBytes(op, encode(reasons))
+	all, failure := c.inner().AllgatherBytes(op, value.Plain(reasons))
 	if failure != nil {
 		return opError(failure)
 	}
@@ -100,24 +98,6 @@ func (c *Comm) shareReasons(op string, reasons []string, root int) error {
 		}
 	}
 	return opError(c.inner().Failure(op, cmp.Or[error](err, failed)))
-}
-
-func openSpawnChannel() (io.ReadWriteCloser, error) {
-	job.Lock()
-	defer job.Unlock()
-	if l, ok := job.launcher.(shmrun); ok {
-		return l.Open(join.SpawnTopic)
-	}
-	if job.brood == nil {
-		brood, err := launch.NewBrood()
-		if err != nil {
-			return nil, err
-		}
-		job.brood = brood
-	}
-	ours, theirs := net.Pipe()
-	go job.brood.Serve(theirs)
-	return ours, nil
 }
 
 var parent atomic.Pointer[Comm]

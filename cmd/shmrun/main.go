@@ -11,11 +11,10 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"runtime/debug"
 	"slices"
-	"strings"
 	"syscall"
 
+	"github.com/shmpi/shmpi/internal/join"
 	"github.com/shmpi/shmpi/internal/launch"
 )
 
@@ -38,7 +37,7 @@ func run(args []string) error {
 	case s.help:
 		return show(os.Stdout, help())
 	case s.version:
-		return show(os.Stdout, "shmrun "+version()+"\n")
+		return show(os.Stdout, "shmrun "+join.Release()+"\n")
 	}
 
 	for _, note := range s.notes {
@@ -121,13 +120,6 @@ func runTraced(job *launch.Job, name string) error {
 	}
 	job.Trace = file
 	return cmp.Or(launch.Run(job), file.Close())
-}
-
-func version() string {
-	if build, ok := debug.ReadBuildInfo(); ok {
-		return strings.TrimSpace(build.Main.Version + " " + build.GoVersion)
-	}
-	return "(unknown)"
 }
 
 func show(to io.Writer, text string) error {

@@ -94,6 +94,15 @@ type Combiner interface {
 	Combine(dst, lower, upper []byte)
 }
 
+// An Op is the Combiner of a typed operator. As a function type it fits in an interface without an allocation.
+type Op[T any] func(dst, lower, upper []T)
+
+// Combine implements Combiner.
+func (op Op[T]) Combine(dst, lower, upper []byte) {
+	n := len(dst)
+	op(elem.Slice[T](dst[:n:n]), elem.Slice[T](lower[:n:n]), elem.Slice[T](upper[:n:n]))
+}
+
 // A Call is one member's arguments. Bcast has its buffer in both Dst and Src.
 type Call struct {
 	Kind     Kind
@@ -109,6 +118,9 @@ type Call struct {
 	header header
 	skip   int // the result comes from this offset in each operand
 }
+
+// Refusal returns a call that takes its turn, and then fails with err.
+func Refusal(err error) *Call { return &Call{Kind: Refused, Type: elem.Byte, Parts: &Parts{Err: err}} }
 
 // Parts are the arguments that have an entry for each rank or neighbour.
 type Parts struct {

@@ -69,7 +69,7 @@ func (p *Peer) deliver(f *link.Frame, payload []byte) error {
 		return p.onMore(payload)
 	case more:
 		return p.onMore(payload)
-	case offer, grant, placed, taken:
+	case offer, grant, placed, taken, recall, recalled:
 		return p.onTerms(f, payload)
 	case data:
 		return p.onData(payload)
@@ -109,6 +109,11 @@ func (p *Peer) onTerms(f *link.Frame, payload []byte) error {
 		return nil
 	case f.Kind == grant:
 		return p.onGrant(t)
+	case f.Kind == recall:
+		p.onRecall(f.Context, t.ticket)
+		return nil
+	case f.Kind == recalled:
+		return p.onRecalled(t.ticket)
 	default:
 		return p.onWord(f.Kind, t)
 	}
@@ -137,13 +142,7 @@ func (p *Peer) arrive(f *link.Frame, length int) *request {
 	e.account(envelopeCost + cap(m.buf))
 	c.messages.Push(&m.entry)
 	if len(c.probes) > 0 {
-		c.endProbes(func(r *request) bool {
-			found := r.pattern().Takes(key)
-			if found {
-				r.describe(m)
-			}
-			return found
-		})
+		c.showProbes(m)
 	}
 	return m
 }

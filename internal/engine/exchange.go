@@ -15,10 +15,12 @@ func allgather[T any](c *Comm, op string, mine T) ([]T, *fault.Failure) {
 		return nil, c.Usable(op)
 	}
 	all := make([]T, len(c.all))
+	return all, c.Collective(op, gathering(c, all, mine))
+}
+
+func gathering[T any](c *Comm, all []T, mine T) *coll.Call {
 	all[c.index] = mine
-	return all, c.Collective(op, &coll.Call{
-		Kind: coll.Allgather, Mode: coll.Creating, Type: elem.Byte, Dst: elem.Bytes(all), Src: elem.Bytes(all[c.index:][:1]),
-	})
+	return &coll.Call{Kind: coll.Allgather, Mode: coll.Creating, Type: elem.Byte, Dst: elem.Bytes(all), Src: elem.Bytes(all[c.index:][:1])}
 }
 
 // AllgatherBytes gives every member the bytes of each.

@@ -60,8 +60,7 @@ func (c *Comm) discardMessages() {
 		c.shadow.discardMessages()
 	}
 	for m := range c.messages.All() {
-		c.messages.Remove(&m.entry)
-		e.account(-envelopeCost - cap(m.buf))
+		c.unlist(m)
 		if p := m.peer; p.filling == m {
 			p.filling = m.standIn(hearing)
 		} else if m.frame.Kind == offer && c.revoked == nil {

@@ -16,6 +16,20 @@ func (c *Comm) Meanwhile(op string, f func()) {
 	_, _ = e.finish(r)
 }
 
+// Promise returns a request that is pending until the caller keeps the promise, from any goroutine.
+func (c *Comm) Promise(op string) (h Request, keep func()) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	h = newRequest(meeting, op, c).handle()
+	return h, func() {
+		e.mu.Lock()
+		defer e.mu.Unlock()
+		if h.pending() {
+			h.r.end(nil)
+		}
+	}
+}
+
 // Running says why calls are refused at this time, if they are.
 func Running() error {
 	e.mu.Lock()

@@ -54,15 +54,15 @@ func (c *Comm) observedSendrecv(out, in *Transfer) (Status, *fault.Failure) {
 	return status, failure
 }
 
-func (c *Comm) observedProbe(t *Transfer, wait bool) (Status, bool, *fault.Failure) {
+func (c *Comm) observedProbe(t *Transfer, wait bool) (Message, bool, *fault.Failure) {
 	span := c.beginTransfer(t)
-	status, found, failure := c.Probe(t, wait)
+	m, found, failure := c.Probe(t, wait)
 	if found {
-		span.Moved(t.Op, status.Source, status.Tag, 0)
+		span.Moved(t.Op, m.Source, m.Tag, 0)
 	} else {
 		span.Moved(t.Op, t.Rank, t.Tag, 0)
 	}
-	return status, found, failure
+	return m, found, failure
 }
 
 func (c *Comm) observedCollective(op string, call *coll.Call) *fault.Failure {

@@ -28,6 +28,8 @@ const (
 	fullness     // to a peer that cannot see the flag in the segment; Tag is 1 if the budget is spent
 	teamEager    // like eager, for the communicator's team; Tag is 1 for a question
 	teamIsClosed // answers a question about a freed communicator, whose Context it repeats
+	recall       // see recall.go
+	recalled
 )
 
 const (

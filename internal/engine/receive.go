@@ -124,7 +124,7 @@ func (c *Comm) startReceive(t *Transfer) *request {
 	r.entry.Key = r.pattern()
 	if !c.messages.Empty() {
 		if m := c.messages.Message(r.entry.Key); m != nil {
-			c.claim(r, m.Owner)
+			r.claim(c.unlist(m.Owner))
 			return r
 		}
 	}
@@ -152,11 +152,16 @@ func (r *request) cancel() bool {
 	return true
 }
 
-// claim gives the receive r the unmatched message m, however much of it has come.
-func (c *Comm) claim(r, m *request) {
-	p := m.peer
+// unlist takes the unmatched message m off the list of those that receives can match.
+func (c *Comm) unlist(m *request) *request {
 	c.messages.Remove(&m.entry)
 	e.account(-envelopeCost - cap(m.buf))
+	return m
+}
+
+// claim gives the receive r the unlisted message m, however much of it has come.
+func (r *request) claim(m *request) {
+	p := m.peer
 	r.accept(p, &m.frame, m.length)
 	if m.frame.Kind == offer {
 		p.grant(r, m.terms)
@@ -210,58 +215,4 @@ func (p *Peer) grant(r *request, offered terms) {
 	r.terms = terms{ticket: offered.ticket, length: r.length}
 	r.divide(p, offered.ref)
 	p.enqueue(r)
-}
-
-// Probe describes the message that a receive would take. Unless told to wait, it reports false if there is none yet.
-func (c *Comm) Probe(t *Transfer, wait bool) (Status, bool, *fault.Failure) {
-	if observe.On() && !t.Quiet {
-		return c.observedProbe(t, wait)
-	}
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	r := c.newTransfer(probing, t)
-	if !r.done {
-		c.startProbe(r)
-	}
-	if !r.done && !wait {
-		if e.glance(r); !r.done {
-			c.endProbes(func(other *request) bool { return other == r })
-			r.recycle()
-			e.makeWay()
-			return emptyStatus, false, nil
-		}
-	}
-	e.await(r)
-	found := r.err == nil || r.length > 0
-	status, failure := r.take()
-	return status, found, failure
-}
-
-func (c *Comm) startProbe(r *request) {
-	if m := c.messages.Message(r.pattern()); m != nil {
-		r.describe(m.Owner)
-		r.end(nil)
-	} else if err := c.hopeless(r); err != nil {
-		r.end(err)
-	} else {
-		c.probes = append(c.probes, r)
-	}
-}
-
-// describe gives the probe r the envelope of the unmatched message m.
-func (r *request) describe(m *request) {
-	r.rank, r.tag, r.length = int(m.frame.Source), int(m.frame.Tag), m.length
-	if m.frame.Type != r.elem.Code {
-		r.suits(m.frame.Type)
-	}
-}
-
-// endProbes ends the waiting probes that settled picks.
-func (c *Comm) endProbes(settled func(*request) bool) {
-	c.probes = slices.DeleteFunc(c.probes, func(r *request) bool {
-		if settled(r) {
-			r.end(nil)
-		}
-		return r.done
-	})
 }

@@ -39,11 +39,12 @@ type request struct {
 
 // A task is the part of a request that each use starts afresh.
 type task struct {
-	role    role
-	done    bool
-	posted  bool // in comm.receives
-	words   int8 // that a direct transfer still has to send or hear
-	appends bool // the message goes after the contents of buf, which grows
+	role     role
+	done     bool
+	posted   bool // in comm.receives
+	words    int8 // that a direct transfer still has to send or hear
+	appends  bool // the message goes after the contents of buf, which grows
+	reserves bool // a probe keeps its message from all receives but its own
 
 	op        string
 	comm      *Comm
@@ -51,14 +52,15 @@ type task struct {
 	rank, tag int   // as called, and then as matched
 	elem      *elem.Type
 
-	frame  link.Frame // the next to send, or the one that announced an unmatched message
-	buf    []byte
-	target []byte // the part of buf that takes the message
-	length int    // of what travels
-	moved  int
-	terms  terms       // of its offer or grant
-	lent   segment.Ref // the sender's buffer, for a receive
-	err    error
+	frame   link.Frame // the next to send, or the one that announced an unmatched message
+	buf     []byte
+	target  []byte // the part of buf that takes the message
+	length  int    // of what travels
+	moved   int
+	terms   terms       // of its offer or grant
+	lent    segment.Ref // the sender's buffer, for a receive
+	message *request    // that a probe has reserved
+	err     error
 }
 
 // Status describes a message. It converts to comm.Status.

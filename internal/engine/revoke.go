@@ -61,7 +61,7 @@ func (c *Comm) revoke(by int) {
 // recallTransfers ends c's sends and matched receives without waiting for their peers.
 // Where a peer expects more frames, or will send them, a stand-in takes the request's place.
 func (c *Comm) recallTransfers(why error) {
-	recall := func(standIn func(*request) *request) func(*request) *request {
+	replace := func(standIn func(*request) *request) func(*request) *request {
 		return func(r *request) *request {
 			if r == nil || r.comm != c || r.role > receiving || r.words > 0 {
 				return r
@@ -70,11 +70,11 @@ func (c *Comm) recallTransfers(why error) {
 			return standIn(r)
 		}
 	}
-	drop := recall(func(r *request) *request { return r.standIn(hearing) })
+	drop := replace(func(r *request) *request { return r.standIn(hearing) })
 	for _, m := range c.members {
 		p := m.peer
-		p.outbox.rewrite(recall((*request).standInForUnsent))
-		p.streams.rewrite(recall(func(*request) *request { return newWithdrawal() }))
+		p.outbox.rewrite(replace((*request).standInForUnsent))
+		p.streams.rewrite(replace(func(*request) *request { return newWithdrawal() }))
 		p.granted.rewrite(drop)
 		p.filling = drop(p.filling)
 		for ticket, r := range p.offers {

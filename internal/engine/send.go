@@ -17,6 +17,7 @@ type Transfer struct {
 	Rank, Tag int
 	Matched   bool // a send is done only once a receive has matched it
 	Appends   bool // a receive appends to Buf
+	Reserves  bool // a probe keeps the message that it finds for itself
 	Quiet     bool // observers hear of it from the caller
 }
 
@@ -173,7 +174,7 @@ func (p *Peer) emit(r *request) bool {
 	case offer:
 		r.terms.ticket = p.tickets + 1
 		fallthrough
-	case grant, placed, taken:
+	case grant, placed, taken, recall, recalled:
 		_, ok := p.put(&r.frame, r.terms.bytes())
 		return ok
 	default:

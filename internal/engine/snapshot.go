@@ -140,7 +140,8 @@ func (r *request) snapshot() stall.Call {
 		}
 	}
 	if s.Awaited = len(r.waiters) > 0; s.Awaited {
-		s.Site = r.waiters[0].trail.site()
+		trail := r.waiters[0].trail
+		s.Slept, s.Site = trail.depth > 0, trail.site()
 	}
 	return s
 }
@@ -186,7 +187,9 @@ func (t *trail) site() (site stall.Site) {
 		var f runtime.Frame
 		f, more = frames.Next()
 		if !slices.ContainsFunc(library, func(prefix string) bool { return strings.HasPrefix(f.Function, prefix) }) {
-			site.File, site.Line = f.File, f.Line
+			if !Threads { // Go's stack does not reach into C
+				site.File, site.Line = f.File, f.Line
+			}
 			break
 		}
 		if name := f.Function[strings.LastIndexByte(f.Function, '.')+1:]; strings.HasPrefix(name, "Wait") && strings.HasPrefix(f.Function, module+"comm.") {

@@ -169,8 +169,23 @@ func (c *Comm) Split(op string, choice Choice) (*Comm, *fault.Failure) {
 }
 
 // Dup makes a communicator with the same members and topology.
-func (c *Comm) Dup() (*Comm, *fault.Failure) {
-	dup, failure := c.Split("Dup", Choice{})
+func (c *Comm) Dup() (*Comm, *fault.Failure) { return c.lendTopology(c.Split("Dup", Choice{})) }
+
+// Idup starts a Dup. Once the request has been waited for, finish takes its failure and returns the outcome.
+func (c *Comm) Idup() (h Request, finish func(*fault.Failure) (*Comm, *fault.Failure)) {
+	const op = "Idup"
+	d := newDraft(Choice{})
+	d.ballots = make([]ballot, len(c.all))
+	return c.Icollective(op, gathering(c, d.ballots, d.mine)), func(failure *fault.Failure) (*Comm, *fault.Failure) {
+		if failure != nil {
+			d.drop(failure)
+			return nil, failure
+		}
+		return c.lendTopology(d.finish(op, d.elect(nil, c, 0, len(c.all)), c.secondGroup()))
+	}
+}
+
+func (c *Comm) lendTopology(dup *Comm, failure *fault.Failure) (*Comm, *fault.Failure) {
 	if dup != nil && c.topology != nil {
 		dup.SetTopology(c.topology)
 	}

@@ -84,17 +84,43 @@ func WaitAny(handles []Request) (int, Status, *fault.Failure) {
 			status, failure := handles[i].take()
 			return i, status, failure
 		}
-		w := e.newWaiter()
-		for _, h := range handles {
-			if h.active() {
-				w.watch(h)
-			}
-		}
-		if len(w.requests) == 0 {
-			e.release(w)
+		if !slices.ContainsFunc(handles, Request.active) {
 			return fault.Undefined, emptyStatus, nil
 		}
-		e.stay(context.Background(), w)
+		e.awaitAny(handles)
+	}
+}
+
+// awaitAny waits until one of the requests that are pending is no longer.
+func (e *engine) awaitAny(handles []Request) {
+	w := e.newWaiter()
+	for _, h := range handles {
+		if h.pending() {
+			w.watch(h)
+		}
+	}
+	e.stay(context.Background(), w)
+}
+
+// Pending reports whether the request still has to be waited for. It advances nothing.
+func (h Request) Pending() bool {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return h.pending()
+}
+
+// Advance advances pending work once or, if told to wait, until one of the requests is not pending. It takes no outcome.
+func Advance(handles []Request, wait bool) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	over := func() bool { return slices.ContainsFunc(handles, func(h Request) bool { return !h.pending() }) }
+	if e.glance(nil); over() {
+		return
+	}
+	if wait && len(handles) > 0 {
+		e.awaitAny(handles)
+	} else {
+		e.makeWay()
 	}
 }
 

@@ -50,6 +50,16 @@ type waiting struct {
 	refusals uint          // of Test and Iprobe
 }
 
+// Threads is set, before Start, by a process whose callers are threads of C. For those a Gosched is two hand-offs
+// between threads, so waits leave it out, and the process must have enough Ps for its other goroutines.
+var Threads bool
+
+func yieldGoroutine() {
+	if !Threads {
+		runtime.Gosched()
+	}
+}
+
 // A waiter is a goroutine that waits until one of its requests is done.
 type waiter struct {
 	requests   []Request
@@ -194,7 +204,7 @@ func (e *engine) yieldUntil(w *waiter, over func() bool) bool {
 		gosched := e.othersAwake() || round%yieldsPerGosched == 0 || round == 1 && !e.crowded
 		e.mu.Unlock()
 		if gosched {
-			runtime.Gosched()
+			yieldGoroutine()
 			now = time.Since(epoch)
 		}
 		yieldCPU()
@@ -271,7 +281,7 @@ func (e *engine) sleep(ctx context.Context, w *waiter) {
 		e.asleep = true
 		e.me.ShowMoves(moves)
 		e.mu.Unlock()
-		runtime.Gosched() // or a runnable goroutine would wait until the runtime notices that this thread is blocked
+		yieldGoroutine() // or a runnable goroutine would wait until the runtime notices that this thread is blocked
 		e.me.Bell.Sleep()
 		e.mu.Lock()
 		e.asleep, e.back = false, time.Since(epoch)
@@ -288,7 +298,7 @@ func (e *engine) makeWay() {
 		gosched := e.refusals%yieldsPerGosched == 0
 		e.mu.Unlock()
 		if gosched {
-			runtime.Gosched()
+			yieldGoroutine()
 		}
 		yieldCPU()
 		e.mu.Lock()

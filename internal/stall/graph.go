@@ -82,7 +82,7 @@ func (j *job) stuck() map[int][]step {
 			if !call.Awaited {
 				continue
 			}
-			moving = moving || call.Site == Site{} || call.Kind == Meeting // it has not gone to sleep, or anyone may come
+			moving = moving || !call.Slept || call.Kind == Meeting // anyone may come to a meeting
 			for _, peer := range j.needs(rank, call) {
 				if !seen[peer] {
 					seen[peer] = true

@@ -30,6 +30,7 @@ var meetings = map[string]string{
 	"Spawn":         "the new ranks to call Init",
 	"SpawnMultiple": "the new ranks to call Init",
 	"Init":          "the ranks of other hosts, or the parent",
+	"Grequest":      "the program to complete it",
 }
 
 type report struct {

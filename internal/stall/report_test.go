@@ -12,7 +12,7 @@ import (
 var other = CommID{First: 1, Context: 9}
 
 func receive(peer, tag int) Call {
-	return Call{Op: "Recv", Peer: peer, Tag: tag, Awaited: true, Site: Site{File: "/src/a.go", Line: 7}}
+	return Call{Op: "Recv", Peer: peer, Tag: tag, Awaited: true, Slept: true, Site: Site{File: "/src/a.go", Line: 7}}
 }
 
 func collective(op string, root int) Call {

@@ -56,7 +56,8 @@ type Call struct {
 	Tag      int    // or fault.AnyTag
 	Number   uint64 // of a collective, among those on its communicator, from 1
 	Awaited  bool   // a goroutine waits for it
-	Site     Site   // of that goroutine, once it sleeps
+	Slept    bool   // that goroutine has gone to sleep
+	Site     Site   // of that goroutine, once it has, unless it is a thread of C
 }
 
 // A Site is a line of the user's code.

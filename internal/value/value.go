@@ -31,3 +31,9 @@ func Decode[T any](data []byte) (v T, err error) {
 	}
 	return v, nil
 }
+
+// Plain encodes one of the library's own values, which cannot fail.
+func Plain[T any](v T) []byte {
+	data, _ := Encode(v)
+	return data
+}

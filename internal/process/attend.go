@@ -1,4 +1,4 @@
-package comm
+package process
 
 import (
 	"runtime"
@@ -23,7 +23,7 @@ const (
 func attend(ticket *join.Ticket) (finish func()) {
 	flush, finish := func() {}, func() {}
 	if ticket.Wish != join.Nothing {
-		recorder := profile.NewRecorder(ticket.Wish == join.EveryCall, func(b *profile.Batch) { ticket.Record(encode(b)) })
+		recorder := profile.NewRecorder(ticket.Wish == join.EveryCall, func(b *profile.Batch) { ticket.Record(value.Plain(b)) })
 		observe.Add(recorder.Record)
 		flush, finish = recorder.Flush, recorder.Close
 	}
@@ -35,14 +35,9 @@ func attend(ticket *join.Ticket) (finish func()) {
 		}
 		snapshot := engine.Snapshot(lockPatience)
 		snapshot.Stacks = stacks
-		return encode(snapshot)
+		return value.Plain(snapshot)
 	})
 	return finish
-}
-
-func encode[T any](v T) []byte {
-	data, _ := value.Encode(v) // plain structs always encode
-	return data
 }
 
 // otherStacks leaves out the calling goroutine, which comes first.

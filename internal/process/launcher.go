@@ -1,4 +1,4 @@
-package comm
+package process
 
 import (
 	"fmt"
@@ -106,12 +106,10 @@ func joinForeign(client *pmi.Client) (*engine.Comm, error) {
 	return world, span(world, pmi.HostIP, func(card []byte) ([][]byte, error) { return client.Allgather("card", card) })
 }
 
-const ipVariable = launch.IPVariable
-
 // span makes the world that of a job on several hosts. allgather returns every rank's card, in rank order.
 func span(world *engine.Comm, hostIP func() (netip.Addr, error), allgather func(card []byte) ([][]byte, error)) error {
-	if name := os.Getenv(ipVariable); name != "" {
-		hostIP = func() (netip.Addr, error) { return resolve(name) }
+	if name := os.Getenv(launch.IPVariable); name != "" {
+		hostIP = func() (netip.Addr, error) { return Resolve(name) }
 	}
 	ip, err := hostIP()
 	if err != nil {
@@ -128,7 +126,8 @@ func span(world *engine.Comm, hostIP func() (netip.Addr, error), allgather func(
 	return world.Span(cards)
 }
 
-func resolve(host string) (netip.Addr, error) {
+// Resolve returns an address of a host.
+func Resolve(host string) (netip.Addr, error) {
 	address, err := net.ResolveTCPAddr("tcp", net.JoinHostPort(host, "0"))
 	return address.AddrPort().Addr().Unmap(), err
 }

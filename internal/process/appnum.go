@@ -1,4 +1,4 @@
-package comm
+package process
 
 import (
 	"os"
@@ -18,6 +18,5 @@ var appNum = func() int {
 	return n
 }()
 
-// AppNum says which of the job's commands this rank runs: under `shmrun a : b`, it is
-// 0 in a and 1 in b. It is 0 without a launcher. Under shmrun it may be called before [Init].
+// AppNum is the index of this rank's command in its job.
 func AppNum() int { return appNum }

@@ -1,0 +1,36 @@
+/* The predefined callbacks. In C they are constants; in Fortran they are subroutines, which a program may also call. */
+
+#include "layer.h"
+
+#define NULL_COPY(name, NAME) \
+	void pmpi_##name##_(int *object, int *keyval, void *state, void *in, void *out, int *flag, int *ierror) { \
+		*flag = *ierror = 0; \
+	} \
+	SPELLINGS(name, NAME)
+
+#define DUP(name, NAME, value) \
+	void pmpi_##name##_(int *object, int *keyval, void *state, value *in, value *out, int *flag, int *ierror) { \
+		*out = *in, *flag = 1, *ierror = 0; \
+	} \
+	SPELLINGS(name, NAME)
+
+#define NULL_DELETE(name, NAME) \
+	void pmpi_##name##_(int *object, int *keyval, void *value, void *state, int *ierror) { *ierror = 0; } \
+	SPELLINGS(name, NAME)
+
+NULL_COPY(null_copy_fn, NULL_COPY_FN);
+NULL_COPY(comm_null_copy_fn, COMM_NULL_COPY_FN);
+NULL_COPY(type_null_copy_fn, TYPE_NULL_COPY_FN);
+NULL_COPY(win_null_copy_fn, WIN_NULL_COPY_FN);
+DUP(dup_fn, DUP_FN, int);
+DUP(comm_dup_fn, COMM_DUP_FN, word);
+DUP(type_dup_fn, TYPE_DUP_FN, word);
+DUP(win_dup_fn, WIN_DUP_FN, word);
+NULL_DELETE(null_delete_fn, NULL_DELETE_FN);
+NULL_DELETE(comm_null_delete_fn, COMM_NULL_DELETE_FN);
+NULL_DELETE(type_null_delete_fn, TYPE_NULL_DELETE_FN);
+NULL_DELETE(win_null_delete_fn, WIN_NULL_DELETE_FN);
+
+/* Only its address means anything. */
+void pmpi_conversion_fn_null_(void) {}
+SPELLINGS(conversion_fn_null, CONVERSION_FN_NULL);

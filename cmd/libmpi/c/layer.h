@@ -1,0 +1,43 @@
+/* What the generated C and Fortran layers stand on. Each call is a number and an array of words, which go to Go. */
+
+#include <stddef.h>
+#include <stdint.h>
+#include <time.h>
+
+typedef intptr_t word;
+
+int shmpi_call(int number, int fortran, word *arguments);
+
+#define FROM_C(number, ...) shmpi_call(number, 0, (word[]){__VA_ARGS__})
+#define FROM_FORTRAN(number, ...) shmpi_call(number, 1, (word[]){__VA_ARGS__})
+
+/* A Fortran string travels as the address of its address and length. */
+#define TEXT(address, length) (word)(word[]){address, (word)length}
+
+#define WEAK_TWIN(name, twin) extern __typeof__(twin) name __attribute__((weak, alias(#twin)))
+
+/* Fortran compilers differ in how they spell a name. pmpi_NAME_ is the one that is defined. */
+#define SPELLINGS(name, NAME) \
+	WEAK_TWIN(pmpi_##name, pmpi_##name##_); \
+	WEAK_TWIN(pmpi_##name##__, pmpi_##name##_); \
+	WEAK_TWIN(PMPI_##NAME, pmpi_##name##_); \
+	WEAK_TWIN(mpi_##name, pmpi_##name##_); \
+	WEAK_TWIN(mpi_##name##_, pmpi_##name##_); \
+	WEAK_TWIN(mpi_##name##__, pmpi_##name##_); \
+	WEAK_TWIN(MPI_##NAME, pmpi_##name##_)
+
+/* The program's common block of this name takes the place of ours. */
+#define SENTINEL(block) char block[1] __attribute__((weak, aligned(16)))
+
+/* The native calls, which would take longer to reach Go than to finish. */
+
+static inline double seconds(int (*read)(clockid_t, struct timespec *)) {
+	struct timespec t;
+	read(CLOCK_MONOTONIC, &t);
+	return (double)t.tv_sec + 1e-9 * (double)t.tv_nsec;
+}
+
+static inline double wtime(void) { return seconds(clock_gettime); }
+static inline double wtick(void) { return seconds(clock_getres); }
+static inline word aint_add(word base, word offset) { return (word)((uintptr_t)base + (uintptr_t)offset); }
+static inline word aint_diff(word a, word b) { return (word)((uintptr_t)a - (uintptr_t)b); }

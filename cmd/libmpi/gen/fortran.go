@@ -1,0 +1,169 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+func (fn function) inFortran() bool { return !fn.large && !fn.is("c-only") }
+
+func (fn function) fortranParameters() []parameter {
+	list := slices.DeleteFunc(slices.Clone(fn.parameters), func(p parameter) bool { return p.kind.fortran == "" })
+	if fn.native == "" && !fn.is("variadic") {
+		list = append(list, parameter{name: "ierror", kind: kindNamed("int"), access: result})
+	}
+	return list
+}
+
+// sentinel is how Fortran declares a constant that is an address in C, or empty if c is none.
+// It is a variable, alone in a common block, which the layer knows by its address.
+func (c constant) sentinel() (kind, shape string) {
+	switch c.kind {
+	case "void*":
+		return integer, ""
+	case "int*", "MPI_Status*":
+		if c.name == "STATUSES_IGNORE" {
+			return integer, "(8,1)"
+		}
+		return integer, "(8)"
+	case "char**":
+		return "character", "(1)"
+	case "char***":
+		return "character", "(1,1)"
+	default:
+		return "", ""
+	}
+}
+
+func (c constant) block() string { return "shmpi_" + strings.ToLower(c.name) }
+
+// fortranConstants writes lines that are valid in fixed form and in free form.
+func (t *table) fortranConstants(f *file) {
+	line := func(layout string, args ...any) { f.line("      "+layout, args...) }
+	parameter := func(kind, name string, value any) {
+		line("%s MPI_%s", kind, name)
+		line("parameter (MPI_%s=%v)", name, value)
+	}
+	for _, c := range t.constants {
+		kind, shape := c.sentinel()
+		switch {
+		case strings.HasPrefix(c.name, "T_") || strings.HasPrefix(c.name, "F_") || strings.HasSuffix(c.kind, "_c*"):
+		case kind != "":
+			line("%s MPI_%s%s", kind, c.name, shape)
+			line("common /%s/ MPI_%s", c.block(), c.name)
+		case strings.HasSuffix(c.kind, "*"):
+			line("external MPI_%s", c.name)
+		case c.kind == "Offset":
+			parameter(address, c.name, c.value)
+		case strings.HasPrefix(c.name, "MAX_") && c.name != "MAX_INFO_VAL": // C's lengths count a NUL
+			parameter(integer, c.name, c.value-1)
+		default:
+			parameter(integer, c.name, c.value)
+		}
+	}
+	for _, c := range []constant{
+		{name: "STATUS_SIZE", value: 8}, {name: "SOURCE", value: 1}, {name: "TAG", value: 2}, {name: "ERROR", value: 3},
+		{name: "INTEGER_KIND", value: 4}, {name: "ADDRESS_KIND", value: 8}, {name: "OFFSET_KIND", value: 8}, {name: "COUNT_KIND", value: 8},
+	} {
+		parameter(integer, c.name, c.value)
+	}
+	parameter("logical", "SUBARRAYS_SUPPORTED", ".false.")
+	parameter("logical", "ASYNC_PROTECTS_NONBLOCKING", ".false.")
+}
+
+func (t *table) fortranHeader(f *file) {
+	f.line("! %s", generated)
+	t.fortranConstants(f)
+	for _, fn := range t.functions {
+		if fn.native != "" {
+			f.line("      %s MPI_%s, PMPI_%[2]s", kindNamed(fn.native).fortran, fn.name)
+			f.line("      external MPI_%s, PMPI_%[1]s", fn.name)
+		}
+	}
+}
+
+func (t *table) fortranModule(f *file) {
+	f.line("! %s\nmodule mpi\nimplicit none", generated)
+	t.fortranConstants(f)
+	f.line("interface")
+	for _, fn := range t.functions {
+		if fn.inFortran() {
+			fn.fortranInterface(f, "MPI_")
+			fn.fortranInterface(f, "PMPI_")
+		}
+	}
+	f.line("end interface\nend module")
+}
+
+func (fn function) fortranInterface(f *file, prefix string) {
+	result, unit := "", "subroutine"
+	if fn.native != "" {
+		result, unit = kindNamed(fn.native).fortran+" ", "function"
+	}
+	names := each(fn.fortranParameters(), func(p parameter) string { return p.name })
+	f.line("%s%s %s%s(%s)", result, unit, prefix, fn.name, strings.ReplaceAll(names, ", ", ", &\n    "))
+	for _, p := range fn.fortranParameters() {
+		shape := ""
+		if p.array || slices.Contains([]string{"Status", "argv", "argvs"}, p.kind.name) || p.kind.fortran == choice {
+			shape = "(*)"
+		}
+		if p.kind.fortran == choice {
+			f.line("!GCC$ ATTRIBUTES NO_ARG_CHECK :: %s", p.name)
+		}
+		f.line("  %s :: %s%s", p.kind.fortran, p.name, shape)
+	}
+	f.line("end %s", unit)
+}
+
+func (t *table) fortranLayer(f *file) {
+	f.line("/* %s */\n\n#include \"mpi.h\"\n#include \"layer.h\"\n", generated)
+	var tests []string
+	for _, c := range t.constants {
+		if kind, _ := c.sentinel(); kind != "" {
+			f.line("SENTINEL(%s_);", c.block())
+			tests = append(tests, fmt.Sprintf("\tif (p == %s_) return (word)MPI_%s;", c.block(), c.name))
+		}
+	}
+	f.line("\nstatic word pointer(void *p) {\n%s\n\treturn (word)p;\n}", strings.Join(tests, "\n"))
+	for number, fn := range t.functions {
+		if fn.inFortran() {
+			fn.fortranWrapper(f, number)
+		}
+	}
+}
+
+func (fn function) fortranWrapper(f *file, number int) {
+	list := each(fn.fortranParameters(), func(p parameter) string { return "void *" + p.name })
+	for _, p := range fn.parameters {
+		if p.kind.fortran == text {
+			list += ", size_t " + p.name + "_length"
+		}
+	}
+	lower, words := strings.ToLower(fn.name), each(fn.parameters, parameter.fortranWord)
+	result, body := "void", fmt.Sprintf("FROM_FORTRAN(%d, %s)", number, cmp.Or(words, "0"))
+	if fn.native != "" {
+		result, body = fn.cResult(), fmt.Sprintf("return %s(%s)", lower, words)
+	} else if !fn.is("variadic") {
+		body = "*(int *)ierror = " + body
+	}
+	f.line("\n%s pmpi_%s_(%s) { %s; }", result, lower, cmp.Or(list, "void"), body)
+	f.line("SPELLINGS(%s, %s);", lower, strings.ToUpper(lower))
+}
+
+// fortranWord is what C would have passed. The Go side knows how Fortran's strings and arrays of handles differ.
+func (p parameter) fortranWord() string {
+	switch {
+	case p.kind.fortran == "":
+		return "0"
+	case p.kind.fortran == text:
+		return fmt.Sprintf("TEXT(pointer(%s), %[1]s_length)", p.name)
+	case !p.byValue():
+		return fmt.Sprintf("pointer(%s)", p.name)
+	case p.kind.fortran == address:
+		return "*(int64_t *)" + p.name
+	default:
+		return "*(int *)" + p.name
+	}
+}

@@ -1,0 +1,72 @@
+package mpi
+
+import (
+	"github.com/shmpi/shmpi/comm"
+	"github.com/shmpi/shmpi/info"
+)
+
+// Words are a call's arguments, as C passes them. Only as many as the function takes may be read.
+type Words [16]uintptr
+
+// arguments reads Words. The generator picks the method by the parameter's kind.
+type arguments struct {
+	words   *Words
+	fortran bool
+}
+
+func (a arguments) int(i int) int         { return int(a.words[i]) }
+func (a arguments) bool(i int) bool       { return a.words[i] != 0 }
+func (a arguments) address(i int) uintptr { return a.words[i] }
+func (a arguments) handle(i int) handle   { return handle(a.words[i]) }
+func (a arguments) data(i int) data       { return data{a.address(i), a.int(i + 1), a.handle(i + 2)} }
+
+func (a arguments) comm(i int) *communicator     { return communicators.get(a.handle(i)) }
+func (a arguments) datatype(i int) *dataType     { return datatypes.get(a.handle(i)) }
+func (a arguments) errhandler(i int) *errhandler { return errhandlers.get(a.handle(i)) }
+func (a arguments) group(i int) *comm.Group      { return groups.get(a.handle(i)) }
+func (a arguments) info(i int) *info.Info        { return infos.get(a.handle(i)) }
+func (a arguments) hints(i int) *info.Info       { return hintsOf(a.handle(i)) }
+func (a arguments) op(i int) *operator           { return operators.get(a.handle(i)) }
+func (a arguments) request(i int) *request       { return requestOf(a.handle(i)) }
+func (a arguments) win(i int) *window            { return windows.get(a.handle(i)) }
+
+func (a arguments) callback(i int) callback { return callback{a.address(i), a.fortran} }
+
+func (a arguments) value(i int) value {
+	if a.fortran {
+		return integerValue(a.int(i))
+	}
+	return value{word: a.int(i)}
+}
+
+func (a arguments) ints(i int, name string) array {
+	return array{address: a.address(i), name: name, fortran: a.fortran}
+}
+
+func (a arguments) longs(i int, name string) array {
+	return array{address: a.address(i), name: name, fortran: a.fortran, long: true}
+}
+
+// handles are pointers in C, and integers in Fortran.
+func (a arguments) handles(i int, name string) array {
+	return array{address: a.address(i), name: name, fortran: a.fortran, long: !a.fortran}
+}
+
+func (a arguments) indices(i int, name string) array {
+	return array{address: a.address(i), name: name, fortran: a.fortran, fromOne: a.fortran}
+}
+
+func (a arguments) text(i int, name string) text {
+	if !a.fortran {
+		return text{address: a.address(i), name: name}
+	}
+	pair := at[[2]uintptr](a.address(i))
+	return text{address: pair[0], name: name, length: int(pair[1]), fortran: true}
+}
+
+func number(b bool) int {
+	if b {
+		return 1
+	}
+	return 0
+}

@@ -1,0 +1,102 @@
+package mpi
+
+import (
+	"maps"
+
+	"github.com/shmpi/shmpi/collectives"
+	"github.com/shmpi/shmpi/internal/coll"
+	"github.com/shmpi/shmpi/internal/elem"
+)
+
+// An arithmetic is the predefined operators of one type.
+type arithmetic struct {
+	elem      *elem.Type
+	combiners [MPI_NO_OP - MPI_SUM + 1]coll.Combiner
+}
+
+func newArithmetic[T any](ops map[handle]coll.Op[T]) *arithmetic {
+	a := &arithmetic{elem: elem.Of[T]()}
+	for h, op := range ops {
+		a.combiners[h-MPI_SUM] = op
+	}
+	return a
+}
+
+func numberOps[T collectives.Number]() map[handle]coll.Op[T] {
+	return map[handle]coll.Op[T]{MPI_SUM: collectives.Sum[T], MPI_PROD: collectives.Prod[T]}
+}
+
+func realOps[T collectives.Real]() map[handle]coll.Op[T] {
+	ops := numberOps[T]()
+	ops[MPI_MIN], ops[MPI_MAX] = collectives.Min[T], collectives.Max[T]
+	return ops
+}
+
+func bitOps[T collectives.Integer]() map[handle]coll.Op[T] {
+	return map[handle]coll.Op[T]{MPI_BAND: collectives.BitAnd[T], MPI_BOR: collectives.BitOr[T], MPI_BXOR: collectives.BitXor[T]}
+}
+
+func logicalOps[T collectives.Integer]() map[handle]coll.Op[T] {
+	op := func(f func(a, b bool) bool) coll.Op[T] {
+		return coll.Op[T](collectives.Func(func(a, b T) T { return T(number(f(a != 0, b != 0))) }))
+	}
+	return map[handle]coll.Op[T]{
+		MPI_LAND: op(func(a, b bool) bool { return a && b }),
+		MPI_LOR:  op(func(a, b bool) bool { return a || b }),
+		MPI_LXOR: op(func(a, b bool) bool { return a != b }),
+	}
+}
+
+func integers[T collectives.Integer]() *arithmetic {
+	ops := realOps[T]()
+	maps.Copy(ops, bitOps[T]())
+	maps.Copy(ops, logicalOps[T]())
+	return newArithmetic(ops)
+}
+
+// located is laid out as C lays out the pair.
+type located[V, I collectives.Real] struct {
+	value V
+	index I
+}
+
+func locations[V, I collectives.Real]() *arithmetic {
+	op := func(better func(a, b V) bool) coll.Op[located[V, I]] {
+		return coll.Op[located[V, I]](collectives.Func(func(a, b located[V, I]) located[V, I] {
+			if better(b.value, a.value) || b.value == a.value && b.index < a.index {
+				return b
+			}
+			return a
+		}))
+	}
+	return newArithmetic(map[handle]coll.Op[located[V, I]]{
+		MPI_MINLOC: op(func(a, b V) bool { return a < b }),
+		MPI_MAXLOC: op(func(a, b V) bool { return a > b }),
+	})
+}
+
+// A LongOp is an operator on long double, which Go does not have.
+type LongOp int
+
+// The values are the cases in host.c.
+const (
+	longSum LongOp = iota
+	longProd
+	longMin
+	longMax
+	longComplexProd
+	longMinLoc
+	longMaxLoc
+)
+
+// Combine implements coll.Combiner.
+func (op LongOp) Combine(dst, lower, upper []byte) { Host.Combine(op, dst, lower, upper) }
+
+// longArithmetic takes a T of the elements' size.
+func longArithmetic[T any](ops map[handle]LongOp) *arithmetic {
+	a := &arithmetic{elem: elem.Of[T]()}
+	for h, op := range ops {
+		a.combiners[h-MPI_SUM] = op
+	}
+	return a
+}

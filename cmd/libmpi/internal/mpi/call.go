@@ -1,0 +1,67 @@
+// Package mpi is the MPI standard's C interface over the engine, in pure Go.
+//
+// The generated file calls.go reads each function's arguments, calls the function here that has its name in
+// camel case, and stores what that returns. A bad argument or a failure is raised: it unwinds to Call, which
+// gives it to the right error handler. So a function here reads as the call that succeeds.
+package mpi
+
+// A C is what the library needs of its C half.
+type C interface {
+	// Invoke calls one of the program's functions.
+	Invoke(function uintptr, arguments [7]int) int
+	// Flush writes what the program's streams hold.
+	Flush()
+	// Combine is a coll.Combiner for long double.
+	Combine(op LongOp, dst, lower, upper []byte)
+}
+
+// Host is set before the first call.
+var Host C
+
+type call struct {
+	name     string
+	run      func(arguments) // nil if the function is unsupported
+	anytime  bool
+	subject  int8 // the argument whose error handler applies, from 1
+	indirect bool // that argument points to the handle
+}
+
+// Call runs a function of the ABI, and returns its error code.
+func Call(number int, fortran bool, words *Words) (code int) {
+	c, a, finished := &calls[number], arguments{words, fortran}, false
+	defer func() {
+		if !finished {
+			code = asProblem(recover()).report(c, a)
+		}
+	}()
+	if c.run == nil {
+		raise(MPI_ERR_UNSUPPORTED_OPERATION, "shmpi does not have this call")
+	}
+	if !c.anytime {
+		requireRunning()
+	}
+	c.run(a)
+	if orphans.count.Load() > 0 && !c.anytime {
+		orphans.collect()
+	}
+	finished = true
+	return MPI_SUCCESS
+}
+
+// subjectOf is the communicator or window that a call is about, if it names a valid one, and else MPI_COMM_SELF.
+func (c *call) subjectOf(a arguments) *object {
+	if c.subject == 0 {
+		return &self.object
+	}
+	h := a.handle(int(c.subject - 1))
+	if c.indirect && h != 0 {
+		h = a.handles(int(c.subject-1), "").handle()
+	}
+	if c := communicators.find(h); c != nil {
+		return &c.object
+	}
+	if w := windows.find(h); w != nil {
+		return &w.object
+	}
+	return &self.object
+}

@@ -1,0 +1,124 @@
+package mpi
+
+import (
+	"github.com/shmpi/shmpi/comm"
+	"github.com/shmpi/shmpi/info"
+	"github.com/shmpi/shmpi/internal/engine"
+	"github.com/shmpi/shmpi/internal/fault"
+)
+
+type communicator struct {
+	object
+	*comm.Comm // nil until an MPI_Comm_idup has finished
+	buffer     sendBuffer
+	unweighted bool // its distributed graph is
+}
+
+var (
+	world = &communicator{object: object{handle: MPI_COMM_WORLD, family: commFamily, name: "MPI_COMM_WORLD", hints: info.New()}}
+	self  = &communicator{object: object{handle: MPI_COMM_SELF, family: commFamily, name: "MPI_COMM_SELF", hints: info.New()}}
+)
+
+func (c *communicator) engine() *engine.Comm { return (*engine.Comm)(c.Comm) }
+
+// child returns a new communicator that has c's error handler.
+func (c *communicator) child(inner *comm.Comm) *communicator {
+	child := &communicator{object: object{family: commFamily, handler: c.errhandler(), hints: info.New()}, Comm: inner}
+	child.handle = communicators.add(child)
+	return child
+}
+
+// made takes the outcome of a call that makes a communicator from c.
+func (c *communicator) made(inner *comm.Comm, err error) handle {
+	if must(err); inner == nil {
+		return MPI_COMM_NULL
+	}
+	return c.child(inner).handle
+}
+
+func (c *communicator) inter() *communicator {
+	if !c.IsInter() {
+		raise(MPI_ERR_COMM, "the communicator has only one group")
+	}
+	return c
+}
+
+func CommRank(c *communicator) int           { return c.Rank() }
+func CommSize(c *communicator) int           { return c.Size() }
+func CommGroup(c *communicator) handle       { return newGroup(c.Group()) }
+func CommTestInter(c *communicator) bool     { return c.IsInter() }
+func CommRemoteSize(c *communicator) int     { return c.inter().RemoteSize() }
+func CommRemoteGroup(c *communicator) handle { return newGroup(c.inter().RemoteGroup()) }
+
+func CommCompare(a, b *communicator) int {
+	switch {
+	case a == b:
+		return MPI_IDENT
+	case a.IsInter() != b.IsInter():
+		return MPI_UNEQUAL
+	}
+	// The results are numbered from the most alike to the least.
+	return max(MPI_CONGRUENT, GroupCompare(a.Group(), b.Group()),
+		GroupCompare((*comm.Group)(a.engine().RemoteGroup()), (*comm.Group)(b.engine().RemoteGroup())))
+}
+
+func CommDup(c *communicator) handle { return CommDupWithInfo(c, nil) }
+
+func CommDupWithInfo(c *communicator, hints *info.Info) handle {
+	inner, kept := got(c.Dup()), false
+	defer func() {
+		if !kept {
+			_ = inner.Free() // the callback's failure says more
+		}
+	}()
+	dup := c.duplicate(inner, hints)
+	kept = true
+	return dup.handle
+}
+
+func (c *communicator) duplicate(inner *comm.Comm, hints *info.Info) *communicator {
+	attributes := c.copyAttributes()
+	dup := c.child(inner)
+	dup.attributes, dup.unweighted = attributes, c.unweighted
+	SetInfo(dup, hints)
+	return dup
+}
+
+func CommIdup(c *communicator) (dup, pending handle) { return CommIdupWithInfo(c, nil) }
+
+func CommIdupWithInfo(c *communicator, hints *info.Info) (dup, pending handle) {
+	child := c.duplicate(nil, hints)
+	started, finish := c.engine().Idup()
+	return child.handle, (&request{comm: c, main: started, collective: true, finish: func(_ int, failure *fault.Failure) *fault.Failure {
+		inner, failure := finish(failure)
+		child.Comm = (*comm.Comm)(inner)
+		return failure
+	}}).issue()
+}
+
+func CommSplit(c *communicator, color, key int) handle { return c.made(c.Split(color, key)) }
+func CommCreate(c *communicator, g *comm.Group) handle { return c.made(c.Create(g)) }
+func IntercommMerge(c *communicator, high bool) handle { return c.made(c.Merge(high)) }
+
+func CommCreateGroup(c *communicator, g *comm.Group, tag int) handle {
+	return c.made(c.CreateGroup(g, tag))
+}
+
+func IntercommCreate(c *communicator, leader int, bridge handle, remoteLeader, tag int) handle {
+	var inner *comm.Comm // only the leader's counts, and there nil fails every rank
+	if b := communicators.find(bridge); b != nil {
+		inner = b.Comm
+	}
+	return c.made(c.CreateInter(leader, inner, remoteLeader, tag))
+}
+
+func CommFree(variable array) { dismiss(variable, func(c *communicator) error { return c.free() }) }
+
+// dismiss takes a communicator's handle and attributes, and leaves the rest to end.
+func dismiss(variable array, end func(*communicator) error) {
+	c := communicators.owned(variable.handle())
+	c.deleteAttributes()
+	c.buffer.detach()
+	must(end(c))
+	communicators.release(variable, MPI_COMM_NULL)
+}

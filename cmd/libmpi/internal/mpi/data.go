@@ -1,0 +1,126 @@
+package mpi
+
+import "math"
+
+// data is a buffer, a count and a datatype, as the program gave them.
+type data struct {
+	address  uintptr
+	count    int
+	datatype handle
+}
+
+func (d data) inPlace() bool { return d.address == MPI_IN_PLACE }
+
+// A region is data that has been checked.
+type region struct {
+	address uintptr
+	count   int
+	*dataType
+}
+
+func (d data) check() region {
+	t := datatypes.get(d.datatype)
+	if d.count < 0 || d.address < pageSize || d.count > math.MaxInt32 || !t.committed {
+		d.scrutinize(t)
+	}
+	return region{d.address, d.count, t}
+}
+
+func (d data) scrutinize(t *dataType) {
+	requireNotNegative(MPI_ERR_COUNT, "the count", d.count)
+	lower, _ := t.TrueBounds()
+	switch {
+	case !t.committed:
+		raise(MPI_ERR_TYPE, "the datatype has not been committed")
+	case t.Size() > 0 && d.count > math.MaxInt/t.Size():
+		raise(MPI_ERR_COUNT, "%d elements of %d bytes are more than memory can hold", d.count, t.Size())
+	case d.count == 0 || t.Size() == 0:
+	case d.inPlace():
+		raise(MPI_ERR_BUFFER, "MPI_IN_PLACE is not allowed for this buffer")
+	case uint(int(d.address)+lower) < pageSize:
+		raise(MPI_ERR_BUFFER, "the buffer is a null pointer")
+	}
+}
+
+func (r region) bytes() int { return r.count * r.Size() }
+
+// times is n regions like r, end to end.
+func (r region) times(n int) region { return data{r.address, r.count * n, r.handle}.check() }
+
+// shifted is r, moved on by so many extents of its type.
+func (r region) shifted(elements int) region {
+	_, extent := r.Bounds()
+	r.address += uintptr(elements * extent)
+	return r
+}
+
+// packed returns a copy of the region's bytes.
+func (r region) packed() []byte {
+	stage := make([]byte, r.bytes())
+	r.Pack(stage, r.address, r.count)
+	return stage
+}
+
+// source returns the bytes to send: the program's own, unless they have gaps.
+func (r region) source() []byte {
+	if own, ok := r.View(r.address, r.count); ok {
+		return own
+	}
+	return r.packed()
+}
+
+// A sink is where the engine puts what is meant for a region.
+type sink struct {
+	bytes  []byte
+	staged *region // nil if the bytes are the program's own
+}
+
+func (r region) sink() sink {
+	if own, ok := r.View(r.address, r.count); ok {
+		return sink{bytes: own}
+	}
+	return r.stage(make([]byte, r.bytes()))
+}
+
+// loaded is a sink that starts with the region's contents.
+func (r region) loaded() sink {
+	if own, ok := r.View(r.address, r.count); ok {
+		return sink{bytes: own}
+	}
+	return r.stage(r.packed())
+}
+
+func (r region) stage(bytes []byte) sink { return sink{bytes, &r} }
+
+// deliver makes sure that the first n bytes are in the region.
+func (s sink) deliver(n int) {
+	if r := s.staged; r != nil {
+		r.Unpack(r.address, r.count, s.bytes[:n])
+	}
+}
+
+// blocks are the buffer of a v or w collective.
+type blocks struct {
+	address         uintptr
+	counts, offsets array
+	datatype        handle // of a v call, whose offsets count its extents
+	datatypes       array  // of a w call, whose offsets count bytes
+}
+
+func (b blocks) inPlace() bool { return b.address == MPI_IN_PLACE }
+
+func (b blocks) check(n int) []region {
+	regions, offsets := make([]region, n), b.offsets.read(n)
+	for i, count := range b.counts.read(n) {
+		if b.datatypes.name == "" {
+			regions[i] = data{b.address, count, b.datatype}.check().shifted(offsets[i])
+		} else if count == 0 { // its datatype is often left null
+			regions[i] = data{datatype: MPI_BYTE}.check()
+		} else if b.inPlace() {
+			raise(MPI_ERR_BUFFER, "MPI_IN_PLACE is not allowed for this buffer")
+		} else {
+			regions[i] = data{b.address + uintptr(offsets[i]), count, handle(b.datatypes.required().at(i))}.check()
+		}
+	}
+	return regions
+}

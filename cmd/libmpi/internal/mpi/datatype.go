@@ -1,0 +1,68 @@
+package mpi
+
+import "github.com/shmpi/shmpi/cmd/libmpi/internal/datatype"
+
+type dataType struct {
+	object
+	*datatype.Type
+	recipe
+	committed  bool
+	arithmetic *arithmetic // nil if no predefined operator suits it
+	padded     *dataType   // a pair with its padding, as a reduction moves it
+}
+
+// operand is the type as which t goes through a reduction.
+func (t *dataType) operand() *dataType {
+	if t.padded != nil {
+		return t.padded
+	}
+	return t
+}
+
+func (t *dataType) register() *dataType {
+	t.family = typeFamily
+	t.handle = datatypes.add(t)
+	return t
+}
+
+// clone returns a new type with t's layout.
+func (t *dataType) clone(r recipe) *dataType {
+	return (&dataType{Type: t.Type, recipe: r, committed: t.committed, arithmetic: t.arithmetic, padded: t.padded}).register()
+}
+
+// permanent reports whether the standard counts t as predefined.
+func (t *dataType) permanent() bool {
+	return t.combiner == MPI_COMBINER_NAMED || t.combiner >= MPI_COMBINER_F90_REAL && t.combiner <= MPI_COMBINER_F90_INTEGER
+}
+
+func (t *dataType) extent() int {
+	_, extent := t.Bounds()
+	return extent
+}
+
+func TypeCommit(variable array) {
+	if t := datatypes.get(variable.handle()); !t.committed {
+		t.committed = true
+	}
+}
+
+func TypeDup(old *dataType) handle {
+	attributes := old.copyAttributes()
+	t := old.clone(recipe{combiner: MPI_COMBINER_DUP, types: []*dataType{old}})
+	t.attributes = attributes
+	return t.handle
+}
+
+func TypeFree(variable array) {
+	t := datatypes.owned(variable.handle())
+	if t.permanent() {
+		raise(MPI_ERR_TYPE, "a predefined datatype cannot be freed")
+	}
+	t.deleteAttributes()
+	datatypes.release(variable, MPI_DATATYPE_NULL)
+}
+
+func TypeSize(t *dataType) int                          { return t.Size() }
+func TypeGetExtent(t *dataType) (lower, extent int)     { return t.Bounds() }
+func TypeGetTrueExtent(t *dataType) (lower, extent int) { return t.TrueBounds() }
+func GetAddress(location uintptr) int                   { return int(location) }

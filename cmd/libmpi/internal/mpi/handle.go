@@ -1,0 +1,127 @@
+package mpi
+
+import (
+	"sync"
+	"sync/atomic"
+
+	"github.com/shmpi/shmpi/comm"
+	"github.com/shmpi/shmpi/info"
+)
+
+// A handle names an object. Below 4096 it is a constant of the ABI. Others fit in an int, as Fortran needs:
+//
+//	| kind (4 bits) | generation (3 bits) | index (24 bits) |
+//
+// The generation tells a freed handle from the next seven that take its place.
+type handle uintptr
+
+const (
+	pageSize       = 4096 // the first page holds the constants
+	indexBits      = 24
+	generationBits = 3
+)
+
+// A table holds the objects of one kind. Finding one takes no lock.
+type table[T any] struct {
+	kind  handle // differs from every other table's
+	noun  string
+	class int // of the error that a bad handle is
+
+	mu    sync.Mutex
+	free  []handle
+	used  handle // indices past the first page
+	pages [1 << indexBits / pageSize]atomic.Pointer[[pageSize]atomic.Pointer[entry[T]]]
+}
+
+type entry[T any] struct {
+	handle handle
+	object *T
+}
+
+var (
+	communicators = table[communicator]{kind: 1, noun: "communicator", class: MPI_ERR_COMM}
+	datatypes     = table[dataType]{kind: 2, noun: "datatype", class: MPI_ERR_TYPE}
+	errhandlers   = table[errhandler]{kind: 3, noun: "error handler", class: MPI_ERR_ERRHANDLER}
+	groups        = table[comm.Group]{kind: 4, noun: "group", class: MPI_ERR_GROUP}
+	infos         = table[info.Info]{kind: 5, noun: "info object", class: MPI_ERR_INFO}
+	keyvals       = table[keyval]{kind: 6, noun: "attribute key", class: MPI_ERR_KEYVAL}
+	messages      = table[reserved]{kind: 7, noun: "message", class: MPI_ERR_REQUEST}
+	operators     = table[operator]{kind: 8, noun: "operator", class: MPI_ERR_OP}
+	requests      = table[request]{kind: 9, noun: "request", class: MPI_ERR_REQUEST}
+	windows       = table[window]{kind: 10, noun: "window", class: MPI_ERR_WIN}
+)
+
+func (t *table[T]) page(h handle) *atomic.Pointer[[pageSize]atomic.Pointer[entry[T]]] {
+	return &t.pages[h%(1<<indexBits)/pageSize]
+}
+
+// find returns nil if h names nothing.
+func (t *table[T]) find(h handle) *T {
+	if page := t.page(h).Load(); page != nil {
+		if e := page[h%pageSize].Load(); e != nil && e.handle == h {
+			return e.object
+		}
+	}
+	return nil
+}
+
+func (t *table[T]) get(h handle) *T {
+	object := t.find(h)
+	if object == nil {
+		if name, ok := handleNames[h]; ok {
+			raise(t.class, "the %s is %s", t.noun, name)
+		}
+		raise(t.class, "the %s %#x has been freed, or was never made", t.noun, h)
+	}
+	return object
+}
+
+// define gives a constant its object.
+func (t *table[T]) define(h handle, object *T) {
+	if t.page(h).Load() == nil {
+		t.page(h).CompareAndSwap(nil, new([pageSize]atomic.Pointer[entry[T]]))
+	}
+	t.page(h).Load()[h%pageSize].Store(&entry[T]{h, object})
+}
+
+func (t *table[T]) add(object *T) (h handle) {
+	t.mu.Lock()
+	if n := len(t.free); n > 0 {
+		h, t.free = t.free[n-1], t.free[:n-1]
+	} else if t.used < 1<<indexBits-pageSize {
+		h, t.used = pageSize+t.used, t.used+1
+	}
+	t.mu.Unlock()
+	if h == 0 {
+		raise(MPI_ERR_NO_MEM, "%d handles of this kind (%s) are in use, which is the limit", t.used, t.noun)
+	}
+	h |= t.kind << (indexBits + generationBits)
+	t.define(h, object)
+	return h
+}
+
+// owned is get for an object that is about to be freed.
+func (t *table[T]) owned(h handle) *T {
+	object := t.get(h)
+	if h < pageSize {
+		raise(t.class, "%s cannot be freed", handleNames[h])
+	}
+	return object
+}
+
+func (t *table[T]) remove(h handle) {
+	if t.page(h).Load()[h%pageSize].Swap(nil) == nil {
+		return // another thread has freed it too
+	}
+	t.mu.Lock()
+	t.free = append(t.free, (h+1<<indexBits)%(1<<(indexBits+generationBits)))
+	t.mu.Unlock()
+}
+
+// release frees the handle in one of the program's variables, and leaves null there.
+func (t *table[T]) release(variable array, null int) *T {
+	object := t.owned(variable.handle())
+	t.remove(variable.handle())
+	variable.set(null)
+	return object
+}

@@ -1,0 +1,96 @@
+package mpi
+
+import (
+	"cmp"
+	"math"
+
+	"github.com/shmpi/shmpi/internal/coll"
+	"github.com/shmpi/shmpi/internal/elem"
+)
+
+type operator struct {
+	handle   handle
+	function callback // null in the predefined ones
+	large    bool     // the function takes an MPI_Count
+	commutes bool
+}
+
+func init() {
+	for h := handle(MPI_SUM); h <= MPI_NO_OP; h++ {
+		if handleNames[h] != "" {
+			operators.define(h, &operator{handle: h, commutes: h < MPI_REPLACE})
+		}
+	}
+}
+
+func OpCreate(large bool, function callback, commutes bool) handle {
+	return operators.add(&operator{function: function.required(), large: large, commutes: commutes})
+}
+
+func OpFree(variable array)           { operators.release(variable, MPI_OP_NULL) }
+func OpCommutative(op *operator) bool { return op.commutes }
+
+// on returns the operator for operands of a type, and the elements that it cannot split.
+func (op *operator) on(t *dataType) (coll.Combiner, *elem.Type) {
+	if op.function.address != 0 {
+		return userCombiner{op, t}, &elem.Type{Code: elem.Byte.Code, Size: max(t.operand().Size(), 1)}
+	}
+	if a := t.arithmetic; a != nil && a.combiners[op.handle-MPI_SUM] != nil {
+		return a.combiners[op.handle-MPI_SUM], a.elem
+	}
+	raise(MPI_ERR_OP, "%s is not defined for %s", handleNames[op.handle], cmp.Or(handleNames[t.handle], "this datatype"))
+	return nil, nil
+}
+
+// A userCombiner calls the program's function, which sets inout to in op inout, both laid out as their datatype says.
+type userCombiner struct {
+	*operator
+	t *dataType
+}
+
+func (u userCombiner) Combine(dst, lower, upper []byte) {
+	t, size := u.t.operand(), u.t.operand().Size()
+	for len(dst) > 0 {
+		n := len(dst)
+		if !u.large {
+			n = min(n/size, math.MaxInt32) * size
+		}
+		u.combine(t, dst[:n], lower[:n], upper[:n])
+		dst, lower, upper = dst[n:], lower[n:], upper[n:]
+	}
+}
+
+func (u userCombiner) combine(t *dataType, dst, lower, upper []byte) {
+	f := newFrame(len(dst)/t.Size(), int(u.t.handle))
+	defer f.release()
+	count := f.slots[0]
+	call := func(in, inout uintptr) {
+		Host.Invoke(u.function.address, [7]int{int(in), int(inout), f.ref(0), f.ref(1)})
+	}
+	first, _ := t.TrueBounds()
+	if _, dense := t.View(startOf(dst), count); dense && !elem.Same(dst, lower) {
+		copy(dst, upper)
+		call(startOf(lower)-uintptr(first), startOf(dst)-uintptr(first))
+		return
+	}
+	spread := func(packed []byte) uintptr {
+		room, base := t.room(count)
+		f.pinner.Pin(&room[0])
+		t.Unpack(base, count, packed)
+		return base
+	}
+	in, inout := spread(lower), spread(upper)
+	call(in, inout)
+	t.Pack(dst, inout, count)
+}
+
+// room returns memory for so many elements with their gaps, and the address that a buffer there would have.
+func (t *dataType) room(count int) (memory []byte, base uintptr) {
+	const alignment = 16
+	first, span := t.TrueBounds()
+	_, extent := t.Bounds()
+	low, high := first+min(0, (count-1)*extent), first+span+max(0, (count-1)*extent)
+	// A function may assign whole structs, with the padding at their ends.
+	memory = make([]byte, high-low+3*alignment)
+	return memory, (startOf(memory) - uintptr(low) + 2*alignment - 1) &^ (alignment - 1)
+}

@@ -1,0 +1,107 @@
+package mpi
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+
+	"github.com/shmpi/shmpi/comm"
+	"github.com/shmpi/shmpi/info"
+	"github.com/shmpi/shmpi/internal/fault"
+)
+
+// A problem is an error on its way to a handler.
+type problem struct {
+	code    int
+	text    string
+	failure *fault.Failure // in place of text
+	on      *object        // nil for the subject of the call
+}
+
+func raise(code int, format string, args ...any) {
+	panic(&problem{code: code, text: fmt.Sprintf(format, args...)})
+}
+
+// must raises err, unless it is nil.
+func must(err error) {
+	if err != nil {
+		panic(problemOf(err))
+	}
+}
+
+// got is must for a call that has a result.
+func got[T any](result T, err error) T {
+	must(err)
+	return result
+}
+
+// succeed is must for the engine's calls.
+func succeed(failure *fault.Failure) {
+	if failure != nil {
+		must((*comm.OpError)(failure))
+	}
+}
+
+// asProblem takes what recover returned. Any other panic is a fault in the library, and goes on.
+func asProblem(recovered any) *problem {
+	p, ok := recovered.(*problem)
+	if !ok {
+		panic(recovered)
+	}
+	return p
+}
+
+var classes = []struct {
+	err   error
+	class int
+}{
+	{fault.Rank, MPI_ERR_RANK}, {fault.Tag, MPI_ERR_TAG}, {fault.Root, MPI_ERR_ROOT}, {fault.Count, MPI_ERR_COUNT},
+	{fault.Type, MPI_ERR_TYPE}, {fault.Buffer, MPI_ERR_BUFFER}, {fault.Truncated, MPI_ERR_TRUNCATE}, {fault.Arg, MPI_ERR_ARG},
+	{fault.Comm, MPI_ERR_COMM}, {fault.Group, MPI_ERR_GROUP}, {fault.Topology, MPI_ERR_TOPOLOGY}, {fault.Dims, MPI_ERR_DIMS},
+	{fault.Port, MPI_ERR_PORT}, {fault.Name, MPI_ERR_NAME}, {fault.Service, MPI_ERR_SERVICE}, {fault.Spawn, MPI_ERR_SPAWN},
+	{fault.Mismatch, MPI_ERR_NOT_SAME}, {fault.PeerGone, MPI_ERR_PROC_ABORTED}, {fault.NoMemory, MPI_ERR_NO_MEM},
+	{info.ErrKey, MPI_ERR_INFO_KEY}, {info.ErrValue, MPI_ERR_INFO_VALUE}, {info.ErrNoKey, MPI_ERR_INFO_NOKEY}, {info.ErrIndex, MPI_ERR_ARG},
+}
+
+func problemOf(err error) *problem {
+	p := &problem{code: MPI_ERR_OTHER, text: err.Error()}
+	if failure, ok := errors.AsType[*comm.OpError](err); ok {
+		p.failure = (*fault.Failure)(failure)
+	}
+	for _, c := range classes {
+		if errors.Is(err, c.err) {
+			p.code = c.class
+			break
+		}
+	}
+	return p
+}
+
+// describe says what, and why. The launcher adds who.
+func (p *problem) describe(name string) string {
+	if p.failure == nil {
+		return name + ": " + p.text
+	}
+	return (&fault.Failure{Op: name, Rank: fault.Undefined, Err: p.failure.Err}).Describe()
+}
+
+// report calls the error handler, and returns the code for the caller.
+func (p *problem) report(c *call, a arguments) int {
+	text := p.describe(c.name)
+	errorCodes.note(p.code, text)
+	cmp.Or(p.on, c.subjectOf(a)).handleError(p.code, text)
+	return p.code
+}
+
+func requireNotNegative(class int, name string, n int) {
+	if n < 0 {
+		raise(class, "%s is %d", name, n)
+	}
+}
+
+// raise does nothing if p is nil.
+func (p *problem) raise() {
+	if p != nil {
+		panic(p)
+	}
+}

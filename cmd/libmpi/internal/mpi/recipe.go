@@ -1,0 +1,75 @@
+package mpi
+
+import "github.com/shmpi/shmpi/cmd/libmpi/internal/datatype"
+
+// A recipe is the call that made a datatype, in the form in which MPI_Type_get_contents tells it.
+type recipe struct {
+	combiner                    int
+	large                       bool // the call's name ends in _c
+	integers, addresses, counts []int
+	types                       []*dataType
+}
+
+func newRecipe(combiner int, large bool, types ...*dataType) *recipe {
+	return &recipe{combiner: combiner, large: large, types: types}
+}
+
+// ints, count and span note the next arguments, which are of the table's kinds of those names.
+
+func (r *recipe) ints(values ...int) *recipe {
+	r.integers = append(r.integers, values...)
+	return r
+}
+
+func (r *recipe) count(values ...int) *recipe { return r.note(&r.integers, values) }
+func (r *recipe) span(values ...int) *recipe  { return r.note(&r.addresses, values) }
+
+func (r *recipe) note(list *[]int, values []int) *recipe {
+	if r.large {
+		list = &r.counts
+	}
+	*list = append(*list, values...)
+	return r
+}
+
+// yields takes the outcome of following the recipe.
+func (r *recipe) yields(layout *datatype.Type, err error) handle {
+	must(err)
+	return (&dataType{Type: layout, recipe: *r, arithmetic: basics[layout.Uniform()]}).register().handle
+}
+
+func TypeGetLargeEnvelope(t *dataType) (integers, addresses, counts, types, combiner int) {
+	return len(t.integers), len(t.addresses), len(t.counts), len(t.types), t.combiner
+}
+
+func (t *dataType) small() *dataType {
+	if t.large {
+		raise(MPI_ERR_TYPE, "the datatype was made by a call ending in _c, and needs one to decode it")
+	}
+	return t
+}
+
+func TypeGetEnvelope(t *dataType) (integers, addresses, types, combiner int) {
+	integers, addresses, _, types, combiner = TypeGetLargeEnvelope(t.small())
+	return integers, addresses, types, combiner
+}
+
+func TypeGetContents(t *dataType, integerRoom, addressRoom, typeRoom int, integers, addresses, types array) {
+	TypeGetLargeContents(t.small(), integerRoom, addressRoom, 0, typeRoom, integers, addresses, array{}, types)
+}
+
+func TypeGetLargeContents(t *dataType, integerRoom, addressRoom, countRoom, typeRoom int, integers, addresses, counts, types array) {
+	if t.combiner == MPI_COMBINER_NAMED {
+		raise(MPI_ERR_TYPE, "%s has no contents", handleNames[t.handle])
+	}
+	integers.fill(integerRoom, t.integers)
+	addresses.fill(addressRoom, t.addresses)
+	counts.fill(countRoom, t.counts)
+	types.fill(typeRoom, make([]int, len(t.types)))
+	for i, old := range t.types {
+		if !old.permanent() { // the program frees what it gets
+			old = old.clone(old.recipe)
+		}
+		types.put(i, int(old.handle))
+	}
+}

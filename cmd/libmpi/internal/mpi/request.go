@@ -1,0 +1,158 @@
+package mpi
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+
+	"github.com/shmpi/shmpi/comm"
+	"github.com/shmpi/shmpi/internal/engine"
+	"github.com/shmpi/shmpi/internal/fault"
+)
+
+// A request is done when all of its requests in the engine are. It is then settled, which takes their outcomes,
+// and at last completed, which tells the program.
+type request struct {
+	comm  *communicator
+	main  engine.Request   // gives the status
+	sends []engine.Request // that must be done too
+
+	// finish is what is left to do in this layer once so many bytes have come, if anything.
+	finish  func(bytes int, failure *fault.Failure) *fault.Failure
+	restart func(*request) // nil unless it is persistent
+	general *generalized
+
+	collective bool
+	active     bool
+	recalled   bool // by MPI_Cancel
+	settled    bool
+	outcome    outcome
+	problem    *problem
+}
+
+// issue returns the handle of a request that has been started.
+func (r *request) issue() handle {
+	r.active = true
+	return requests.add(r)
+}
+
+// requestOf returns nil for MPI_REQUEST_NULL.
+func requestOf(h handle) *request {
+	if h == MPI_REQUEST_NULL {
+		return nil
+	}
+	return requests.get(h)
+}
+
+func (r *request) isActive() bool { return r != nil && r.active }
+
+// awaited returns one of the engine's requests that r still waits for, if there is any.
+func (r *request) awaited() (engine.Request, bool) {
+	if i := slices.IndexFunc(r.sends, engine.Request.Pending); i >= 0 {
+		return r.sends[i], true
+	}
+	return r.main, r.main.Pending()
+}
+
+func (r *request) done() bool {
+	_, waits := r.awaited()
+	return !waits
+}
+
+// settle waits if it must.
+func (r *request) settle() {
+	if r.settled {
+		return
+	}
+	received, err := comm.Request(r.main).Wait()
+	failed, _ := err.(*comm.OpError) //nolint:errorlint // it is never wrapped
+	failure := (*fault.Failure)(failed)
+	if len(r.sends) > 0 {
+		failure = cmp.Or(failure, engine.WaitAll(r.sends))
+	}
+	if r.finish != nil {
+		failure = r.finish(received.Count, failure)
+	}
+	r.settled, r.outcome, r.problem = true, outcome{Status: engine.Status(received)}, nil
+	if failure != nil && (errors.Is(failure.Err, fault.Canceled) || r.recalled && errors.Is(failure.Err, fault.PeerGone)) {
+		r.outcome, r.outcome.cancelled = emptyOutcome, true
+	} else if failure != nil {
+		r.problem = problemOf((*comm.OpError)(failure))
+		r.problem.on = &r.comm.object
+	}
+}
+
+// report settles a request, which may be null or inactive, and fills its status.
+func (r *request) report(to statuses) *problem {
+	if !r.isActive() {
+		to.set(emptyOutcome)
+		to.setError(MPI_SUCCESS)
+		return nil
+	}
+	if r.settle(); r.general != nil {
+		return r.general.query(to)
+	}
+	to.set(r.outcome)
+	return r.problem
+}
+
+// complete reports on the request at an index of the program's array, and then frees it, unless it is persistent.
+func complete(handles array, i int, to statuses) *problem {
+	h := handle(handles.at(i))
+	r := requestOf(h)
+	p := r.report(to)
+	if !r.isActive() {
+		return nil
+	}
+	if r.active = false; r.restart == nil {
+		requests.remove(h)
+		handles.put(i, MPI_REQUEST_NULL)
+	}
+	if r.general != nil {
+		return cmp.Or(r.general.release(), p)
+	}
+	return p
+}
+
+func Start(variable array) { Startall(1, variable) }
+
+func Startall(n int, handles array) {
+	for i := range checkRequests(n, handles) {
+		r := requests.get(handle(handles.at(i)))
+		if r.restart == nil || r.active {
+			raise(MPI_ERR_REQUEST, "the request is not persistent, or has been started already")
+		}
+		r.restart(r)
+		r.active, r.settled, r.recalled = true, false, false
+	}
+}
+
+func Cancel(variable array) {
+	switch r := requests.get(variable.handle()); {
+	case r.collective:
+		panic(&problem{code: MPI_ERR_REQUEST, text: "a collective cannot be cancelled", on: &r.comm.object})
+	case r.general != nil:
+		r.general.cancel(r.done())
+	default:
+		r.recalled = true
+		r.main.Recall()
+	}
+}
+
+func RequestFree(variable array) {
+	if r := requests.get(variable.handle()); r.collective {
+		panic(&problem{code: MPI_ERR_REQUEST, text: "a collective must be waited for", on: &r.comm.object})
+	} else if r.general != nil && !r.done() {
+		r.general.abandon(variable.handle()) // MPI_Grequest_complete still needs the handle
+		variable.set(MPI_REQUEST_NULL)
+		return
+	}
+	r := requests.release(variable, MPI_REQUEST_NULL)
+	switch {
+	case r.general != nil:
+		r.settle()
+		r.general.release().raise()
+	case r.active:
+		orphans.add(r)
+	}
+}

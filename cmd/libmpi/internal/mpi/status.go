@@ -1,0 +1,89 @@
+package mpi
+
+import "github.com/shmpi/shmpi/internal/engine"
+
+// A status is MPI_Status, which is aligned for an int.
+type status struct {
+	source, tag, error int32
+	cancelled          int32
+	low, high          uint32 // of the length in bytes
+	_                  [2]int32
+}
+
+const statusSize = 4 * MPI_F_STATUS_SIZE
+
+func (s *status) bytes() int { return int(s.high)<<32 | int(s.low) }
+
+func (s *status) setBytes(n int) { s.low, s.high = uint32(n), uint32(n>>32) }
+
+// statuses are the address of one status or several, or MPI_STATUS_IGNORE.
+type statuses uintptr
+
+func (s statuses) required() *status {
+	if s == MPI_STATUS_IGNORE {
+		raiseNull("status")
+	}
+	return at[status](uintptr(s))
+}
+
+func (s statuses) index(i int) statuses {
+	if s == MPI_STATUS_IGNORE {
+		return s
+	}
+	return s + statuses(i*statusSize)
+}
+
+// An outcome is what a status tells. Its count is in bytes.
+type outcome struct {
+	engine.Status
+	cancelled bool
+}
+
+var emptyOutcome = outcome{Status: engine.Status{Source: MPI_ANY_SOURCE, Tag: MPI_ANY_TAG}}
+
+// set leaves the error field alone, as the standard asks.
+func (s statuses) set(o outcome) {
+	if s != MPI_STATUS_IGNORE {
+		to := s.required()
+		to.source, to.tag, to.cancelled = int32(o.Source), int32(o.Tag), int32(number(o.cancelled))
+		to.setBytes(o.Count)
+	}
+}
+
+func (s statuses) setError(code int) {
+	if s != MPI_STATUS_IGNORE {
+		s.required().error = int32(code)
+	}
+}
+
+func GetCount(s *status, t *dataType) int {
+	switch n := s.bytes(); {
+	case n == 0:
+		return 0
+	case t.Size() == 0 || n%t.Size() != 0:
+		return MPI_UNDEFINED
+	default:
+		return n / t.Size()
+	}
+}
+
+func GetElements(s *status, t *dataType) int {
+	if n, whole := t.Elements(s.bytes()); whole {
+		return n
+	}
+	return MPI_UNDEFINED
+}
+
+func StatusSetElements(s *status, t *dataType, n int) {
+	requireNotNegative(MPI_ERR_COUNT, "the count", n)
+	s.setBytes(t.Bytes(n))
+}
+
+func TestCancelled(s *status) bool                 { return s.cancelled != 0 }
+func StatusGetSource(s *status) int                { return int(s.source) }
+func StatusGetTag(s *status) int                   { return int(s.tag) }
+func StatusGetError(s *status) int                 { return int(s.error) }
+func StatusSetCancelled(s *status, cancelled bool) { s.cancelled = int32(number(cancelled)) }
+func StatusSetSource(s *status, source int)        { s.source = int32(source) }
+func StatusSetTag(s *status, tag int)              { s.tag = int32(tag) }
+func StatusSetError(s *status, code int)           { s.error = int32(code) }

@@ -1,0 +1,94 @@
+package engine
+
+import (
+	"slices"
+
+	"github.com/shmpi/shmpi/internal/fault"
+	"github.com/shmpi/shmpi/internal/observe"
+)
+
+// A Message is what a probe has found.
+type Message struct {
+	Status
+	reserved *request // nil unless the probe reserved it
+}
+
+// Probe describes the message that a receive would take. Unless told to wait, it reports false if there is none yet.
+func (c *Comm) Probe(t *Transfer, wait bool) (Message, bool, *fault.Failure) {
+	if observe.On() && !t.Quiet {
+		return c.observedProbe(t, wait)
+	}
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	r := c.newTransfer(probing, t)
+	if r.reserves = t.Reserves; !r.done {
+		c.startProbe(r)
+	}
+	if !r.done && !wait {
+		if e.glance(r); !r.done {
+			c.endProbes(func(other *request) bool { return other == r })
+			r.recycle()
+			e.makeWay()
+			return Message{Status: emptyStatus}, false, nil
+		}
+	}
+	e.await(r)
+	found, reserved := r.err == nil || r.length > 0, r.message
+	status, failure := r.take()
+	return Message{status, reserved}, found, failure
+}
+
+// Irecv starts the one receive of a message that was reserved. Its communicator may have been freed since.
+func (m Message) Irecv(t *Transfer) Request {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	r := newRequest(receiving, t.Op, m.reserved.comm)
+	r.elem, r.buf = t.Elem, t.Buf
+	r.claim(m.reserved)
+	return r.handle()
+}
+
+func (c *Comm) startProbe(r *request) {
+	if m := c.messages.Message(r.pattern()); m != nil {
+		r.describe(m.Owner)
+		r.end(nil)
+	} else if err := c.hopeless(r); err != nil {
+		r.end(err)
+	} else {
+		c.probes = append(c.probes, r)
+	}
+}
+
+// showProbes ends the waiting probes that the new message m fits, up to the first that reserves it.
+func (c *Comm) showProbes(m *request) {
+	listed := true
+	c.endProbes(func(r *request) bool {
+		found := listed && r.pattern().Takes(m.entry.Key)
+		if found {
+			r.describe(m)
+			listed = !r.reserves
+		}
+		return found
+	})
+}
+
+// describe gives the probe r the envelope of the unmatched message m.
+func (r *request) describe(m *request) {
+	r.rank, r.tag, r.length = int(m.frame.Source), int(m.frame.Tag), m.length
+	if m.frame.Type != r.elem.Code {
+		r.suits(m.frame.Type)
+	}
+	if r.reserves {
+		r.message = m.comm.unlist(m)
+	}
+}
+
+// endProbes ends the waiting probes that settled picks.
+func (c *Comm) endProbes(settled func(*request) bool) {
+	c.probes = slices.DeleteFunc(c.probes, func(r *request) bool {
+		if settled(r) {
+			r.end(nil)
+		}
+		return r.done
+	})
+}

@@ -1,0 +1,65 @@
+package engine
+
+import (
+	"github.com/shmpi/shmpi/internal/fault"
+	"github.com/shmpi/shmpi/internal/link"
+)
+
+// A send whose offer is out can be canceled only by its receiver, who may be matching it at that moment:
+//
+//	offer, recall -> <- recalled   or else the grant that was already on its way
+var errRecalled = fault.New(fault.Canceled, "the send was canceled")
+
+// Recall is Cancel for sends too. The request ends with fault.Canceled unless it is too late, which only its outcome tells.
+func (h Request) Recall() {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if !h.pending() || h.r.cancel() || h.r.role != sending {
+		return
+	}
+	r, p := h.r, h.r.peer
+	if p.offers[r.terms.ticket] == r {
+		p.tellTerms(link.Frame{Kind: recall, Context: r.frame.Context}, r.terms.ticket)
+		return
+	}
+	p.outbox.rewrite(func(queued *request) *request {
+		if queued != r || r.frame.Kind != eager && r.frame.Kind != offer {
+			return queued
+		}
+		r.end(errRecalled)
+		return nil
+	})
+}
+
+func (p *Peer) tellTerms(f link.Frame, ticket uint64) {
+	r := newRequest(telling, "", nil)
+	r.frame, r.terms.ticket = f, ticket
+	p.enqueue(r)
+}
+
+func (p *Peer) onRecall(context, ticket uint64) {
+	c := e.contexts.find(context)
+	if c == nil {
+		return
+	}
+	for m := range c.messages.All() {
+		if m.peer == p && m.frame.Kind == offer && m.terms.ticket == ticket {
+			c.unlist(m).dispose()
+			p.tellTerms(link.Frame{Kind: recalled}, ticket)
+			return
+		}
+	}
+}
+
+func (p *Peer) onRecalled(ticket uint64) error {
+	r := p.offers[ticket]
+	switch {
+	case r == nil: // Revoke has taken it back too
+	case r.words > 0:
+		return errGarbled
+	default:
+		delete(p.offers, ticket)
+		r.end(errRecalled)
+	}
+	return nil
+}

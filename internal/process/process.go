@@ -1,0 +1,84 @@
+// Package process is this process's place in its job: joining it under any launcher, leaving it, and ending it.
+package process
+
+import (
+	"fmt"
+	"io"
+	"net"
+	"os"
+	"sync"
+
+	"github.com/shmpi/shmpi/internal/engine"
+	"github.com/shmpi/shmpi/internal/fault"
+	"github.com/shmpi/shmpi/internal/join"
+	"github.com/shmpi/shmpi/internal/launch"
+	"github.com/shmpi/shmpi/internal/names"
+	"github.com/shmpi/shmpi/internal/port"
+)
+
+var job = struct {
+	sync.Mutex
+	tried    bool
+	launcher launcher
+	brood    *launch.Brood // nil unless this process has had to launch a job itself
+}{launcher: nobody{}}
+
+// Join starts the engine, and returns the world. A process may call it once.
+func Join() (*engine.Comm, error) {
+	job.Lock()
+	defer job.Unlock()
+	if job.tried {
+		return nil, fault.New(fault.Comm, "a process can call Init only once")
+	}
+	job.tried = true
+	world, err := joinJob()
+	if err != nil {
+		return nil, fmt.Errorf("%w: %w", fault.Comm, err)
+	}
+	return world, nil
+}
+
+// Leave stops the engine, and withdraws all that this process has offered to others.
+func Leave() error {
+	job.Lock()
+	defer job.Unlock()
+	if err := engine.Stop(); err != nil {
+		return err
+	}
+	names.UnpublishAll()
+	port.CloseAll()
+	if job.brood != nil {
+		job.brood.Outlive(nil)
+	}
+	job.launcher.Leave()
+	return nil
+}
+
+// Exit ends the job with this exit code, or with 1 if its low byte is 0. The launcher prints the message.
+func Exit(code int, message string) {
+	if code &= 0xff; code == 0 {
+		code = 1
+	}
+	job.Lock()
+	job.launcher.Fail(code, message)
+	os.Exit(code)
+}
+
+// OpenSpawnChannel reaches whoever starts jobs for this process: shmrun, or else the process itself.
+func OpenSpawnChannel() (io.ReadWriteCloser, error) {
+	job.Lock()
+	defer job.Unlock()
+	if l, ok := job.launcher.(shmrun); ok {
+		return l.Open(join.SpawnTopic)
+	}
+	if job.brood == nil {
+		brood, err := launch.NewBrood()
+		if err != nil {
+			return nil, err
+		}
+		job.brood = brood
+	}
+	ours, theirs := net.Pipe()
+	go job.brood.Serve(theirs)
+	return ours, nil
+}
