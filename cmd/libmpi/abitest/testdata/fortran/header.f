@@ -1,0 +1,93 @@
+C     mpif.h in fixed form. No call has an interface here, so each
+C     subroutine gets buffers of one type only.
+      PROGRAM HEADER
+      IMPLICIT NONE
+      INTEGER RANK, SIZE
+      CALL START(RANK, SIZE)
+      CALL KEYS
+      CALL RING(RANK, MOD(RANK + SIZE - 1, SIZE), MOD(RANK + 1, SIZE))
+      CALL REDUCE(RANK, SIZE)
+      CALL CACHE
+      CALL FINISH
+      END
+
+      SUBROUTINE KEYS
+      IMPLICIT NONE
+      INCLUDE 'mpif.h'
+      INTEGER INFO, N, IERR
+      CHARACTER*8 WIDE
+      CHARACTER*2 NARROW
+      CALL MPI_COMM_SET_ERRHANDLER(MPI_COMM_SELF, MPI_ERRORS_RETURN,
+     &     IERR)
+      CALL MPI_INFO_CREATE(INFO, IERR)
+      CALL MPI_INFO_SET(INFO, ' host ', 'here', IERR)
+      CALL MPI_INFO_GET_NKEYS(INFO, N, IERR)
+      CALL CHECK(N .EQ. 1, 'one key')
+      WIDE = 'xxxxxxxx'
+      CALL MPI_INFO_GET_NTHKEY(INFO, 0, WIDE, IERR)
+      CALL CHECK(IERR .EQ. 0 .AND. WIDE .EQ. 'host', 'padded key')
+      CALL MPI_INFO_GET_NTHKEY(INFO, 0, NARROW, IERR)
+      CALL CHECK(IERR .NE. 0 .AND. NARROW .EQ. 'ho', 'cut key')
+      CALL MPI_INFO_FREE(INFO, IERR)
+      CALL MPI_INFO_GET_NKEYS(INFO, N, IERR)
+      CALL CHECK(IERR .EQ. MPI_ERR_INFO, 'freed info')
+      END
+
+      SUBROUTINE RING(RANK, LEFT, RIGHT)
+      IMPLICIT NONE
+      INCLUDE 'mpif.h'
+      INTEGER RANK, LEFT, RIGHT, GOT, WHICH, IERR
+      INTEGER REQS(2), STATUS(MPI_STATUS_SIZE)
+      VOLATILE GOT
+      DOUBLE PRECISION BEFORE, AFTER
+      BEFORE = MPI_WTIME()
+      REQS(1) = MPI_REQUEST_NULL
+      CALL MPI_IRECV(GOT, 1, MPI_INTEGER, MPI_ANY_SOURCE, MPI_ANY_TAG,
+     &     MPI_COMM_WORLD, REQS(2), IERR)
+      CALL MPI_SEND(RANK, 1, MPI_INTEGER, RIGHT, 7, MPI_COMM_WORLD,
+     &     IERR)
+      CALL MPI_WAITANY(2, REQS, WHICH, STATUS, IERR)
+      CALL CHECK(WHICH .EQ. 2 .AND. GOT .EQ. LEFT, 'index from 1')
+      CALL CHECK(STATUS(MPI_SOURCE) .EQ. LEFT, 'source')
+      CALL CHECK(STATUS(MPI_TAG) .EQ. 7, 'tag')
+      AFTER = PMPI_WTIME()
+      CALL CHECK(0 .LT. BEFORE .AND. BEFORE .LE. AFTER, 'clock')
+      END
+
+      SUBROUTINE REDUCE(RANK, SIZE)
+      IMPLICIT NONE
+      INCLUDE 'mpif.h'
+      INTEGER RANK, SIZE, OP, N, IERR
+      EXTERNAL FIRST
+      N = 1
+      CALL MPI_ALLREDUCE(MPI_IN_PLACE, N, 1, MPI_INTEGER, MPI_SUM,
+     &     MPI_COMM_WORLD, IERR)
+      CALL CHECK(N .EQ. SIZE, 'sum in place')
+      CALL MPI_OP_CREATE(FIRST, .FALSE., OP, IERR)
+      CALL MPI_ALLREDUCE(RANK + 10, N, 1, MPI_INTEGER, OP,
+     &     MPI_COMM_WORLD, IERR)
+      CALL CHECK(N .EQ. 10, 'own operator')
+      END
+
+      SUBROUTINE FIRST(LOWER, UPPER, N, DTYPE)
+      IMPLICIT NONE
+      INCLUDE 'mpif.h'
+      INTEGER N, LOWER(N), UPPER(N), DTYPE
+      CALL CHECK(DTYPE .EQ. MPI_INTEGER, 'type for the operator')
+      UPPER = LOWER
+      END
+
+C     The oldest attribute calls, whose values are plain integers.
+      SUBROUTINE CACHE
+      IMPLICIT NONE
+      INCLUDE 'mpif.h'
+      INTEGER KEY, DUP, GOT(2), IERR
+      LOGICAL FOUND
+      CALL MPI_KEYVAL_CREATE(MPI_DUP_FN, MPI_NULL_DELETE_FN, KEY, 0,
+     &     IERR)
+      CALL MPI_ATTR_PUT(MPI_COMM_WORLD, KEY, -5, IERR)
+      CALL MPI_COMM_DUP(MPI_COMM_WORLD, DUP, IERR)
+      GOT(2) = 9
+      CALL MPI_ATTR_GET(DUP, KEY, GOT, FOUND, IERR)
+      CALL CHECK(FOUND .AND. ALL(GOT .EQ. (/-5, 9/)), 'attribute')
+      END
