@@ -26,8 +26,17 @@ int shmpi_call(int number, int fortran, word *arguments);
 	WEAK_TWIN(mpi_##name##__, pmpi_##name##_); \
 	WEAK_TWIN(MPI_##NAME, pmpi_##name##_)
 
-/* The program's common block of this name takes the place of ours. */
-#define SENTINEL(block) char block[1] __attribute__((weak, aligned(16)))
+/* The program's common block, however it is spelled, takes the place of ours. */
+#define SENTINELS(bytes) \
+	__attribute__((weak, aligned(16))) char \
+		shmpi_sentinels[bytes], shmpi_sentinels_[bytes], shmpi_sentinels__[bytes], SHMPI_SENTINELS[bytes]; \
+	static word sentinel_offset(void *p) { \
+		char *blocks[] = {shmpi_sentinels, shmpi_sentinels_, shmpi_sentinels__, SHMPI_SENTINELS}; \
+		for (int i = 0; i < 4; i++) { \
+			if ((uintptr_t)p - (uintptr_t)blocks[i] < bytes) return (word)p - (word)blocks[i]; \
+		} \
+		return -1; \
+	}
 
 /* The native calls, which would take longer to reach Go than to finish. */
 

@@ -17,27 +17,32 @@ func (fn function) fortranParameters() []parameter {
 	return list
 }
 
-// sentinel is how Fortran declares a constant that is an address in C, or empty if c is none.
-// It is a variable, alone in a common block, which the layer knows by its address.
-func (c constant) sentinel() (kind, shape string) {
-	switch c.kind {
-	case "void*":
-		return integer, ""
-	case "int*", "MPI_Status*":
-		if c.name == "STATUSES_IGNORE" {
-			return integer, "(8,1)"
-		}
-		return integer, "(8)"
-	case "char**":
-		return "character", "(1)"
-	case "char***":
-		return "character", "(1,1)"
-	default:
-		return "", ""
-	}
+// A sentinel is a constant that is an address in C. In Fortran it is a variable in the
+// common block shmpi_sentinels, which the layer knows by its offset.
+type sentinel struct {
+	name, kind, shape string
+	bytes             int
 }
 
-func (c constant) block() string { return "shmpi_" + strings.ToLower(c.name) }
+// sentinels are in the block's order, which needs no padding.
+func (t *table) sentinels() (all []sentinel) {
+	for _, c := range t.constants {
+		switch {
+		case c.kind == "void*":
+			all = append(all, sentinel{c.name, integer, "", 4})
+		case c.name == "STATUSES_IGNORE":
+			all = append(all, sentinel{c.name, integer, "(8,1)", 32})
+		case c.kind == "int*" || c.kind == "MPI_Status*":
+			all = append(all, sentinel{c.name, integer, "(8)", 32})
+		case c.kind == "char**":
+			all = append(all, sentinel{c.name, "character", "(1)", 1})
+		case c.kind == "char***":
+			all = append(all, sentinel{c.name, "character", "(1,1)", 1})
+		}
+	}
+	slices.SortStableFunc(all, func(a, b sentinel) int { return b.bytes - a.bytes })
+	return all
+}
 
 // fortranConstants writes lines that are valid in fixed form and in free form.
 func (t *table) fortranConstants(f *file) {
@@ -46,15 +51,16 @@ func (t *table) fortranConstants(f *file) {
 		line("%s MPI_%s", kind, name)
 		line("parameter (MPI_%s=%v)", name, value)
 	}
+	for _, s := range t.sentinels() {
+		line("%s MPI_%s%s", s.kind, s.name, s.shape)
+		line("common /shmpi_sentinels/ MPI_%s", s.name)
+	}
 	for _, c := range t.constants {
-		kind, shape := c.sentinel()
 		switch {
 		case strings.HasPrefix(c.name, "T_") || strings.HasPrefix(c.name, "F_") || strings.HasSuffix(c.kind, "_c*"):
-		case kind != "":
-			line("%s MPI_%s%s", kind, c.name, shape)
-			line("common /%s/ MPI_%s", c.block(), c.name)
-		case strings.HasSuffix(c.kind, "*"):
+		case strings.HasSuffix(c.kind, "_function*"):
 			line("external MPI_%s", c.name)
+		case strings.HasSuffix(c.kind, "*"):
 		case c.kind == "Offset":
 			parameter(address, c.name, c.value)
 		case strings.HasPrefix(c.name, "MAX_") && c.name != "MAX_INFO_VAL": // C's lengths count a NUL
@@ -119,14 +125,14 @@ func (fn function) fortranInterface(f *file, prefix string) {
 
 func (t *table) fortranLayer(f *file) {
 	f.line("/* %s */\n\n#include \"mpi.h\"\n#include \"layer.h\"\n", generated)
-	var tests []string
-	for _, c := range t.constants {
-		if kind, _ := c.sentinel(); kind != "" {
-			f.line("SENTINEL(%s_);", c.block())
-			tests = append(tests, fmt.Sprintf("\tif (p == %s_) return (word)MPI_%s;", c.block(), c.name))
-		}
+	var cases []string
+	offset := 0
+	for _, s := range t.sentinels() {
+		cases = append(cases, fmt.Sprintf("\tcase %d: return (word)MPI_%s;", offset, s.name))
+		offset += s.bytes
 	}
-	f.line("\nstatic word pointer(void *p) {\n%s\n\treturn (word)p;\n}", strings.Join(tests, "\n"))
+	f.line("SENTINELS(%d)\n", offset)
+	f.line("static word pointer(void *p) {\n\tswitch (sentinel_offset(p)) {\n%s\n\t}\n\treturn (word)p;\n}", strings.Join(cases, "\n"))
 	for number, fn := range t.functions {
 		if fn.inFortran() {
 			fn.fortranWrapper(f, number)

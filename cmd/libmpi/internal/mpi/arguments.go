@@ -39,21 +39,16 @@ func (a arguments) value(i int) value {
 	return value{word: a.int(i)}
 }
 
-func (a arguments) ints(i int, name string) array {
-	return array{address: a.address(i), name: name, fortran: a.fortran}
-}
+func (a arguments) ints(i int, name string) array    { return a.array(i, name, 0, 0) }
+func (a arguments) longs(i int, name string) array   { return a.array(i, name, long, long) }
+func (a arguments) handles(i int, name string) array { return a.array(i, name, long, 0) }
+func (a arguments) indices(i int, name string) array { return a.array(i, name, 0, fromOne) }
 
-func (a arguments) longs(i int, name string) array {
-	return array{address: a.address(i), name: name, fortran: a.fortran, long: true}
-}
-
-// handles are pointers in C, and integers in Fortran.
-func (a arguments) handles(i int, name string) array {
-	return array{address: a.address(i), name: name, fortran: a.fortran, long: !a.fortran}
-}
-
-func (a arguments) indices(i int, name string) array {
-	return array{address: a.address(i), name: name, fortran: a.fortran, fromOne: a.fortran}
+func (a arguments) array(i int, name string, c, fortran form) array {
+	if a.fortran {
+		return array{a.address(i), name, fortran | inFortran}
+	}
+	return array{a.address(i), name, c}
 }
 
 func (a arguments) text(i int, name string) text {

@@ -4,10 +4,18 @@ package mpi
 type array struct {
 	address uintptr
 	name    string
-	long    bool
-	fortran bool
-	fromOne bool // it holds Fortran's indices
+	form    form // with more than four fields or words, the compiler would copy an array through memory
 }
+
+type form uint8
+
+const (
+	long    form = 1 << iota
+	fromOne      // it holds Fortran's indices
+	inFortran
+)
+
+func (a array) is(f form) bool { return a.form&f != 0 }
 
 func (a array) required() array {
 	if a.address == 0 {
@@ -30,7 +38,7 @@ func (a array) holding(n int) array {
 }
 
 func (a array) at(i int) int {
-	if a.long {
+	if a.is(long) {
 		return *at[int](a.address + 8*uintptr(i))
 	}
 	return int(*at[int32](a.address + 4*uintptr(i)))
@@ -38,13 +46,13 @@ func (a array) at(i int) int {
 
 // put stores MPI_UNDEFINED in place of a number that does not fit.
 func (a array) put(i, v int) {
-	if a.long {
+	if a.is(long) {
 		*at[int](a.address + 8*uintptr(i)) = v
 		return
 	}
 	if v != int(int32(v)) {
 		v = MPI_UNDEFINED
-	} else if a.fromOne && v >= 0 {
+	} else if a.is(fromOne) && v >= 0 {
 		v++
 	}
 	*at[int32](a.address + 4*uintptr(i)) = int32(v)

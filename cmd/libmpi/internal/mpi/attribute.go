@@ -3,6 +3,7 @@ package mpi
 import (
 	"math"
 	"slices"
+	"sync/atomic"
 )
 
 // A value is an attribute's, or a callback's state. C stores an address. Fortran and
@@ -30,13 +31,22 @@ type width bool
 
 const narrow, wide width = false, true
 
-// A keyval outlives its handle for as long as it has attributes.
+// A keyval keeps its number for as long as it has attributes, even if the program has freed it.
 type keyval struct {
 	number       int
 	family       family
 	width        width
 	copy, delete callback
 	state        value
+
+	freed atomic.Bool
+	uses  atomic.Int64 // its attributes, and 1 until it is freed
+}
+
+func (k *keyval) drop() {
+	if k.uses.Add(-1) == 0 {
+		keyvals.remove(handle(k.number))
+	}
 }
 
 type attribute struct {
@@ -56,6 +66,7 @@ var (
 
 func CreateKeyval(f family, w width, onCopy, onDelete callback, state value) int {
 	k := &keyval{family: f, width: w, copy: onCopy, delete: onDelete, state: state}
+	k.uses.Store(1)
 	k.number = int(keyvals.add(k))
 	return k.number
 }
@@ -69,21 +80,23 @@ func (f family) key(number int) *keyval {
 }
 
 func FreeKeyval(f family, variable array) {
-	f.key(variable.get())
-	keyvals.release(variable, MPI_KEYVAL_INVALID)
+	if k := f.key(variable.get()); !k.freed.Swap(true) {
+		k.drop()
+	}
+	variable.set(MPI_KEYVAL_INVALID)
 }
 
-// attribute returns the key of a number, which the program may have freed if o still has its attribute.
+// attribute has the key of that number even if it is not found.
 func (o *object) attribute(number int) (a attribute, found bool) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	k := keyvals.find(handle(number))
+	k := o.family.key(number)
 	for _, a := range o.attributes {
-		if a.key == k || k == nil && a.key.number == number {
+		if a.key == k {
 			return a, true
 		}
 	}
-	return attribute{key: o.family.key(number)}, false
+	return attribute{key: k}, false
 }
 
 func GetAttr(of owner, number int, to array) (found bool) {
@@ -96,7 +109,7 @@ func GetAttr(of owner, number int, to array) (found bool) {
 	default:
 		a, found = of.common().attribute(number)
 	}
-	if word := a.value.in(to.fortran); found && to.long {
+	if word := a.value.in(to.is(inFortran)); found && to.is(long) {
 		to.set(word)
 	} else if found {
 		to.set(int(int32(word)))
@@ -107,16 +120,12 @@ func GetAttr(of owner, number int, to array) (found bool) {
 func SetAttr(of owner, number int, v value) {
 	o := of.common()
 	old, found := o.attribute(number)
-	if found {
+	if old.key.uses.Add(1); found {
 		o.delete(old)
 	}
-	o.add(attribute{old.key, v})
-}
-
-func (o *object) add(a attribute) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	o.attributes = append(o.attributes, a)
+	o.attributes = append(o.attributes, attribute{old.key, v})
 }
 
 func DeleteAttr(of owner, number int) {
@@ -132,7 +141,11 @@ func (o *object) delete(a attribute) {
 	}
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	o.attributes = slices.DeleteFunc(o.attributes, func(other attribute) bool { return other.key == a.key })
+	// The callback may have deleted it too.
+	if i := slices.IndexFunc(o.attributes, func(other attribute) bool { return other.key == a.key }); i >= 0 {
+		o.attributes = slices.Delete(o.attributes, i, i+1)
+		a.key.drop()
+	}
 }
 
 func (o *object) allAttributes() []attribute {
@@ -152,6 +165,7 @@ func (o *object) deleteAttributes() {
 func (o *object) copyAttributes() (copies []attribute) {
 	for _, a := range o.allAttributes() {
 		if v, wanted := a.copy(o.handle); wanted {
+			a.key.uses.Add(1)
 			copies = append(copies, attribute{a.key, v})
 		}
 	}

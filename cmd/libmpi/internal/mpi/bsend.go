@@ -118,7 +118,7 @@ func (b *sendBuffer) detach() (address uintptr, size int) {
 // handBack detaches the buffer. Fortran passes the buffer itself where C passes a place for its address.
 func (b *sendBuffer) handBack(to array) int {
 	address, size := b.detach()
-	if !to.fortran {
+	if !to.is(inFortran) {
 		to.set(int(address))
 	}
 	return size

@@ -37,8 +37,8 @@ func Call(number int, fortran bool, words *Words) (code int) {
 	if c.run == nil {
 		raise(MPI_ERR_UNSUPPORTED_OPERATION, "shmpi does not have this call")
 	}
-	if !c.anytime {
-		requireRunning()
+	if !c.anytime && phase.Load() != running {
+		raiseNotRunning()
 	}
 	c.run(a)
 	if orphans.count.Load() > 0 && !c.anytime {

@@ -484,7 +484,7 @@ var calls = [...]call{
 	}},
 	114: {name: "MPI_Grequest_start", run: func(a arguments) {
 		to4 := a.handles(4, "request").required()
-		r4 := GrequestStart(a.callback(0), a.callback(1), a.callback(2), a.value(3))
+		r4 := GrequestStart(a.callback(0), a.callback(1), a.callback(2), a.address(3))
 		to4.set(int(r4))
 	}},
 	115: {name: "MPI_Request_free", run: func(a arguments) {
@@ -1713,7 +1713,7 @@ var calls = [...]call{
 	}},
 	373: {name: "MPI_Comm_get_name", subject: 1, run: func(a arguments) {
 		to2 := a.ints(2, "resultlen").required()
-		r2 := GetName(a.comm(0), a.text(1, "comm_name"))
+		r2 := CommGetName(a.handle(0), a.text(1, "comm_name"))
 		to2.set(r2)
 	}},
 	374: {name: "MPI_Comm_set_attr", subject: 1, run: func(a arguments) {
@@ -1748,7 +1748,7 @@ var calls = [...]call{
 	}},
 	382: {name: "MPI_Type_get_name", run: func(a arguments) {
 		to2 := a.ints(2, "resultlen").required()
-		r2 := GetName(a.datatype(0), a.text(1, "type_name"))
+		r2 := TypeGetName(a.handle(0), a.text(1, "type_name"))
 		to2.set(r2)
 	}},
 	383: {name: "MPI_Type_set_attr", run: func(a arguments) {
@@ -1775,7 +1775,7 @@ var calls = [...]call{
 	}},
 	389: {name: "MPI_Win_get_name", subject: 1, run: func(a arguments) {
 		to2 := a.ints(2, "resultlen").required()
-		r2 := GetName(a.win(0), a.text(1, "win_name"))
+		r2 := WinGetName(a.handle(0), a.text(1, "win_name"))
 		to2.set(r2)
 	}},
 	390: {name: "MPI_Win_set_attr", subject: 1, run: func(a arguments) {

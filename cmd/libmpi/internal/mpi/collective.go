@@ -37,7 +37,8 @@ func (k *collective) run() {
 
 func (k *collective) start() handle {
 	k.made, k.call.Mode = true, coll.Nonblocking
-	r := &request{comm: k.comm, collective: true, main: k.comm.engine().Icollective("I"+strings.ToLower(k.name[:1])+k.name[1:], &k.call)}
+	r := k.comm.newRequest()
+	r.collective, r.main = true, k.comm.engine().Icollective("I"+strings.ToLower(k.name[:1])+k.name[1:], &k.call)
 	if sinks := k.sinks; sinks != nil {
 		r.finish = func(_ int, failure *fault.Failure) *fault.Failure {
 			if failure == nil {

@@ -49,7 +49,8 @@ func survey(n int, handles array, limit int) (done []int, awaited []engine.Reque
 // some returns the indices of up to limit requests that are done, and reports whether any request is active.
 func (m manner) some(n int, handles array, limit int) (done []int, active bool) {
 	done, awaited := survey(checkRequests(n, handles), handles, limit)
-	for first := true; len(done) == 0 && len(awaited) > 0 && (first || m == waiting); first = false {
+	// A peek leaves a finished request in place, so a loop of them must advance the others all the same.
+	for again := m == peeking || len(done) == 0 && len(awaited) > 0; again; again = m == waiting && len(done) == 0 {
 		engine.Advance(awaited, m == waiting)
 		done, awaited = survey(n, handles, limit)
 	}

@@ -19,6 +19,9 @@ type region struct {
 }
 
 func (d data) check() region {
+	if d.count == 0 && d.datatype == MPI_DATATYPE_NULL { // as programs often write an empty buffer
+		d.datatype = MPI_BYTE
+	}
 	t := datatypes.get(d.datatype)
 	if d.count < 0 || d.address < pageSize || d.count > math.MaxInt32 || !t.committed {
 		d.scrutinize(t)
@@ -90,7 +93,7 @@ func (r region) loaded() sink {
 	return r.stage(r.packed())
 }
 
-func (r region) stage(bytes []byte) sink { return sink{bytes, &r} }
+func (r region) stage(bytes []byte) sink { return sink{bytes, new(r)} }
 
 // deliver makes sure that the first n bytes are in the region.
 func (s sink) deliver(n int) {

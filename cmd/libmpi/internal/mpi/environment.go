@@ -30,13 +30,11 @@ var (
 // leastProcs lets the library's goroutines, and a few more of the program's threads, run while one thread waits.
 const leastProcs = 4
 
-func requireRunning() {
-	switch phase.Load() {
-	case beforeInit:
-		raise(MPI_ERR_OTHER, "called before MPI_Init")
-	case finalized:
+func raiseNotRunning() {
+	if Finalized() {
 		raise(MPI_ERR_OTHER, "called after MPI_Finalize")
 	}
+	raise(MPI_ERR_OTHER, "called before MPI_Init")
 }
 
 func Init() { InitThread(MPI_THREAD_SINGLE) }

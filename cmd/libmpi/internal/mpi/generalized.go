@@ -9,14 +9,14 @@ import (
 // A generalized request is one that the program itself completes.
 type generalized struct {
 	onQuery, onFree, onCancel callback
-	state                     int
+	state                     int    // in Fortran, the address of the program's variable
 	keep                      func() // the engine's promise
 
 	abandoned atomic.Uintptr // its handle, if the program has freed it before it was complete
 }
 
-func GrequestStart(onQuery, onFree, onCancel callback, state value) handle {
-	r := &request{comm: self, general: &generalized{onQuery: onQuery, onFree: onFree, onCancel: onCancel, state: state.word}}
+func GrequestStart(onQuery, onFree, onCancel callback, state uintptr) handle {
+	r := &request{comm: self, general: &generalized{onQuery: onQuery, onFree: onFree, onCancel: onCancel, state: int(state)}}
 	r.main, r.general.keep = self.engine().Promise("Grequest")
 	return r.issue()
 }
@@ -35,34 +35,41 @@ func GrequestComplete(r *request) {
 
 func (g *generalized) abandon(h handle) { g.abandoned.Store(uintptr(h)) }
 
-// query lets the program fill the status.
-func (g *generalized) query(to statuses) *problem {
-	f := newFrame(g.state)
-	defer f.release()
-	const ierror, first = 3, 4 // the status takes the last four slots
-	own := statuses(f.ref(first))
-	own.set(emptyOutcome)
-	code := MPI_SUCCESS
-	if g.onQuery.fortran {
-		Host.Invoke(g.onQuery.address, [7]int{f.ref(0), int(own), f.ref(ierror)})
-		code = f.int32(ierror)
-	} else if g.onQuery.address != 0 {
-		code = Host.Invoke(g.onQuery.address, [7]int{g.state, int(own)})
-	}
-	s := own.required()
-	to.set(outcome{engine.Status{Source: int(s.source), Tag: int(s.tag), Count: s.bytes()}, TestCancelled(s)})
-	return complaint(code, "the request's query function")
-}
-
-func (g *generalized) release() *problem {
-	if g.onFree.address == 0 {
+// invoke passes the state as it came, in both languages. Fortran takes the code back in a last argument.
+func (g *generalized) invoke(function callback, whose string, arguments ...int) *problem {
+	if function.address == 0 {
 		return nil
 	}
-	return complaint(g.onFree.call(g.state), "the request's free function")
+	f := newFrame()
+	defer f.release()
+	words := [7]int{g.state}
+	copy(words[1:], append(arguments, f.ref(0)))
+	code := Host.Invoke(function.address, words)
+	if function.fortran {
+		code = f.int32(0)
+	}
+	return complaint(code, "the request's "+whose+" function")
 }
 
+// query lets the program fill the status.
+func (g *generalized) query(to statuses) *problem {
+	f := newFrame()
+	defer f.release()
+	own := statuses(f.ref(0))
+	own.set(emptyOutcome)
+	p, s := g.invoke(g.onQuery, "query", int(own)), own.required()
+	to.set(outcome{engine.Status{Source: int(s.source), Tag: int(s.tag), Count: s.bytes()}, TestCancelled(s)})
+	return p
+}
+
+func (g *generalized) release() *problem { return g.invoke(g.onFree, "free") }
+
 func (g *generalized) cancel(complete bool) {
-	if g.onCancel.address != 0 {
-		complaint(g.onCancel.call(g.state, number(complete)), "the request's cancel function").raise()
+	f := newFrame(number(complete))
+	defer f.release()
+	flag := f.slots[0]
+	if g.onCancel.fortran {
+		flag = f.ref(0)
 	}
+	g.invoke(g.onCancel, "cancel", flag).raise()
 }

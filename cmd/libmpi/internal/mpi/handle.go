@@ -30,12 +30,12 @@ type table[T any] struct {
 	mu    sync.Mutex
 	free  []handle
 	used  handle // indices past the first page
-	pages [1 << indexBits / pageSize]atomic.Pointer[[pageSize]atomic.Pointer[entry[T]]]
+	pages [1 << indexBits / pageSize]atomic.Pointer[[pageSize]entry[T]]
 }
 
 type entry[T any] struct {
-	handle handle
-	object *T
+	handle atomic.Uintptr // stored after object, and 0 while the entry is free
+	object atomic.Pointer[T]
 }
 
 var (
@@ -51,15 +51,15 @@ var (
 	windows       = table[window]{kind: 10, noun: "window", class: MPI_ERR_WIN}
 )
 
-func (t *table[T]) page(h handle) *atomic.Pointer[[pageSize]atomic.Pointer[entry[T]]] {
+func (t *table[T]) page(h handle) *atomic.Pointer[[pageSize]entry[T]] {
 	return &t.pages[h%(1<<indexBits)/pageSize]
 }
 
 // find returns nil if h names nothing.
 func (t *table[T]) find(h handle) *T {
 	if page := t.page(h).Load(); page != nil {
-		if e := page[h%pageSize].Load(); e != nil && e.handle == h {
-			return e.object
+		if e := &page[h%pageSize]; e.handle.Load() == uintptr(h) {
+			return e.object.Load()
 		}
 	}
 	return nil
@@ -68,20 +68,26 @@ func (t *table[T]) find(h handle) *T {
 func (t *table[T]) get(h handle) *T {
 	object := t.find(h)
 	if object == nil {
-		if name, ok := handleNames[h]; ok {
-			raise(t.class, "the %s is %s", t.noun, name)
-		}
-		raise(t.class, "the %s %#x has been freed, or was never made", t.noun, h)
+		raiseUnknown(t.class, t.noun, h)
 	}
 	return object
+}
+
+func raiseUnknown(class int, noun string, h handle) {
+	if name, ok := handleNames[h]; ok {
+		raise(class, "the %s is %s", noun, name)
+	}
+	raise(class, "the %s %#x has been freed, or was never made", noun, h)
 }
 
 // define gives a constant its object.
 func (t *table[T]) define(h handle, object *T) {
 	if t.page(h).Load() == nil {
-		t.page(h).CompareAndSwap(nil, new([pageSize]atomic.Pointer[entry[T]]))
+		t.page(h).CompareAndSwap(nil, new([pageSize]entry[T]))
 	}
-	t.page(h).Load()[h%pageSize].Store(&entry[T]{h, object})
+	e := &t.page(h).Load()[h%pageSize]
+	e.object.Store(object)
+	e.handle.Store(uintptr(h))
 }
 
 func (t *table[T]) add(object *T) (h handle) {
@@ -110,9 +116,11 @@ func (t *table[T]) owned(h handle) *T {
 }
 
 func (t *table[T]) remove(h handle) {
-	if t.page(h).Load()[h%pageSize].Swap(nil) == nil {
+	e := &t.page(h).Load()[h%pageSize]
+	if !e.handle.CompareAndSwap(uintptr(h), 0) {
 		return // another thread has freed it too
 	}
+	e.object.Store(nil)
 	t.mu.Lock()
 	t.free = append(t.free, (h+1<<indexBits)%(1<<(indexBits+generationBits)))
 	t.mu.Unlock()

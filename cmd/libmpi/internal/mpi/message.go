@@ -110,14 +110,14 @@ func (r *request) receiveInto(into region) []byte {
 
 func Isend(m mode, d data, dest, tag int, c *communicator) handle {
 	c.checkDest(dest, tag)
-	r := &request{comm: c}
+	r := c.newRequest()
 	r.startSend(m, d.check(), dest, tag)
 	return r.issue()
 }
 
 func Irecv(d data, source, tag int, c *communicator) handle {
 	c.checkSource(source, tag)
-	r := &request{comm: c}
+	r := c.newRequest()
 	r.startReceive(d.check(), source, tag)
 	return r.issue()
 }
@@ -133,7 +133,7 @@ func IsendrecvReplace(d data, dest, sendTag, source, recvTag int, c *communicato
 func (c *communicator) isendrecv(out []byte, dest, sendTag int, in region, source, recvTag int) handle {
 	c.checkDest(dest, sendTag)
 	c.checkSource(source, recvTag)
-	r := &request{comm: c}
+	r := c.newRequest()
 	r.startReceive(in, source, recvTag)
 	r.sends = []engine.Request{c.engine().Isend(transfer("Isendrecv", out, dest, sendTag))}
 	return r.issue()

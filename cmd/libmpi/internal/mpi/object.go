@@ -32,11 +32,22 @@ type owner interface{ common() *object }
 
 func (o *object) common() *object { return o }
 
-func GetName(of owner, name text) int {
-	o := of.common()
+func CommGetName(h handle, to text) int { return getName(&communicators, h, MPI_COMM_NULL, to) }
+func TypeGetName(h handle, to text) int { return getName(&datatypes, h, MPI_DATATYPE_NULL, to) }
+func WinGetName(h handle, to text) int  { return getName(&windows, h, MPI_WIN_NULL, to) }
+
+// getName is the one query that a null handle answers.
+func getName[T any, P interface {
+	*T
+	owner
+}](t *table[T], h, null handle, to text) int {
+	if h == null {
+		return to.set(handleNames[h])
+	}
+	o := P(t.get(h)).common()
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	return name.set(o.name)
+	return to.set(o.name)
 }
 
 func SetName(of owner, name string) {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"slices"
+	"sync"
 
 	"github.com/shmpi/shmpi/comm"
 	"github.com/shmpi/shmpi/internal/engine"
@@ -28,6 +29,15 @@ type request struct {
 	settled    bool
 	outcome    outcome
 	problem    *problem
+}
+
+// spareRequests keeps a stream of short messages from feeding the garbage collector.
+var spareRequests = sync.Pool{New: func() any { return new(request) }}
+
+func (c *communicator) newRequest() *request {
+	r := spareRequests.Get().(*request)
+	r.comm = c
+	return r
 }
 
 // issue returns the handle of a request that has been started.
@@ -73,7 +83,8 @@ func (r *request) settle() {
 	if r.finish != nil {
 		failure = r.finish(received.Count, failure)
 	}
-	r.settled, r.outcome, r.problem = true, outcome{Status: engine.Status(received)}, nil
+	r.settled, r.problem = true, nil
+	r.outcome.Status, r.outcome.cancelled = engine.Status(received), false
 	if failure != nil && (errors.Is(failure.Err, fault.Canceled) || r.recalled && errors.Is(failure.Err, fault.PeerGone)) {
 		r.outcome, r.outcome.cancelled = emptyOutcome, true
 	} else if failure != nil {
@@ -104,13 +115,16 @@ func complete(handles array, i int, to statuses) *problem {
 	if !r.isActive() {
 		return nil
 	}
-	if r.active = false; r.restart == nil {
-		requests.remove(h)
-		handles.put(i, MPI_REQUEST_NULL)
+	if r.active = false; r.restart != nil {
+		return p
 	}
+	requests.remove(h)
+	handles.put(i, MPI_REQUEST_NULL)
 	if r.general != nil {
 		return cmp.Or(r.general.release(), p)
 	}
+	*r = request{}
+	spareRequests.Put(r)
 	return p
 }
 
@@ -140,7 +154,7 @@ func Cancel(variable array) {
 }
 
 func RequestFree(variable array) {
-	if r := requests.get(variable.handle()); r.collective {
+	if r := requests.get(variable.handle()); r.collective && !r.settled { // MPI_Request_get_status may have seen it end
 		panic(&problem{code: MPI_ERR_REQUEST, text: "a collective must be waited for", on: &r.comm.object})
 	} else if r.general != nil && !r.done() {
 		r.general.abandon(variable.handle()) // MPI_Grequest_complete still needs the handle
