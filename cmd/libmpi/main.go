@@ -14,7 +14,7 @@ import (
 )
 
 //export shmpi_call
-func shmpi_call(number, fortran C.int, arguments *C.intptr_t) C.int { //nolint:revive // C's name for it
+func shmpi_call(number, fortran C.int, arguments *C.intptr_t) C.int {
 	return C.int(mpi.Call(int(number), fortran != 0, (*mpi.Words)(unsafe.Pointer(arguments))))
 }
 

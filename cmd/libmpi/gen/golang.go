@@ -35,18 +35,18 @@ func (t *table) goCalls(f *file) {
 		if fn.native != "" {
 			continue
 		}
-		fmt.Fprintf(f, "%d: {name: \"MPI_%s\", ", number, fn.name)
+		f.text("%d: {name: \"MPI_%s\", ", number, fn.name)
 		if fn.is("anytime") {
 			f.WriteString("anytime: true, ")
 		}
 		isSubject := func(p parameter) bool { return p.access != result && (p.kind.name == "Comm" || p.kind.name == "Win") }
 		if i := slices.IndexFunc(fn.parameters, isSubject); i >= 0 && fn.parameters[i].access == given {
-			fmt.Fprintf(f, "subject: %d, ", i+1)
+			f.text("subject: %d, ", i+1)
 		} else if i >= 0 {
-			fmt.Fprintf(f, "subject: %d, indirect: true, ", i+1)
+			f.text("subject: %d, indirect: true, ", i+1)
 		}
 		if !fn.is("unsupported") {
-			fmt.Fprintf(f, "run: func(a arguments) {\n%s\n}", strings.Join(fn.goBody(), "\n"))
+			f.text("run: func(a arguments) {\n%s\n}", strings.Join(fn.goBody(), "\n"))
 		}
 		f.line("},")
 	}

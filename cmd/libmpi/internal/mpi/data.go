@@ -29,6 +29,14 @@ func (d data) check() region {
 	return region{d.address, d.count, t}
 }
 
+// dense is the short path of check and source, for data with no gaps and nothing to scrutinize.
+func (d data) dense() ([]byte, bool) {
+	if t := datatypes.find(d.datatype); t != nil && t.committed && uint(d.count) <= math.MaxInt32 && d.address >= pageSize {
+		return t.View(d.address, d.count)
+	}
+	return nil, false
+}
+
 func (d data) scrutinize(t *dataType) {
 	requireNotNegative(MPI_ERR_COUNT, "the count", d.count)
 	lower, _ := t.TrueBounds()
@@ -115,13 +123,14 @@ func (b blocks) inPlace() bool { return b.address == MPI_IN_PLACE }
 func (b blocks) check(n int) []region {
 	regions, offsets := make([]region, n), b.offsets.read(n)
 	for i, count := range b.counts.read(n) {
-		if b.datatypes.name == "" {
+		switch {
+		case b.datatypes.name == "":
 			regions[i] = data{b.address, count, b.datatype}.check().shifted(offsets[i])
-		} else if count == 0 { // its datatype is often left null
+		case count == 0: // its datatype is often left unset
 			regions[i] = data{datatype: MPI_BYTE}.check()
-		} else if b.inPlace() {
+		case b.inPlace():
 			raise(MPI_ERR_BUFFER, "MPI_IN_PLACE is not allowed for this buffer")
-		} else {
+		default:
 			regions[i] = data{b.address + uintptr(offsets[i]), count, handle(b.datatypes.required().at(i))}.check()
 		}
 	}

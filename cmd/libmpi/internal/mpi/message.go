@@ -43,7 +43,11 @@ func Send(m mode, d data, dest, tag int, c *communicator) {
 		c.sendBuffered(d.check(), dest, tag)
 		return
 	}
-	t := transfer("Send", d.check().source(), dest, tag)
+	bytes, ok := d.dense()
+	if !ok {
+		bytes = d.check().source()
+	}
+	t := transfer("Send", bytes, dest, tag)
 	if m == synchronous {
 		t.Op, t.Matched = "Ssend", true
 	}
@@ -53,8 +57,10 @@ func Send(m mode, d data, dest, tag int, c *communicator) {
 func Recv(d data, source, tag int, c *communicator, to statuses) {
 	s := d.check().sink()
 	_, received, failure := c.engine().Recv(transfer("Recv", s.bytes, source, tag))
-	s.deliver(received.Count)
-	to.set(outcome{Status: received})
+	if s.staged != nil || to != MPI_STATUS_IGNORE { // a call here would stand between a message's arrival and the program
+		s.deliver(received.Count)
+		to.set(outcome{Status: received})
+	}
 	succeed(failure)
 }
 
