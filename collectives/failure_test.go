@@ -73,3 +73,23 @@ func TestAPanickingOperatorFailsTheOthersAndFreesTheLock(t *testing.T) {
 		}
 	})
 }
+
+func TestACallThatAnotherOnesPanicCutsShortLendsNothing(t *testing.T) {
+	commtest.Run(t, 2, func(t *testing.T, world *comm.Comm) {
+		other, buf, v := check.Must(world.Dup()), check.Must(comm.Alloc[byte](64<<10)), []int{1}
+		if world.Rank() == 1 {
+			check.Must(comm.Recv(world, []byte{}, 0, 0))
+			check.Must(collectives.Iallreduce(other, v, v, collectives.Sum).Wait())
+			check.Must(comm.Recv(world, []byte{}, 0, 0))
+			check.Is(t, collectives.Bcast(world, buf, 0), comm.ErrMismatch, "panicked")
+			return
+		}
+		collectives.Iallreduce(other, v, v, func(_, _, _ []int) { panic("boom") })
+		check.OK(t, comm.Send(world, []byte{}, 1, 0))
+		defer func() {
+			check.Equal(t, recover(), any("boom"))
+			check.OK(t, comm.Send(world, []byte{}, 1, 0))
+		}()
+		_ = collectives.Bcast(world, buf, 0)
+	})
+}

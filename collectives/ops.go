@@ -13,6 +13,9 @@ import (
 // rank and goroutine. So an Op must be pure, keep no slice, and call nothing in
 // this module. It need not commute, because ranks are always combined in order.
 //
+// If an Op panics, its call fails on the other ranks. The panic comes out of whichever call was advancing
+// it, and a send or receive that is cut short in that way goes on using its buffer.
+//
 // Pass a built-in Op by name, as in Scan(c, dst, src, Sum); T is inferred. They use
 // vector instructions where the processor has them, for named types too.
 type Op[T any] func(dst, lower, upper []T)

@@ -4,6 +4,7 @@ import (
 	"runtime"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/shmpi/shmpi/collectives"
@@ -210,6 +211,35 @@ func TestRevokeCancelsEveryCallOnEveryRank(t *testing.T) {
 		}
 		c.Revoke()
 		check.OK(t, c.Free())
+	})
+}
+
+func TestRevokeOutlivesARevokerWhoseLinkWasFull(t *testing.T) {
+	commtest.Run(t, 3, func(t *testing.T, world *comm.Comm) {
+		c, left := check.Must(world.Dup()), check.Must(comm.NewWindow[atomic.Bool](world, 1)).All()
+		if world.Rank() == 2 {
+			left[2].Store(true) // the library, so that it reads nothing
+		}
+		switch world.Rank() {
+		case 0:
+			for !left[2].Load() {
+				runtime.Gosched()
+			}
+			for range 2000 {
+				comm.Isend(c, []byte{1}, 2, 0)
+			}
+			c.Revoke()
+			check.OK(t, comm.Finalize())
+			left[0].Store(true)
+		case 1:
+			check.Must(comm.Recv(world, []byte{}, 2, 0))
+		case 2:
+			for !left[0].Load() {
+				runtime.Gosched()
+			}
+			check.Is(t, check.Err(comm.Recv(c, []byte{}, 1, 0)), comm.ErrCanceled, "rank 0 has revoked")
+			check.OK(t, comm.Send(world, []byte{}, 1, 0))
+		}
 	})
 }
 

@@ -1,8 +1,9 @@
 package comm
 
-import "github.com/shmpi/shmpi/internal/observe"
-
-import "github.com/shmpi/shmpi/internal/topo"
+import (
+	"github.com/shmpi/shmpi/internal/observe"
+	"github.com/shmpi/shmpi/internal/topo"
+)
 
 // A Graph is a communicator whose ranks are the nodes of a graph that each knows whole. Pass its Comm to calls.
 type Graph struct{ *Comm }

@@ -45,7 +45,7 @@ func Init() (*Comm, error) {
 }
 
 // Finalize leaves the job for good. Completed sends can still be received, and open requests
-// end with [ErrCanceled]. It never waits for another rank's Finalize, but does
+// end with [ErrCanceled], though a sender may still be writing to one whose buffer is from [Alloc]. It never waits for another rank's Finalize, but does
 // wait until other hosts have what was sent. Without shmrun, it gives the jobs that this process spawned 2 s to end.
 func Finalize() error { return localError("Finalize", process.Leave()) }
 

@@ -1,6 +1,9 @@
 package shm
 
-import "sync/atomic"
+import (
+	"math/rand/v2"
+	"sync/atomic"
+)
 
 // A Bell is a word of shared memory on which one goroutine sleeps until any process rings it.
 // The zero value is ready.
@@ -9,41 +12,40 @@ import "sync/atomic"
 // an atomic store and then call Ring. Each side stores before it loads, so one of them notices the other,
 // and no wake-up is lost.
 type Bell struct {
-	armed atomic.Uint32
+	state atomic.Uint32 // quiet, armed, or the mark of a process that is ringing
 }
 
+const quiet, armed = 0, 1
+
+// ringing is this process's mark. If it dies halfway through a Ring, the mark stays, and the next Ring finishes the job.
+var ringing = rand.Uint32() | 2
+
 // Arm announces that the caller is about to sleep.
-func (b *Bell) Arm() { b.armed.Store(1) }
+func (b *Bell) Arm() { b.state.Store(armed) }
 
 // Disarm takes Arm back.
-func (b *Bell) Disarm() { b.armed.Store(0) }
+func (b *Bell) Disarm() { b.state.Store(quiet) }
 
 // Armed reports whether the bell was armed, and has been neither rung nor disarmed since.
-func (b *Bell) Armed() bool { return b.armed.Load() != 0 }
+func (b *Bell) Armed() bool { return b.state.Load() == armed }
 
 // Sleep returns once the bell is no longer armed.
 func (b *Bell) Sleep() {
 	for b.Armed() {
-		sleep(&b.armed, 1)
+		sleep(&b.state, armed)
 	}
 }
 
 // Ring wakes the sleeper. While there is none it costs one load.
 func (b *Bell) Ring() {
-	if b.armed.Load() != 0 {
+	if b.state.Load() != quiet {
 		b.ring()
 	}
 }
 
 func (b *Bell) ring() {
-	if b.armed.Swap(0) != 0 {
-		wake(&b.armed)
+	if b.state.Swap(ringing) != quiet {
+		wake(&b.state)
 	}
-}
-
-// Wake is Ring for use after a process has died, which it may have done halfway through its own Ring.
-// It always enters the kernel.
-func (b *Bell) Wake() {
-	b.Disarm()
-	wake(&b.armed)
+	b.state.CompareAndSwap(ringing, quiet)
 }

@@ -121,12 +121,5 @@ func (s *Segment) fallocate(mode uint32, offset int64, n int) error {
 	return nil
 }
 
-// Touched is the number of bytes that have pages.
-func (s *Segment) Touched() (int64, error) {
-	var stat unix.Stat_t
-	err := unix.Fstat(int(s.file.Fd()), &stat)
-	return stat.Blocks * 512, os.NewSyscallError("fstat", err)
-}
-
 // Size is the number of bytes that Create was given.
 func (s *Segment) Size() int64 { return s.size }

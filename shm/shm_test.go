@@ -5,6 +5,7 @@ import (
 	"os"
 	"strings"
 	"sync/atomic"
+	"syscall"
 	"testing"
 
 	"golang.org/x/sys/unix"
@@ -34,14 +35,14 @@ func TestMappingsShareMemoryThatIsTouchedOnUse(t *testing.T) {
 	other := must(shm.Open(dup(s), 7))
 	a, b := must(s.Map(1<<39, shm.Align)), must(other.Map(1<<39, shm.Align))
 	a[100] = 42
-	if touched := must(s.Touched()); b[100] != 42 || touched > 8<<20 || other.Size() != 1<<40 {
+	if touched := touchedBytes(s); b[100] != 42 || touched > 8<<20 || other.Size() != 1<<40 {
 		t.Errorf("read %d, with %d of %d bytes touched", b[100], touched, other.Size())
 	}
 	if err := errors.Join(s.Discard(1<<39, shm.Align), shm.Unmap(a), other.Close()); err != nil || b[100] != 0 {
 		t.Errorf("read %d after Discard: %v", b[100], err)
 	}
-	if err := s.Commit(0, 9<<20); err != nil || must(s.Touched()) < 9<<20 {
-		t.Errorf("Commit touched %d bytes: %v", must(s.Touched()), err)
+	if err := s.Commit(0, 9<<20); err != nil || touchedBytes(s) < 9<<20 {
+		t.Errorf("Commit touched %d bytes: %v", touchedBytes(s), err)
 	}
 }
 
@@ -89,4 +90,8 @@ func TestBellLosesNoWakeUp(t *testing.T) {
 	if play(1); turn.Load() != turns {
 		t.Errorf("stopped at turn %d", turn.Load())
 	}
+}
+
+func touchedBytes(s *shm.Segment) int64 {
+	return must(s.File().Stat()).Sys().(*syscall.Stat_t).Blocks * 512
 }

@@ -8,6 +8,16 @@ int host_invoke(intptr_t function, intptr_t a, intptr_t b, intptr_t c, intptr_t 
 	return ((int (*)(intptr_t, ...))function)(a, b, c, d, e, f, g);
 }
 
+static _Thread_local int operators;
+
+void host_operate(intptr_t function, intptr_t in, intptr_t inout, intptr_t length, intptr_t datatype) {
+	operators++;
+	host_invoke(function, in, inout, length, datatype, 0, 0, 0);
+	operators--;
+}
+
+int host_in_operator(void) { return operators > 0; }
+
 extern void _gfortran_flush_i4(int *unit) __attribute__((weak));
 
 void host_flush(void) {

@@ -21,10 +21,17 @@ func shmpi_call(number, fortran C.int, arguments *C.intptr_t) C.int {
 // host is what only C can do.
 type host struct{}
 
+type word = C.intptr_t
+
 func (host) Invoke(function uintptr, a [7]int) int {
-	type w = C.intptr_t
-	return int(C.host_invoke(w(function), w(a[0]), w(a[1]), w(a[2]), w(a[3]), w(a[4]), w(a[5]), w(a[6])))
+	return int(C.host_invoke(word(function), word(a[0]), word(a[1]), word(a[2]), word(a[3]), word(a[4]), word(a[5]), word(a[6])))
 }
+
+func (host) Operate(function uintptr, a [4]int) {
+	C.host_operate(word(function), word(a[0]), word(a[1]), word(a[2]), word(a[3]))
+}
+
+func (host) InOperator() bool { return C.host_in_operator() != 0 }
 
 func (host) Flush() { C.host_flush() }
 

@@ -91,7 +91,7 @@ func parseRanks(text string) (int, error) {
 }
 
 func setBind(s *settings, values []string) (err error) {
-	s.policy.Bind, err = affinity.ParseBind(withoutQualifiers(values[0], "overload-allowed", "if-supported"))
+	s.policy.Bind, err = launch.ParseBind(withoutQualifiers(values[0], "overload-allowed", "if-supported"))
 	return err
 }
 
@@ -101,7 +101,7 @@ func setMap(s *settings, values []string) (err error) {
 	if values[0] != "" && slices.Contains([]string{"", "slot", "node"}, strings.ToLower(level)) {
 		level = "core" // what Open MPI's words come to within a host
 	}
-	s.policy.Map, err = affinity.ParseMap(level)
+	s.policy.Map, err = launch.ParseMap(level)
 	return err
 }
 

@@ -1,7 +1,6 @@
 package coll
 
 import (
-	"errors"
 	"slices"
 	"sync/atomic"
 
@@ -28,12 +27,6 @@ type member struct {
 	finished uint64  // a call that it is known to have finished
 	annex    []byte  // nil until first read
 	lentIn   uint64  // the last call in which this rank read its buffer
-}
-
-// A use is what a past call left for its readers, until they have all finished it.
-type use struct {
-	readers [lanes][]int32
-	stages  [lanes]segment.Block
 }
 
 // An algorithm does what it can without waiting, and reports whether the call is done.
@@ -179,7 +172,10 @@ func (t *Team) Start(c *Call, spins int) (done bool) {
 // Step advances the current call, and reports whether it is done. A careful step also finds out whether
 // what it waits for can still come and, if the rank's bell is armed, asks to be woken for it.
 func (t *Team) Step(careful bool) (done bool) {
-	if t.NoticePanic(); t.err != nil {
+	if t.stepping { // the last step was cut short
+		t.FailForPanic()
+	}
+	if t.err != nil {
 		return true
 	}
 	t.careful = careful
@@ -206,17 +202,6 @@ func (t *Team) Step(careful bool) (done bool) {
 		t.finish()
 	}
 	return done
-}
-
-// NoticePanic fails the team if a step was cut short.
-func (t *Team) NoticePanic() {
-	if t.stepping {
-		t.failForPanic()
-	}
-}
-
-func (t *Team) failForPanic() {
-	t.fail(t.rank, fault.New(fault.Mismatch, "the operator panicked on %s", t.Who(t.rank)))
 }
 
 // begin waits for the call's slot, and then picks the algorithm.
@@ -253,49 +238,6 @@ func (t *Team) slot(l lane) *slot { return t.board.slot(l, t.number) }
 // Moves counts the team's progress, so that a waiter can tell work from a standstill.
 func (t *Team) Moves() uint64 { return t.moves }
 
-// Err is the failure that has ended the team's collectives, and the member to blame or fault.Undefined.
-func (t *Team) Err() (culprit int, err error) { return t.culprit, t.err }
-
-// reclaim takes back what past calls' readers have finished with. Unless told to look, it goes by what it already knows.
-func (t *Team) reclaim(look bool) {
-	for t.reclaimed < t.board.finished.Load() && t.reclaimNext(look, false) {
-	}
-}
-
-func (t *Team) reclaimNext(look, wait bool) bool {
-	call := t.reclaimed + 1
-	u := &t.uses[call%slotCount]
-	for l := range lanes {
-		for i, r := range u.readers[l] {
-			if m := &t.members[r]; m.finished >= call || m.mirror != nil || int(r) == t.rank {
-				continue
-			}
-			if !look || !t.hasFinished(int(r), call) && (!wait || !t.awaitFinish(int(r), call)) {
-				u.readers[l] = u.readers[l][i:]
-				return false
-			}
-		}
-		u.readers[l] = nil
-		if u.stages[l].Mem != nil {
-			t.host.unstage(t, &u.stages[l])
-		}
-	}
-	t.reclaimed = call
-	return true
-}
-
-func (t *Team) hasFinished(r int, call uint64) bool {
-	b := t.boardOf(r)
-	if b == nil {
-		return false
-	}
-	if Tally != nil {
-		Tally(r, 1, 0)
-	}
-	t.members[r].finished = b.finished.Load()
-	return t.members[r].finished >= call
-}
-
 // boardOf returns nil if the board cannot be mapped, and the team has then failed.
 func (t *Team) boardOf(r int) *board {
 	m := &t.members[r]
@@ -306,80 +248,6 @@ func (t *Team) boardOf(r int) *board {
 		}
 	}
 	return m.board
-}
-
-// Cancel fails the current call and all later ones, here and on the members that wait for this one.
-func (t *Team) Cancel(err error) { t.fail(fault.Undefined, err) }
-
-// Leave fails the call under way, because this rank is leaving the job.
-func (t *Team) Leave() {
-	t.fail(t.rank, fault.New(fault.PeerGone, "%s has left the job", t.Who(t.rank)))
-}
-
-func (t *Team) fail(culprit int, err error) {
-	if t.err != nil {
-		return
-	}
-	t.err, t.culprit = err, culprit
-	t.board.why = newReason(culprit, err.Error())
-	switch {
-	case errors.Is(err, fault.PeerGone):
-		t.stop(bereaved)
-	case errors.Is(err, fault.Canceled):
-		t.stop(canceled)
-	default:
-		t.stop(failed)
-	}
-}
-
-func (t *Team) stop(s state) {
-	t.board.state.Store(uint32(s))
-	t.host.changed()
-	t.answerMirrors()
-}
-
-// Close gives up this rank's part in the team, which has no call under way.
-func (t *Team) Close() {
-	if t.err == nil {
-		t.stop(freed)
-	}
-	t.closed = true
-	if !t.seated {
-		t.unstageAll()
-	} else if b := t.boardOf(t.firstSeated()); b != nil {
-		b.closed.Add(1)
-		t.host.closing = append(t.host.closing, t)
-	}
-}
-
-func (t *Team) firstSeated() int {
-	return slices.IndexFunc(t.members, func(m member) bool { return m.mirror == nil })
-}
-
-// dissolve returns the board and the stages of a closed team, if every member that could read them has closed too.
-func (t *Team) dissolve() bool {
-	counter := &t.members[t.firstSeated()]
-	// In this order, the reverse of board.wipe.
-	if int(counter.board.closed.Load()) != len(t.members)-len(t.mirrored) &&
-		counter.board.generation.Load() == counter.Seat.Generation {
-		return false
-	}
-	t.unstageAll()
-	t.board.wipe()
-	t.host.ReturnSeat(t.members[t.rank].Seat)
-	return true
-}
-
-func (t *Team) unstageAll() {
-	if t.annex.Mem != nil {
-		t.host.heap.Give(t.annex)
-		t.annex = segment.Block{}
-	}
-	for i := 0; t.staged > 0; i++ {
-		if stage := &t.uses[i/int(lanes)].stages[i%int(lanes)]; stage.Mem != nil {
-			t.host.unstage(t, stage)
-		}
-	}
 }
 
 // Mirrored reports whether the team depends on messages.

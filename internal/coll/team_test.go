@@ -84,3 +84,15 @@ func TestAnElementLongerThanTheCreditGetsThrough(t *testing.T) {
 	j.finish()
 	j.holds(1, dst, data)
 }
+
+func TestAClosedTeamLeavesItsOldBoardAlone(t *testing.T) {
+	j := newJob(t, 2, func() {})
+	j.teams[0].Close()
+	j.teams[1].Close()
+	if !j.teams[0].dissolve() {
+		t.Fatal("the team is still there")
+	}
+	if j.teams[0].Leave(); j.teams[0].board.state.Load() != 0 {
+		t.Error("the board's next team starts as failed")
+	}
+}

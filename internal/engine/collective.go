@@ -11,24 +11,33 @@ import (
 )
 
 // Collective makes a call and waits for it. One with a bad argument only takes its turn, and then fails.
-func (c *Comm) Collective(op string, call *coll.Call) *fault.Failure {
+func (c *Comm) Collective(op string, call *coll.Call) (failure *fault.Failure) {
 	if observe.On() && !call.Quiet {
 		return c.observedCollective(op, call)
 	}
 	e.mu.Lock()
-	defer c.leaveCall()
+	returned := false
+	defer func() {
+		// The operator of any pending call may panic. The caller then has its buffers back, so this call must fail too.
+		if !returned {
+			c.team.FailForPanic()
+		}
+		e.mu.Unlock()
+	}()
 	if !c.ready() {
-		return c.Failure(op, c.unready())
+		failure = c.Failure(op, c.unready())
+	} else if err := c.team.Prepare(call); err != nil || c.calls.first != nil {
+		_, failure = e.finish(c.queueCall(op, call, err))
+	} else if !c.team.Start(call, e.spins()/2) {
+		failure = c.seeThrough(op)
 	}
-	if err := c.team.Prepare(call); err != nil || c.calls.first != nil {
-		_, failure := e.finish(c.queueCall(op, call, err))
-		return failure
-	}
-	// The short path: most calls end within the spin, and need no request.
+	returned = true
+	return failure
+}
+
+// seeThrough waits for the call that has been started. Most end within the spin, and need no request.
+func (c *Comm) seeThrough(op string) *fault.Failure {
 	t := c.team
-	if t.Start(call, e.spins()/2) {
-		return nil
-	}
 	for spins, moves := e.spins()/2, t.Moves(); !t.Step(false); spins-- {
 		if t.Moves() != moves {
 			spins, moves = e.spins(), t.Moves()
@@ -53,14 +62,6 @@ func (c *Comm) Collective(op string, call *coll.Call) *fault.Failure {
 		return failure
 	}
 	return nil
-}
-
-// leaveCall runs even if the operator panics, and then tells the other members.
-func (c *Comm) leaveCall() {
-	if c != nil && c.team != nil {
-		c.team.NoticePanic()
-	}
-	e.mu.Unlock()
 }
 
 // Icollective starts a call. See Collective.

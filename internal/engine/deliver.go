@@ -29,6 +29,9 @@ func (p *Peer) receive(awaited *request) bool {
 		if err != nil {
 			p.lose(err)
 		}
+		if len(e.busy) > 0 {
+			e.nudgeSleeper() // it may be bad news for a collective, which only the sleeper's careful step looks for
+		}
 		p.spoke = true
 		e.moves++
 		if awaited != nil && awaited.done {

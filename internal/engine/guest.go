@@ -91,7 +91,13 @@ func (p *Peer) hangUp(why error) {
 // part takes back all that a guest held, and returns the error for calls that need it.
 func (p *Peer) part(why error) error {
 	g := p.guest
-	p.link.Close()
+	// A peer that was dropped for an error, or whose handshake failed at this end, may live on and use our memory.
+	ended := g.hungUp != nil && g.conn != nil
+	if ended || p.segment == nil {
+		p.link.Close()
+	} else {
+		p.link.(*link.Shared).Forsake()
+	}
 	if g.conn != nil {
 		g.conn.Close()
 	}
@@ -103,8 +109,7 @@ func (p *Peer) part(why error) error {
 	if e.guests[g.number] = slices.DeleteFunc(slices.Clone(e.guests[g.number]), func(other *Peer) bool { return other == p }); len(e.guests[g.number]) == 0 {
 		delete(e.guests, g.number)
 	}
-	// A peer that was dropped for an error may live on, and read the lane.
-	if g.lane.Mem != nil && (g.hungUp != nil || g.conn == nil) {
+	if g.lane.Mem != nil && ended {
 		e.heap.Discard(g.lane)
 	}
 	if g.saidFarewell = errors.Is(why, link.ErrLeft); g.saidFarewell {

@@ -12,17 +12,24 @@ func (c *Comm) Revoke() {
 	if !c.ready() {
 		return
 	}
+	c.spreadRevoke(c.rank, func(distance int) int { return distance + 1 })
+}
+
+// spreadRevoke revokes c, and tells the members at a distance of 1, next(1), and so on.
+func (c *Comm) spreadRevoke(by int, next func(distance int) int) {
+	if c.revoked != nil {
+		return
+	}
 	// This clears the way for the frames below, which go before the team is
 	// canceled so that a member who learns of it there already has its frame.
-	c.recallTransfers(revokedBy(c.rank))
-	for i, m := range c.all {
-		if i != c.index {
-			m.peer.need()
-			m.peer.tell(link.Frame{Kind: revoke, Source: uint16(c.rank), Context: m.context})
-			m.peer.link.Knock()
-		}
+	c.recallTransfers(revokedBy(by))
+	for distance := 1; distance < len(c.all); distance = next(distance) {
+		m := c.all[(c.index+distance)%len(c.all)]
+		m.peer.need()
+		m.peer.tell(link.Frame{Kind: revoke, Source: uint16(by), Context: m.context})
+		m.peer.link.Knock()
 	}
-	c.revoke(c.rank)
+	c.revoke(by)
 }
 
 func revokedBy(rank int) error {
@@ -32,7 +39,8 @@ func revokedBy(rank int) error {
 // onRevoke also reaches sends that have outlived their communicator, since no member will answer their offers.
 func (e *engine) onRevoke(context uint64, by int) {
 	if c := e.contexts.find(context); c != nil {
-		c.revoke(by)
+		// The revoker may leave while its frame to some member still waits for room, so all who hear pass it on.
+		c.spreadRevoke(by, func(distance int) int { return 2 * distance })
 		return
 	}
 	for r := range e.pendingRequests() {

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/shmpi/shmpi/internal/check"
+	"github.com/shmpi/shmpi/internal/coll"
 	"github.com/shmpi/shmpi/internal/elem"
 	"github.com/shmpi/shmpi/internal/link"
 )
@@ -39,6 +40,33 @@ func (m *mute) Poll(polled bool) {
 	}
 }
 
+// sleepOn returns, holding the lock, once a goroutine sleeps on r. The channel gives an error if only a deadline woke it.
+func sleepOn(t *testing.T, r Request, polled *Peer) <-chan error {
+	ctx, cancel := context.WithTimeout(t.Context(), 10*time.Second)
+	woken := make(chan error)
+	go func() {
+		defer cancel()
+		_, _ = r.Wait(ctx)
+		woken <- ctx.Err()
+	}()
+	for e.mu.Lock(); !e.asleep; e.mu.Lock() {
+		e.mu.Unlock()
+		runtime.Gosched()
+	}
+	polled.polled, e.polled = true, append(e.polled, polled)
+	return woken
+}
+
+func TestTheSleeperHearsBadNewsThatAnotherGoroutineHasRead(t *testing.T) {
+	m := new(mute)
+	d, p := draftWith(func(uint64) link.Link { return m })
+	woken := sleepOn(t, d.pairWith(p).Icollective("Ibarrier", &coll.Call{Kind: coll.Barrier, Type: elem.Byte}), p)
+	m.frames = []link.Frame{{Kind: teamIsClosed}}
+	p.receive(nil)
+	e.mu.Unlock()
+	check.OK(t, <-woken)
+}
+
 func TestTheSleeperHearsOfFramesThatAnotherGoroutineHasLeft(t *testing.T) {
 	const mine, sleepers = 0, 1
 	for name, arrive := range map[string]func(m *mute, message func(tag int32) link.Frame){
@@ -54,18 +82,7 @@ func TestTheSleeperHearsOfFramesThatAnotherGoroutineHasLeft(t *testing.T) {
 			d, p := draftWith(func(uint64) link.Link { return m })
 			c := d.pairWith(p)
 			receive := func(tag int) Request { return c.Irecv(&Transfer{Op: "Irecv", Elem: elem.Byte, Rank: 1, Tag: tag}) }
-			ctx, cancel := context.WithTimeout(t.Context(), 10*time.Second)
-			defer cancel()
-			woken := make(chan error)
-			go func() {
-				_, _ = receive(sleepers).Wait(ctx)
-				woken <- ctx.Err()
-			}()
-			for e.mu.Lock(); !e.asleep; e.mu.Lock() {
-				e.mu.Unlock()
-				runtime.Gosched()
-			}
-			p.polled, e.polled = true, append(e.polled, p)
+			woken := sleepOn(t, receive(sleepers), p)
 			arrive(m, func(tag int32) link.Frame {
 				return link.Frame{Kind: eager, Source: 1, Tag: tag, Type: elem.Byte.Code, Context: c.context}
 			})

@@ -36,10 +36,8 @@ func TestCopiersMatchCopy(t *testing.T) {
 func TestHintsChangeNothing(t *testing.T) {
 	b := bytes.Repeat([]byte{7}, 300)
 	for _, n := range []int{-1, 0, 1, 64, 299} {
-		Prefetch(&b[1], n)
 		PrefetchWrite(&b[1], n)
 	}
-	Prefetch(nil, 64)
 	PrefetchWrite(nil, 64)
 	if bytes.Count(b, []byte{7}) != len(b) {
 		t.Error("a prefetch changed memory")

@@ -10,13 +10,7 @@ func Pause()
 // is not ordered with its neighbours, so only compare differences with each other.
 func Ticks() int64
 
-// Prefetch starts to fetch, for reading, each cache line that holds one of the
-// n bytes at p. It never faults. Keep n to what a cache can hold.
-//
-//go:noescape
-func Prefetch(p *byte, n int)
-
-// PrefetchWrite is Prefetch for lines that the caller is about to write.
+// PrefetchWrite starts to claim each cache line that holds one of the n bytes at p. It never faults.
 //
 //go:noescape
 func PrefetchWrite(p *byte, n int)

@@ -14,24 +14,6 @@ TEXT ·Ticks(SB), NOSPLIT, $0-8
 	MOVQ AX, ret+0(FP)
 	RET
 
-// func Prefetch(p *byte, n int)
-TEXT ·Prefetch(SB), NOSPLIT, $0-16
-	MOVQ  p+0(FP), AX
-	MOVQ  n+8(FP), CX
-	TESTQ CX, CX
-	JLE   done
-	ADDQ  AX, CX
-	ANDQ  $-const_lineSize, AX
-
-line:
-	PREFETCHT0 (AX)
-	ADDQ       $const_lineSize, AX
-	CMPQ       AX, CX
-	JB         line
-
-done:
-	RET
-
 // func PrefetchWrite(p *byte, n int)
 TEXT ·PrefetchWrite(SB), NOSPLIT, $0-16
 	MOVQ  p+0(FP), AX

@@ -13,24 +13,6 @@ TEXT ·Ticks(SB), NOSPLIT, $0-8
 	MOVD R0, ret+0(FP)
 	RET
 
-// func Prefetch(p *byte, n int)
-TEXT ·Prefetch(SB), NOSPLIT, $0-16
-	MOVD p+0(FP), R0
-	MOVD n+8(FP), R1
-	CMP  $0, R1
-	BLE  done
-	ADD  R0, R1
-	AND  $-const_lineSize, R0
-
-line:
-	PRFM (R0), PLDL1KEEP
-	ADD  $const_lineSize, R0
-	CMP  R1, R0
-	BLO  line
-
-done:
-	RET
-
 // func PrefetchWrite(p *byte, n int)
 TEXT ·PrefetchWrite(SB), NOSPLIT, $0-16
 	MOVD p+0(FP), R0

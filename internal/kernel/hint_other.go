@@ -12,8 +12,5 @@ func Pause() {}
 // Ticks counts nanoseconds on this architecture.
 func Ticks() int64 { return int64(time.Since(start)) }
 
-// Prefetch does nothing on this architecture.
-func Prefetch(*byte, int) {}
-
 // PrefetchWrite does nothing on this architecture.
 func PrefetchWrite(*byte, int) {}

@@ -113,6 +113,11 @@ func (s *Shared) Close() {
 	for _, l := range s.lent {
 		s.pool.free = append(s.pool.free, l.chunk)
 	}
+	s.Forsake()
+}
+
+// Forsake is Close for a peer that may still read the chunks it was lent, which are therefore never used again.
+func (s *Shared) Forsake() {
 	s.lent = nil
 	s.pool.borrowers = slices.DeleteFunc(s.pool.borrowers, func(other *Shared) bool { return other == s })
 }

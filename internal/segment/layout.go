@@ -16,7 +16,7 @@ import (
 )
 
 // version changes with the layout of anything in a segment: these types, frames, rings and boards.
-const version = 2
+const version = 3
 
 const (
 	// MaxRanks is the most ranks that a job may have.

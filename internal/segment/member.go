@@ -56,7 +56,6 @@ func (s *Segment) MarkGone(rank int) {
 	for peer := range s.members {
 		if m.followers.has(peer) {
 			s.Member(peer).Knock(rank)
-			s.Member(peer).Bell.Wake()
 		}
 	}
 }

@@ -80,9 +80,6 @@ func (s *Segment) Close() error {
 // File is the descriptor that ranks pass to Open.
 func (s *Segment) File() *os.File { return s.shared.File() }
 
-// Touched is the number of bytes that have pages.
-func (s *Segment) Touched() (int64, error) { return s.shared.Touched() }
-
 // ID tells the segment from all others, on any host.
 func (s *Segment) ID() uint64 { return s.header.id }
 

@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/shmpi/shmpi/affinity"
 	"github.com/shmpi/shmpi/info"
 	"github.com/shmpi/shmpi/internal/fault"
 	"github.com/shmpi/shmpi/internal/launch"
@@ -36,7 +35,7 @@ func NewOrder(commands []Command) (order *launch.Order, reasons []string, err er
 			return nil, nil, fault.New(fault.Arg, "command %d: %v", i, err)
 		}
 		if word, ok := c.Hints.Get("bind_to"); ok {
-			if order.Policy.Bind, err = affinity.ParseBind(word); err != nil {
+			if order.Policy.Bind, err = launch.ParseBind(word); err != nil {
 				return nil, nil, fault.New(fault.Arg, "command %d: the hint bind_to: %v", i, err)
 			}
 		}

@@ -9,6 +9,9 @@ package mpi
 type C interface {
 	// Invoke calls one of the program's functions.
 	Invoke(function uintptr, arguments [7]int) int
+	// Operate is Invoke for a reduction's function, and InOperator reports whether the calling thread is inside one.
+	Operate(function uintptr, arguments [4]int)
+	InOperator() bool
 	// Flush writes what the program's streams hold.
 	Flush()
 	// Combine is a coll.Combiner for long double.
@@ -41,7 +44,7 @@ func Call(number int, fortran bool, words *Words) (code int) {
 		raiseNotRunning()
 	}
 	c.run(a)
-	if orphans.count.Load() > 0 && !c.anytime {
+	if orphans.count.Load() > 0 && !c.anytime && !Host.InOperator() { // whose caller holds the engine's lock
 		orphans.collect()
 	}
 	finished = true

@@ -12,28 +12,35 @@ type generalized struct {
 	state                     int    // in Fortran, the address of the program's variable
 	keep                      func() // the engine's promise
 
-	abandoned atomic.Uintptr // its handle, if the program has freed it before it was complete
+	handle  handle
+	holders atomic.Int32 // of MPI_Request_free and MPI_Grequest_complete, those still to come
 }
 
 func GrequestStart(onQuery, onFree, onCancel callback, state uintptr) handle {
 	r := &request{comm: self, general: &generalized{onQuery: onQuery, onFree: onFree, onCancel: onCancel, state: int(state)}}
 	r.main, r.general.keep = self.engine().Promise("Grequest")
-	return r.issue()
+	r.general.holders.Store(2)
+	r.general.handle = r.issue()
+	return r.general.handle
 }
 
 func GrequestComplete(r *request) {
 	if r == nil || r.general == nil {
 		raise(MPI_ERR_REQUEST, "the request is not a generalized one")
 	}
-	r.general.keep()
-	if h := r.general.abandoned.Load(); h != 0 {
-		requests.remove(handle(h))
-		r.settle()
-		r.general.release().raise()
-	}
+	g := r.general // r may be waited for by another thread once the promise is kept
+	g.keep()
+	g.letGo(r)
 }
 
-func (g *generalized) abandon(h handle) { g.abandoned.Store(uintptr(h)) }
+// letGo ends a request that has been both freed and completed, in either order and on any threads.
+func (g *generalized) letGo(r *request) {
+	if g.holders.Add(-1) == 0 {
+		requests.remove(g.handle)
+		r.settle()
+		g.release().raise()
+	}
+}
 
 // invoke passes the state as it came, in both languages. Fortran takes the code back in a last argument.
 func (g *generalized) invoke(function callback, whose string, arguments ...int) *problem {

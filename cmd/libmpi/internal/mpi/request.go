@@ -154,19 +154,16 @@ func Cancel(variable array) {
 }
 
 func RequestFree(variable array) {
-	if r := requests.get(variable.handle()); r.collective && !r.settled { // MPI_Request_get_status may have seen it end
+	h := variable.handle()
+	r := requests.get(h)
+	if r.collective && !r.settled { // MPI_Request_get_status may have seen it end
 		panic(&problem{code: MPI_ERR_REQUEST, text: "a collective must be waited for", on: &r.comm.object})
-	} else if r.general != nil && !r.done() {
-		r.general.abandon(variable.handle()) // MPI_Grequest_complete still needs the handle
-		variable.set(MPI_REQUEST_NULL)
+	}
+	if variable.set(MPI_REQUEST_NULL); r.general != nil {
+		r.general.letGo(r)
 		return
 	}
-	r := requests.release(variable, MPI_REQUEST_NULL)
-	switch {
-	case r.general != nil:
-		r.settle()
-		r.general.release().raise()
-	case r.active:
+	if requests.remove(h); r.active {
 		orphans.add(r)
 	}
 }

@@ -89,12 +89,16 @@ func WinSharedQuery(w *window, rank int) (size, unit, base int) {
 func WinGetGroup(w *window) handle { return newGroup(w.group) }
 func WinFence(_ int, w *window)    { must(w.memory.Fence()) }
 
-// WinSync is a full memory barrier, as every atomic update is.
-func WinSync(w *window) { w.held[0].Add(0) }
+// WinSync is a full memory barrier. On arm64 without LSE, that takes the load too.
+func WinSync(w *window) {
+	w.held[0].Add(0)
+	w.held[0].Load()
+}
 
 func WinFlush(rank int, w *window) {
 	if rank != MPI_PROC_NULL {
-		w.target(rank).lock.Add(0)
+		w.target(rank)
+		WinSync(w)
 	}
 }
 

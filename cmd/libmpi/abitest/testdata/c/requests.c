@@ -134,6 +134,29 @@ static void generalized(void) {
 	TEXT(log, "free ");
 }
 
+static void add(void *in, void *inout, int *n, MPI_Datatype *type) {
+	EQUAL(ASK(MPI_Type_size, *type), sizeof(int));
+	EACH(i, *n) ((int *)inout)[i] += ((int *)in)[i];
+}
+
+/* Calls look after freed receives, but not those that an operator makes. */
+static void freed_during_a_reduction(void) {
+	int spaced[3] = {0}, sum = 1;
+	MPI_Datatype type;
+	MPI_Op op;
+	MPI_Request request;
+	MPI_Type_vector(2, 1, 2, MPI_INT, &type);
+	MPI_Type_commit(&type);
+	MPI_Op_create(add, 1, &op);
+	MPI_Irecv(spaced, 1, type, 0, 0, MPI_COMM_SELF, &request);
+	MPI_Request_free(&request);
+	MPI_Allreduce(MPI_IN_PLACE, &sum, 1, MPI_INT, op, WORLD);
+	EQUAL(sum, size);
+	MPI_Ssend(INTS(4, 5), 2, MPI_INT, 0, 0, MPI_COMM_SELF);
+	MPI_Sendrecv(NULL, 0, MPI_INT, 0, 1, NULL, 0, MPI_INT, 0, 1, MPI_COMM_SELF, MPI_STATUS_IGNORE); /* it follows the data */
+	HOLDS(spaced, 4, 0, 5);
+}
+
 int main(void) {
 	start();
 	any();
@@ -142,5 +165,6 @@ int main(void) {
 	one_fails();
 	inactive_and_freed();
 	generalized();
+	freed_during_a_reduction();
 	return finish();
 }

@@ -1,6 +1,8 @@
 /* MPI_THREAD_MULTIPLE: several threads of each rank are inside the library at once. */
 
 #include <pthread.h>
+#include <sched.h>
+#include <stdatomic.h>
 
 #include "check.h"
 
@@ -35,6 +37,38 @@ static void *work(void *argument) {
 	return NULL;
 }
 
+static _Atomic(MPI_Request) handed;
+static _Atomic int freed;
+enum { RACES = 2000 };
+
+static int count_free(void *state) {
+	freed++;
+	return MPI_SUCCESS;
+}
+
+static void *complete_each(void *unused) {
+	EACH(i, RACES) {
+		MPI_Request request;
+		while (!(request = atomic_exchange(&handed, NULL))) sched_yield();
+		MPI_Grequest_complete(request);
+	}
+	return NULL;
+}
+
+/* Whichever of the two calls comes last frees a generalized request. */
+static void free_against_complete(void) {
+	pthread_t other;
+	EQUAL(pthread_create(&other, NULL, complete_each, NULL), 0);
+	EACH(i, RACES) {
+		MPI_Request request;
+		MPI_Grequest_start(NULL, count_free, NULL, NULL, &request);
+		for (handed = request; handed;) sched_yield();
+		MPI_Request_free(&request);
+	}
+	EQUAL(pthread_join(other, NULL), 0);
+	EQUAL(freed, RACES);
+}
+
 int main(void) {
 	int is_main;
 	EQUAL(ASK(MPI_Init_thread, NULL, NULL, MPI_THREAD_MULTIPLE), MPI_THREAD_MULTIPLE);
@@ -48,5 +82,6 @@ int main(void) {
 	/* Each of these blocks until another thread gets through the library. */
 	EACH(i, THREADS) MPI_Ssend(&i, 1, MPI_INT, 0, i, MPI_COMM_SELF);
 	EACH(i, THREADS) EQUAL(pthread_join(threads[i], NULL), 0);
+	if (size == 1) free_against_complete(); /* more ranks would leave the two threads one core */
 	return finish();
 }
