@@ -19,7 +19,7 @@ Starts the ranks of one job, each on its own CPUs. Go source is built first.
 	return string(text) + `Also --version, and the spellings of Open MPI and Hydra: see docs/launcher.md.
 
 Examples:
-  shmrun -n 4 ./examples/grep PATTERN FILE
+  shmrun -n 4 ./folder-or-program ARGUMENT
   shmrun -n 8 --map-by numa --bind-to core --dry-run
   shmrun --tag-output --timeout 60 -n 1 ./manager : -n 7 ./worker
 `
@@ -35,6 +35,9 @@ func dashed(name string) string {
 // advice names the option that an unknown one was probably meant to be.
 func advice(unknown string) string {
 	typed := strings.ToLower(unknown)
+	if typed == "race" {
+		return "build the program with go build -race, and run that"
+	}
 	if stem := strings.TrimRight(typed, "0123456789"); stem != typed && (stem == "n" || stem == "np") {
 		return fmt.Sprintf("did you mean -%s %s?", stem, typed[len(stem):])
 	}

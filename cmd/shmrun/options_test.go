@@ -37,6 +37,7 @@ func TestAdvice(t *testing.T) {
 	} {
 		check.Equal(t, advice(typed), "did you mean "+want+"?")
 	}
+	check.Equal(t, advice("race"), "build the program with go build -race, and run that")
 	for _, typed := range []string{"", "z", "frob", strings.Repeat("n", 100_000)} {
 		check.Equal(t, advice(typed), "see shmrun --help")
 	}

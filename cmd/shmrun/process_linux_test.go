@@ -94,8 +94,8 @@ func TestNothingOutlivesAKilledLauncher(t *testing.T) {
 		"of a rank that exited": "sleep 1000 & echo ready; [ $SHMPI_RANK = 0 ] || wait",
 	} {
 		t.Run(name, func(t *testing.T) {
-			// Rank 2 comes last, so by its "ready" the others are wholly set up.
-			s := startPiped(t, "-n", "3", "sh", "-c", "[ $SHMPI_RANK = 2 ] && echo ready && exec sleep 1000; "+script)
+			// Unbound ranks start in order, so by rank 2's "ready" the others are wholly set up.
+			s := startPiped(t, "--bind-to", "none", "-n", "3", "sh", "-c", "[ $SHMPI_RANK = 2 ] && echo ready && exec sleep 1000; "+script)
 			s.await(3, "ready\n")
 			s.signal(syscall.SIGKILL)
 			s.ends(-1)

@@ -112,7 +112,7 @@ func describe(rt reflect.Type) *Type {
 	var l layout
 	size := int(rt.Size())
 	if !l.add(rt, 0) {
-		return &Type{Size: 1, Err: fault.New(fault.Type, "element type %v holds pointers, which mean nothing to another process", rt)}
+		return &Type{Size: 1, Err: fault.New(fault.Type, "element type %v holds pointers, which mean nothing to another process: use SendValue, BcastValue or their kin", rt)}
 	}
 	if size == 0 {
 		return &Type{Size: 1, Err: fault.New(fault.Type, "element type %v has size zero", rt)}

@@ -74,7 +74,7 @@ func Start(s *segment.Segment, rank int) *Comm {
 	e.phase, e.segment, e.local, e.me = running, s, rank, s.Member(rank)
 	e.heap = segment.NewHeap(s, rank)
 	e.pool, e.host = link.NewPool(s, e.heap, rank), coll.NewHost(s, e.heap, rank)
-	e.crowded = s.Place(rank).Crowded
+	e.measureCrowd()
 
 	// Every rank makes the world first, so all give it the same context.
 	world := &Comm{permanent: true}

@@ -90,6 +90,9 @@ func (c *Comm) check(t *Transfer, wildcards bool) error {
 	case !c.ready():
 		return c.unready()
 	case uint(t.Rank) >= uint(len(c.members)) && t.Rank != fault.ProcNull && (!wildcards || t.Rank != fault.AnySource):
+		if len(e.neighbours) == 1 && c.permanent && c != &self && len(c.members) == 1 {
+			return fault.New(fault.Rank, "no such rank: the job has only rank 0; shmrun -n starts more")
+		}
 		return fault.New(fault.Rank, "no such rank: they run from 0 to %d", len(c.members)-1)
 	case uint(t.Tag) > math.MaxInt32 && (!wildcards || t.Tag != fault.AnyTag):
 		return checkTag(t.Tag)

@@ -27,6 +27,9 @@ const (
 	// emptyYield, which shows that the ranks it takes turns with are asleep.
 	emptyYield = time.Microsecond
 	loneYields = 64
+	// sleepCost is the CPU time that a sleep can take from a crowd, mostly because the runtime's monitor polls after
+	// each wake-up. A crowd that slept after any shorter yield would make its own yields long, and never stop.
+	sleepCost = 400 * time.Microsecond
 	// hoggedWaits is how many waits skip the second stage after that.
 	hoggedWaits = 8
 	// yieldsPerGosched: Gosched may wake an idle thread, so a lone waiter goes easy on it.
@@ -35,18 +38,19 @@ const (
 
 // waiting is the engine's knowledge of who waits, and of how best to.
 type waiting struct {
-	waiters  int // past the first stage
-	driver   *waiter
-	asleep   bool // the driver is, on the bell
-	parked   waiterList
-	spare    []*waiter
-	crowded  bool          // the launcher put other ranks on this CPU
-	lone     int           // empty yields in a row
-	shared   bool          // the last yield ran another process
-	back     time.Duration // when the last yield or sleep ended
-	turn     time.Duration // how long the rank has lately run at a stretch
-	hogged   int           // waits left that skip the second stage
-	refusals uint          // of Test and Iprobe
+	waiters    int // past the first stage
+	driver     *waiter
+	asleep     bool // the driver is, on the bell
+	parked     waiterList
+	spare      []*waiter
+	crowded    bool          // the launcher put other ranks on this CPU
+	crowdSleep time.Duration // what it costs if they all sleep
+	lone       int           // empty yields in a row
+	shared     bool          // the last yield ran another process
+	back       time.Duration // when the last yield or sleep ended
+	turn       time.Duration // how long the rank has lately run at a stretch
+	hogged     int           // waits left that skip the second stage
+	refusals   uint          // of Test and Iprobe
 }
 
 // A waiter is a goroutine that waits until one of its requests is done.

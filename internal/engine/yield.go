@@ -17,6 +17,17 @@ func yieldGoroutine() {
 	}
 }
 
+// measureCrowd learns how many ranks take turns on this one's CPU.
+func (e *engine) measureCrowd() {
+	mine, crowd := e.segment.Place(e.local), 0
+	for rank := range e.segment.Ranks() {
+		if mine.Crowded && e.segment.Place(rank).Core == mine.Core {
+			crowd++
+		}
+	}
+	e.crowded, e.crowdSleep = mine.Crowded, sleepCost*time.Duration(crowd/runtime.NumCPU())
+}
+
 var epoch = time.Now()
 
 // yieldUntil is the second stage. It reports false when patience has run out.
@@ -49,7 +60,7 @@ func (e *engine) yieldUntil(w *waiter, over func() bool) bool {
 		}
 		patience := followerPatience
 		if w == e.driver {
-			if patience = driverPatience; e.moves != moves {
+			if patience = max(driverPatience, e.crowdSleep); e.moves != moves {
 				since, moves = now, e.moves
 			}
 		}
@@ -61,7 +72,7 @@ func (e *engine) yieldUntil(w *waiter, over func() bool) bool {
 
 // yielded learns from the length of a yield who else wants this CPU.
 func (e *engine) yielded(from, to time.Duration) {
-	away, usual := to-from, hoggedYield
+	away, usual := to-from, max(hoggedYield, e.crowdSleep)
 	if e.lone++; away > emptyYield {
 		e.lone = 0
 	}

@@ -86,6 +86,7 @@ func SSH(t testing.TB, hosts []*Host) (command string) {
 	run(t, Need(t, "ssh-keygen"), "-q", "-t", "ed25519", "-N", "", "-f", filepath.Join(dir, "key"))
 	write("known", "* "+string(check.Must(os.ReadFile(filepath.Join(dir, "key.pub")))))
 	config := write("sshd", "HostKey DIR/key\nAuthorizedKeysFile DIR/key.pub\nPidFile none\nStrictModes no\nUsePAM no\nPasswordAuthentication no\n"+
+		"ClientAliveInterval 30\n"+ // so that a session whose network was cut ends by itself
 		"SetEnv HOME=DIR\n") // so that the shell reads none of the user's start-up files
 	check.OK(t, os.MkdirAll("/run/sshd", 0o755))
 	for _, h := range hosts {
