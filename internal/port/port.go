@@ -75,7 +75,7 @@ func (p *port) queue(conn *socket.Conn) {
 		select {
 		case p.clients <- c:
 			return
-		case <-c.answered: //nolint:errcheck // whatever it is, the client has given up, and must not hold a descriptor
+		case <-c.answered: // whatever it is, the client has given up, and must not hold a descriptor
 		case <-p.closed:
 		}
 	}
