@@ -45,8 +45,9 @@ func Init() (*Comm, error) {
 }
 
 // Finalize leaves the job for good. Completed sends can still be received, and open requests
-// end with [ErrCanceled], though a sender may still be writing to one whose buffer is from [Alloc]. It never waits for another rank's Finalize, but does
-// wait until other hosts have what was sent. Without shmrun, it gives the jobs that this process spawned 2 s to end.
+// end with [ErrCanceled], though a sender may still be writing to one whose buffer is from [Alloc].
+// It never waits for another rank's Finalize, but does wait until other hosts have what was sent.
+// Without shmrun, it gives the jobs that this process spawned 2 s to end.
 func Finalize() error { return localError("Finalize", process.Leave()) }
 
 // Abort ends the whole job with this exit code, or with 1 if its low byte is 0.

@@ -31,12 +31,6 @@ func (h Request) Recall() {
 	})
 }
 
-func (p *Peer) tellTerms(f link.Frame, ticket uint64) {
-	r := newRequest(telling, "", nil)
-	r.frame, r.terms.ticket = f, ticket
-	p.enqueue(r)
-}
-
 func (p *Peer) onRecall(context, ticket uint64) {
 	c := e.contexts.find(context)
 	if c == nil {

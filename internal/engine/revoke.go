@@ -113,14 +113,11 @@ func (r *request) standInForUnsent() *request {
 
 // withdraw answers a grant for an offer that Revoke has taken back.
 func (p *Peer) withdraw(t terms) {
-	if r := newWithdrawal(); t.direct() {
-		r.frame.Kind, r.terms.ticket = placed, t.ticket
-		p.enqueue(r)
+	if t.direct() {
+		p.tellTerms(link.Frame{Kind: placed}, t.ticket)
 	} else if t.length > 0 {
-		p.streams.push(r)
+		p.streams.push(newWithdrawal())
 		p.kick()
-	} else {
-		r.dispose()
 	}
 }
 

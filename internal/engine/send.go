@@ -90,7 +90,7 @@ func (c *Comm) check(t *Transfer, wildcards bool) error {
 	case !c.ready():
 		return c.unready()
 	case uint(t.Rank) >= uint(len(c.members)) && t.Rank != fault.ProcNull && (!wildcards || t.Rank != fault.AnySource):
-		if len(e.neighbours) == 1 && c.permanent && c != &self && len(c.members) == 1 {
+		if world := c.permanent && c != &self; world && len(c.members) == 1 {
 			return fault.New(fault.Rank, "no such rank: the job has only rank 0; shmrun -n starts more")
 		}
 		return fault.New(fault.Rank, "no such rank: they run from 0 to %d", len(c.members)-1)
@@ -255,8 +255,11 @@ func (p *Peer) onGrant(t terms) error {
 }
 
 // tell sends a frame that no caller waits for.
-func (p *Peer) tell(f link.Frame) {
+func (p *Peer) tell(f link.Frame) { p.tellTerms(f, 0) }
+
+// tellTerms is tell for a frame about the offer with this ticket.
+func (p *Peer) tellTerms(f link.Frame, ticket uint64) {
 	r := newRequest(telling, "", nil)
-	r.frame = f
+	r.frame, r.terms.ticket = f, ticket
 	p.enqueue(r)
 }

@@ -60,8 +60,7 @@ func (r region) times(n int) region { return data{r.address, r.count * n, r.hand
 
 // shifted is r, moved on by so many extents of its type.
 func (r region) shifted(elements int) region {
-	_, extent := r.Bounds()
-	r.address += uintptr(elements * extent)
+	r.address += uintptr(elements * r.extent())
 	return r
 }
 

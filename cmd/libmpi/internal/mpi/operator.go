@@ -88,8 +88,8 @@ func (u userCombiner) combine(t *dataType, dst, lower, upper []byte) {
 func (t *dataType) room(count int) (memory []byte, base uintptr) {
 	const alignment = 16
 	first, span := t.TrueBounds()
-	_, extent := t.Bounds()
-	low, high := first+min(0, (count-1)*extent), first+span+max(0, (count-1)*extent)
+	last := (count - 1) * t.extent()
+	low, high := first+min(0, last), first+span+max(0, last)
 	// A function may assign whole structs, with the padding at their ends.
 	memory = make([]byte, high-low+3*alignment)
 	return memory, (startOf(memory) - uintptr(low) + 2*alignment - 1) &^ (alignment - 1)

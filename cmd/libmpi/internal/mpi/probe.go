@@ -50,12 +50,12 @@ func receiveReserved(d data, variable array) *request {
 	into := d.check()
 	if variable.handle() == MPI_MESSAGE_NO_PROC {
 		variable.set(MPI_MESSAGE_NULL)
-		r := &request{comm: self}
+		r := self.newRequest()
 		r.startReceive(into, MPI_PROC_NULL, 0)
 		return r
 	}
 	m := messages.release(variable, MPI_MESSAGE_NULL)
-	r := &request{comm: m.comm}
+	r := m.comm.newRequest()
 	r.main = m.Irecv(transfer("Mrecv", r.receiveInto(into), m.Source, m.Tag))
 	return r
 }
