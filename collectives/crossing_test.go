@@ -64,9 +64,7 @@ func countCrossings(t *testing.T, world *comm.Comm) {
 }
 
 func TestTreesCrossNodesAtLeastFourTimesLess(t *testing.T) {
-	if testing.Short() {
-		t.Skip("starts 128 processes")
-	}
+	check.NeedLong(t, "starts 128 processes")
 	for name, sysfs := range map[string]func(*testing.T) fs.FS{
 		"real machine": func(t *testing.T) fs.FS { return machinetest.Load(t, "arm-128-cores-4-nodes").FS },
 		"equal shape":  func(*testing.T) fs.FS { return machinetest.Shape{Packages: 2, Nodes: 2, Cores: 32}.FS() },

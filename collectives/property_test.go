@@ -30,7 +30,7 @@ func sizes(short []int, long ...int) []int {
 	if n := setting("SHMPI_TEST_RANKS", 0); n > 0 {
 		return []int{n}
 	}
-	if testing.Short() {
+	if !check.Long() {
 		return short
 	}
 	return long

@@ -160,7 +160,7 @@ func TestManyCommunicators(t *testing.T) {
 			return stats.HeapAlloc, check.SharedMemory(t)
 		}
 		cycles, many := 100_000, 10_000
-		if testing.Short() {
+		if !check.Long() {
 			cycles, many = 3000, 1000
 		}
 		heap, shared := memory(1000)

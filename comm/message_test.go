@@ -95,9 +95,7 @@ func TestRandomTrafficKeepsItsOrder(t *testing.T) {
 }
 
 func TestMessagePastTwoGiB(t *testing.T) {
-	if testing.Short() {
-		t.Skip("needs over 2 GiB of memory")
-	}
+	check.NeedLong(t, "needs over 2 GiB of memory")
 	commtest.Run(t, 2, func(t *testing.T, world *comm.Comm) {
 		buf, tail := make([]byte, 2<<30+100), pattern(1, 200)
 		if world.Rank() == 0 {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"flag"
 	"fmt"
 	"math/rand/v2"
@@ -16,12 +17,12 @@ import (
 	"github.com/shmpi/shmpi/internal/check"
 )
 
-var killRounds = flag.Int("kill.rounds", 50, "rounds of TestKillAtRandom")
+var killRounds = flag.Int("kill.rounds", 0, "rounds of TestKillAtRandom, in place of 10, or of 50 in a long run")
 
 func TestKillAtRandom(t *testing.T) {
-	rounds := *killRounds
-	if testing.Short() {
-		rounds = min(rounds, 10)
+	rounds := cmp.Or(*killRounds, 10)
+	if check.Long() {
+		rounds = cmp.Or(*killRounds, 50)
 	}
 	var slowest time.Duration
 	for seed := range rounds {

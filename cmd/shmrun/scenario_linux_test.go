@@ -79,7 +79,7 @@ func checkNoFiles(t *testing.T, dir string) {
 // The other ranks fail because of it, and may be reaped first.
 func TestExitCodeIsAlwaysTheFirstCause(t *testing.T) {
 	runs := 200
-	if testing.Short() {
+	if !check.Long() {
 		runs = 10
 	}
 	for range runs {

@@ -71,3 +71,15 @@ func SharedMemory(t testing.TB) int64 {
 	t.Fatal("this process has no segment")
 	return 0
 }
+
+// Long reports whether the longest tests should run too. A variable says so, because a flag would have to be
+// defined in every package.
+func Long() bool { return os.Getenv("SHMPI_TEST_LONG") != "" }
+
+// NeedLong skips a test, which takes long for the given reason, unless [Long].
+func NeedLong(t testing.TB, reason string) {
+	t.Helper()
+	if !Long() {
+		t.Skipf("%s; SHMPI_TEST_LONG=1 runs it", reason)
+	}
+}

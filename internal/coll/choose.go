@@ -24,11 +24,10 @@ var Limits = struct {
 	Flat bool
 	// LeastPiece is the shortest piece of a pipeline. A shorter one does not pay for its stamp's cache miss.
 	LeastPiece int
-	// PiecesPerL2 sets the longest piece, as a fraction of the L2 cache. Longer pieces
-	// mean fewer stamps, and this still leaves a stage room for four.
-	PiecesPerL2 int
-	// WindowsPerL2 sets how far a writer may run ahead, so that its stage stays in the L2 cache.
-	WindowsPerL2 int
+	// LongestPiece leaves a stage room for four pieces. Longer pieces mean fewer stamps.
+	LongestPiece int
+	// Window is how far a writer may run ahead. It bounds a stage, which should stay in a core's own cache.
+	Window int
 	// LeastLoan is the shortest buffer that is lent. A shorter one is copied sooner than its readers could answer.
 	LeastLoan int
 	// Unreclaimed is the bytes of stages that a team holds before it asks its readers about them.
@@ -45,8 +44,8 @@ var Limits = struct {
 	BoardFan:     64,
 	MessageFan:   4,
 	LeastPiece:   8 << 10,
-	PiecesPerL2:  8,
-	WindowsPerL2: 2,
+	LongestPiece: 128 << 10,
+	Window:       512 << 10,
 	LeastLoan:    8 << 10,
 	Unreclaimed:  64 << 10,
 	Boards:       1 << 15,

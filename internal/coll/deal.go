@@ -56,7 +56,7 @@ func (d *deal) start(t *Team) algorithm {
 	}
 	// All members cut blocks of one length alike. So in place, the bytes
 	// that item k brings overwrite only those that item k has taken away.
-	piece := min(longest, max(t.longestPiece(len(readers)), Limits.LeastPiece))
+	piece := min(longest, max(longestPiece(len(readers)), Limits.LeastPiece))
 	if !kinds[c.Kind].varied {
 		piece = t.cutAmong(longest, 1, len(readers)).size
 	}

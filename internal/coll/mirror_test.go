@@ -65,7 +65,7 @@ func FuzzHear(f *testing.F) {
 		const p = 4
 		j := newJob(t, p, func() {
 			l, limit := &Limits, int(tuning&1)<<30
-			l.Boards, l.LeastPiece, l.PiecesPerL2, l.MessageFan = 0, 64, 8192, 2
+			l.Boards, l.LeastPiece, l.LongestPiece, l.MessageFan = 0, 64, 128, 2
 			l.Flat, l.Fold, l.Climb, l.Spread = tuning&2 != 0, limit, limit, limit
 		})
 		for r, team := range j.teams {
@@ -92,7 +92,7 @@ func FuzzHear(f *testing.F) {
 			if intact && (!j.done[r] || team.err != nil) {
 				t.Fatalf("member %d: done %v, error %v", r, j.done[r], team.err)
 			}
-			if team.staged > 2*commonL2Size {
+			if team.staged > 4*Limits.Window {
 				t.Fatalf("member %d has staged %d bytes", r, team.staged)
 			}
 			team.Close()

@@ -40,7 +40,7 @@ func (t *Team) open(l lane, readers []int32, size, items int) {
 		return
 	}
 	o.stride = (max(size, 1) + lineSize - 1) &^ (lineSize - 1)
-	o.depth = min(items, max(t.window()/o.stride, 2))
+	o.depth = min(items, max(Limits.Window/o.stride, 2))
 	// Asking a reader costs a cache miss on each side, so small stages wait until one question settles many.
 	t.reclaim(t.staged >= Limits.Unreclaimed)
 	stage, err := t.host.stage(t, o.stride*o.depth)

@@ -17,19 +17,14 @@ func (t *Team) cutAmong(length, unit, sideBySide int) pieces {
 	if t.flat && kinds[t.header.kind].flow == amongAll {
 		size = length // all are writing, so none is waiting for the first piece
 	}
-	if longest := t.longestPiece(sideBySide) &^ (lineSize - 1); size > longest {
+	if longest := longestPiece(sideBySide) &^ (lineSize - 1); size > longest {
 		size = max(longest, Limits.LeastPiece/4)
 	}
 	size = max(size-size%unit, unit)
 	return pieces{length, size, (length + size - 1) / size}
 }
 
-func (t *Team) longestPiece(sideBySide int) int {
-	return min(t.l2Size/Limits.PiecesPerL2, t.window()/2/sideBySide)
-}
-
-// window is how far a writer may run ahead.
-func (t *Team) window() int { return t.l2Size / Limits.WindowsPerL2 }
+func longestPiece(sideBySide int) int { return min(Limits.LongestPiece, Limits.Window/2/sideBySide) }
 
 // of returns piece i of buf, which may be shorter than the length.
 func (p *pieces) of(buf []byte, i int) []byte {

@@ -58,7 +58,6 @@ type Team struct {
 	flat       bool
 	tree       *tree
 	longestHop int64
-	l2Size     int
 
 	// The current call.
 	Call      Call
@@ -115,17 +114,11 @@ func NewTeam(host *Host, wire Wire, members []Member, rank, split int) *Team {
 		t.own, t.remote = t.remote, t.own
 	}
 	t.findMates()
-	t.flat, t.longestHop, t.l2Size = t.isFlat(), -1, host.segment.L2Size()
-	if t.mirrored != nil {
-		t.l2Size = commonL2Size
-	} else if t.flat {
+	if t.flat, t.longestHop = t.isFlat(), -1; t.flat && t.mirrored == nil {
 		t.longestHop = int64(min(Limits.Hop, max(Limits.Fold/max(len(members)-1, 1), inlineSize)))
 	}
 	return t
 }
-
-// commonL2Size sizes the pieces of a team whose members may have different caches.
-const commonL2Size = 1 << 20
 
 var integers []int32
 

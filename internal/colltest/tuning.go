@@ -26,7 +26,7 @@ var Tunings = []Tuning{
 // small sends many pieces through a stage of few, and lends short buffers.
 func small() {
 	l := &coll.Limits
-	l.LeastPiece, l.PiecesPerL2, l.WindowsPerL2, l.LeastLoan, l.Unreclaimed = smallPiece, 8192, 2048, smallPiece, 1<<10
+	l.LeastPiece, l.LongestPiece, l.Window, l.LeastLoan, l.Unreclaimed = smallPiece, 2*smallPiece, 8*smallPiece, smallPiece, 1<<10
 	l.Climb, l.Spread, l.CrowdedFold, l.PairFold = 0, 0, 0, 0
 }
 

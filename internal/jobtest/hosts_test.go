@@ -271,9 +271,7 @@ func TestRecordsOverHosts(t *testing.T) {
 }
 
 func TestStallOverHosts(t *testing.T) {
-	if testing.Short() {
-		t.Skip("waits out the launcher's patience")
-	}
+	check.NeedLong(t, "waits out the launcher's patience")
 	c := newCluster(t)
 	// The report is on stderr, which has to be read as it comes.
 	job := c.run(append([]string{"sh", "-c", `exec "$@" 2>&1`, "sh", jobtest.Shmrun(), "-H", c.expand("{A}:2,{B}:2")}, jobtest.Program("ring")...)...)
@@ -310,9 +308,7 @@ func TestLostHost(t *testing.T) {
 		awaitState(t, "Z", pids...)
 	})
 	t.Run("its link is cut", func(t *testing.T) {
-		if testing.Short() {
-			t.Skip("waits out the limit on silence")
-		}
+		check.NeedLong(t, "waits out the limit on silence")
 		c := newCluster(t)
 		job, pids := c.ring()
 		c.hosts[1].Cut(t)

@@ -151,7 +151,7 @@ func TestAFailedSpawnFailsOnEveryRank(t *testing.T) { start(t, nil, 2, "failures
 
 func TestRoundsOfSpawningLeaveResourcesLevel(t *testing.T) {
 	rounds := "100"
-	if testing.Short() {
+	if !check.Long() {
 		rounds = "30"
 	}
 	_, stderr := start(t, nil, 2, "rounds", rounds).End(0)

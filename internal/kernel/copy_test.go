@@ -54,12 +54,6 @@ func TestTicksAdvance(t *testing.T) {
 	t.Errorf("Ticks never passed %d", start)
 }
 
-func TestL2SizeIsPlausible(t *testing.T) {
-	if size := L2Size(); size < 64<<10 || size > 64<<20 {
-		t.Errorf("L2Size() = %d", size)
-	}
-}
-
 func BenchmarkCopiers(b *testing.B) {
 	for name, copier := range copiers {
 		for _, n := range []int{1 << 10, 8 << 10, 1 << 20} {

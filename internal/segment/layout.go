@@ -16,7 +16,7 @@ import (
 )
 
 // version changes with the layout of anything in a segment: these types, frames, rings and boards.
-const version = 3
+const version = 4
 
 const (
 	// MaxRanks is the most ranks that a job may have.
@@ -42,7 +42,6 @@ type Place struct {
 // header is written once, by Create.
 type header struct {
 	id           uint64
-	l2Size       int32 // the same for all ranks even on a hybrid chip, so that they agree on chunk sizes
 	severalNodes bool
 	places       [MaxRanks]Place
 }

@@ -6,7 +6,6 @@ import (
 	"math/rand/v2"
 	"os"
 
-	"github.com/shmpi/shmpi/internal/kernel"
 	"github.com/shmpi/shmpi/shm"
 )
 
@@ -33,7 +32,7 @@ func Create(places []Place) (*Segment, error) {
 	if err != nil {
 		return nil, err
 	}
-	s.header.id, s.header.l2Size = rand.Uint64(), int32(kernel.L2Size())
+	s.header.id = rand.Uint64()
 	for rank, place := range places {
 		s.header.places[rank] = place
 		s.header.severalNodes = s.header.severalNodes || place.Node != places[0].Node
@@ -91,9 +90,6 @@ func (s *Segment) Member(rank int) *Member { return &s.members[rank] }
 
 // Place is where a rank runs.
 func (s *Segment) Place(rank int) Place { return s.header.places[rank] }
-
-// L2Size is the size of a core's own cache, in bytes.
-func (s *Segment) L2Size() int { return int(s.header.l2Size) }
 
 // Near puts the untouched pages of mem on the NUMA node of the rank that will read them.
 func (s *Segment) Near(mem []byte, reader int) {

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"sync"
 	"testing"
+
+	"github.com/shmpi/shmpi/internal/check"
 )
 
 const module = "../../.."
@@ -34,9 +36,7 @@ func need(t *testing.T, programs ...string) {
 // installed returns the path of a file of the installation, which the first call makes.
 func installed(t *testing.T, path string) string {
 	t.Helper()
-	if testing.Short() {
-		t.Skip("building the C library takes too long for -short")
-	}
+	check.NeedLong(t, "builds the C library")
 	need(t, "make", "cc")
 	prefix, err := install()
 	if err != nil {
