@@ -14,6 +14,7 @@ import (
 	"github.com/shmpi/shmpi/internal/launch"
 	"github.com/shmpi/shmpi/internal/names"
 	"github.com/shmpi/shmpi/internal/port"
+	"github.com/shmpi/shmpi/internal/sysmon"
 )
 
 var job = struct {
@@ -31,6 +32,7 @@ func Join() (*engine.Comm, error) {
 		return nil, fault.New(fault.Comm, "a process can call Init only once")
 	}
 	job.tried = true
+	sysmon.Quiet()
 	world, err := joinJob()
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", fault.Comm, err)
