@@ -24,11 +24,11 @@ func (c *Comm) Collective(op string, call *coll.Call) (failure *fault.Failure) {
 		}
 		e.mu.Unlock()
 	}()
-	if !c.ready() {
+	if e.shortcut(); !c.ready() {
 		failure = c.Failure(op, c.unready())
 	} else if err := c.team.Prepare(call); err != nil || c.calls.first != nil {
 		_, failure = e.finish(c.queueCall(op, call, err))
-	} else if !c.team.Start(call, e.spins()/2) {
+	} else if !c.team.Start(call, e.cpu.spins()/2) {
 		failure = c.seeThrough(op)
 	}
 	returned = true
@@ -38,9 +38,9 @@ func (c *Comm) Collective(op string, call *coll.Call) (failure *fault.Failure) {
 // seeThrough waits for the call that has been started. Most end within the spin, and need no request.
 func (c *Comm) seeThrough(op string) *fault.Failure {
 	t := c.team
-	for spins, moves := e.spins()/2, t.Moves(); !t.Step(false); spins-- {
+	for spins, moves := e.cpu.spins()/2, t.Moves(); !t.Step(false); spins-- {
 		if t.Moves() != moves {
-			spins, moves = e.spins(), t.Moves()
+			spins, moves = e.cpu.spins(), t.Moves()
 		}
 		if spins <= 0 || e.othersWait() {
 			r := newRequest(collective, op, c)

@@ -39,12 +39,14 @@ type engine struct {
 	freeing    []*Comm // those that were freed with work pending
 	lost       int     // peers
 	passes     uint    // of progress
-	shortcuts  uint    // tries of the short path of Recv
+	shortcuts  uint    // calls that may finish without progress
+	refusals   uint    // of Test and Iprobe
 	moves      uint64  // counts everything that got anywhere
 
 	contexts contexts
 	requests *request   // free
 	made     []*request // all
+	open     int        // those in use
 	buffers  buffers
 	held     int  // bytes of unmatched messages
 	full     bool // held has passed the budget
@@ -74,7 +76,7 @@ func Start(s *segment.Segment, rank int) *Comm {
 	e.phase, e.segment, e.local, e.me = running, s, rank, s.Member(rank)
 	e.heap = segment.NewHeap(s, rank)
 	e.pool, e.host = link.NewPool(s, e.heap, rank), coll.NewHost(s, e.heap, rank)
-	e.measureCrowd()
+	e.cpu = newCPUSharing(s, rank)
 
 	// Every rank makes the world first, so all give it the same context.
 	world := &Comm{permanent: true}

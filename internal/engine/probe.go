@@ -28,7 +28,7 @@ func (c *Comm) Probe(t *Transfer, wait bool) (Message, bool, *fault.Failure) {
 		if e.glance(r); !r.done {
 			c.endProbes(func(other *request) bool { return other == r })
 			r.recycle()
-			e.makeWay()
+			e.foundNothing()
 			return Message{Status: emptyStatus}, false, nil
 		}
 	}

@@ -28,6 +28,22 @@ func (e *engine) progress(awaited *request) {
 	}
 }
 
+// shortcutsInARow bounds how long pending work waits while calls keep finishing at once.
+const shortcutsInARow = 16
+
+// shortcut comes before a call that may finish without any progress, and now and then makes some.
+func (e *engine) shortcut() {
+	if e.shortcuts++; e.shortcuts%shortcutsInARow == 0 {
+		e.catchUp()
+	}
+}
+
+func (e *engine) catchUp() {
+	if e.phase == running && e.open > 0 {
+		e.progress(nil)
+	}
+}
+
 // glance is progress for a caller who will not look again soon, so nothing is put off.
 func (e *engine) glance(awaited *request) {
 	e.progress(awaited)

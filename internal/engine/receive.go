@@ -19,6 +19,7 @@ func (c *Comm) Recv(t *Transfer) ([]byte, Status, *fault.Failure) {
 		return c.observedRecv(t)
 	}
 	e.mu.Lock()
+	e.shortcut()
 	if status, ok := c.receiveAtOnce(t); ok {
 		e.mu.Unlock()
 		return t.Buf, status, nil
@@ -31,9 +32,6 @@ func (c *Comm) Recv(t *Transfer) ([]byte, Status, *fault.Failure) {
 	return buf, status, failure
 }
 
-// shortcutsInARow bounds how long other work waits while short receives keep succeeding.
-const shortcutsInARow = 64
-
 // receiveAtOnce is the short path. With nothing else to match or to send, it watches one link for a moment,
 // and takes the next frame if that is the whole of a message that fits. It needs no request.
 func (c *Comm) receiveAtOnce(t *Transfer) (Status, bool) {
@@ -42,10 +40,10 @@ func (c *Comm) receiveAtOnce(t *Transfer) (Status, bool) {
 		return Status{}, false
 	}
 	p := c.members[t.Rank].peer
-	if e.shortcuts++; !p.polled || p.filling != nil || p.gone != nil || e.shortcuts%shortcutsInARow == 0 {
+	if !p.polled || p.filling != nil || p.gone != nil {
 		return Status{}, false
 	}
-	f, payload := p.link.Await(e.spins() / 2)
+	f, payload := p.link.Await(e.cpu.spins() / 2)
 	if f == nil || f.Kind != eager || f.Context != c.context || int(f.Tag) != t.Tag && t.Tag != fault.AnyTag ||
 		f.Type != t.Elem.Code || int(f.Length) != len(payload) || len(payload) > len(t.Buf) {
 		return Status{}, false
@@ -75,6 +73,7 @@ func (c *Comm) Sendrecv(out, in *Transfer) (Status, *fault.Failure) {
 	}
 	e.mu.Lock()
 	defer e.mu.Unlock()
+	e.shortcut()
 	if c.check(out, false) != nil {
 		return e.finish(c.startSend(out))
 	}

@@ -89,6 +89,7 @@ func newRequest(role role, op string, c *Comm) *request {
 	}
 	e.requests, r.next = r.next, nil
 	r.role, r.op, r.comm = role, op, c
+	e.open++
 	return r
 }
 
@@ -113,6 +114,7 @@ func (r *request) arguments() *coll.Call {
 
 func (r *request) recycle() {
 	r.task = task{}
+	e.open--
 	r.generation++
 	r.next, e.requests = e.requests, r
 }

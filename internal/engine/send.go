@@ -27,6 +27,7 @@ func (c *Comm) Send(t *Transfer) (failure *fault.Failure) {
 		return c.observedSend(t)
 	}
 	e.mu.Lock()
+	e.shortcut()
 	if !c.sendAtOnce(t) {
 		_, failure = e.finish(c.startSend(t))
 	}
@@ -40,6 +41,7 @@ func (c *Comm) Isend(t *Transfer) Request {
 		return c.observedIsend(t)
 	}
 	e.mu.Lock()
+	e.shortcut()
 	var r *request
 	if c.sendAtOnce(t) {
 		r = newRequest(sending, t.Op, c)

@@ -37,7 +37,7 @@ func (h Request) Test() (Status, bool, *fault.Failure) {
 	defer e.mu.Unlock()
 	if h.pending() {
 		if e.glance(h.r); !h.r.done {
-			e.makeWay()
+			e.foundNothing()
 			return emptyStatus, false, nil
 		}
 	}
@@ -120,7 +120,7 @@ func Advance(handles []Request, wait bool) {
 	if wait && len(handles) > 0 {
 		e.awaitAny(handles)
 	} else {
-		e.makeWay()
+		e.foundNothing()
 	}
 }
 

@@ -3,7 +3,6 @@ package engine
 import (
 	"context"
 	"slices"
-	"time"
 
 	"github.com/shmpi/shmpi/internal/kernel"
 )
@@ -11,46 +10,19 @@ import (
 // There is one way to wait, in three stages:
 //
 //  1. spin, holding the lock, for about as long as an answer from another core takes;
-//  2. yield between polls: to other goroutines, and to other processes on this CPU;
+//  2. poll, and in between let other goroutines run, and other processes too if they want this CPU (yield.go);
 //  3. sleep. One goroutine, the driver, sleeps on the rank's bell and works for all when it rings.
 //     The others sleep on channels, so that they tie up no threads.
-const (
-	spinPolls = 128
-	// driverPatience is many times the cost of a wake-up, so a sleep adds little to the wait that led to it.
-	driverPatience   = time.Millisecond
-	followerPatience = 20 * time.Microsecond
-	// A yield that takes longer than sharedYield ran another process. One that takes longer than hoggedYield ran
-	// one that does not yield back; sleeping is then quicker, because the kernel favours a task that wakes.
-	sharedYield = 3 * time.Microsecond
-	hoggedYield = time.Millisecond
-	// A crowded rank spins like any other once loneYields in a row have each come back within
-	// emptyYield, which shows that the ranks it takes turns with are asleep.
-	emptyYield = time.Microsecond
-	loneYields = 64
-	// sleepCost is the CPU time that a sleep can take from a crowd, mostly because the runtime's monitor polls after
-	// each wake-up. A crowd that slept after any shorter yield would make its own yields long, and never stop.
-	sleepCost = 400 * time.Microsecond
-	// hoggedWaits is how many waits skip the second stage after that.
-	hoggedWaits = 8
-	// yieldsPerGosched: Gosched may wake an idle thread, so a lone waiter goes easy on it.
-	yieldsPerGosched = 8
-)
+const spinPolls = 128
 
-// waiting is the engine's knowledge of who waits, and of how best to.
+// waiting is the engine's knowledge of who waits.
 type waiting struct {
-	waiters    int // past the first stage
-	driver     *waiter
-	asleep     bool // the driver is, on the bell
-	parked     waiterList
-	spare      []*waiter
-	crowded    bool          // the launcher put other ranks on this CPU
-	crowdSleep time.Duration // what it costs if they all sleep
-	lone       int           // empty yields in a row
-	shared     bool          // the last yield ran another process
-	back       time.Duration // when the last yield or sleep ended
-	turn       time.Duration // how long the rank has lately run at a stretch
-	hogged     int           // waits left that skip the second stage
-	refusals   uint          // of Test and Iprobe
+	waiters int // past the first stage
+	driver  *waiter
+	asleep  bool // the driver is, on the bell
+	parked  waiterList
+	spare   []*waiter
+	cpu     cpuSharing
 }
 
 // A waiter is a goroutine that waits until one of its requests is done.
@@ -82,24 +54,17 @@ func (w *waiter) unpark() {
 	}
 }
 
-func (e *engine) spins() int {
-	if e.shared || e.crowded && e.lone < loneYields {
-		return 0
-	}
-	return spinPolls
-}
-
 func (e *engine) othersWait() bool { return e.waiters > 0 }
 
 // spin is the first stage, and reports whether r is done. It goes on while a long message keeps moving.
 func (e *engine) spin(r *request) bool {
 	moved := r.moved
-	for spins := e.spins(); !r.done; spins-- {
+	for spins := e.cpu.spins(); !r.done; spins-- {
 		if e.progress(r); r.done {
 			break
 		}
 		if r.moved != moved && !e.othersWait() {
-			moved, spins = r.moved, e.spins()
+			moved, spins = r.moved, e.cpu.spins()
 		}
 		if spins <= 0 {
 			return false
@@ -178,9 +143,7 @@ func (e *engine) stay(ctx context.Context, w *waiter) {
 			e.driver = w
 		}
 		// A connection is made by goroutines, which the runtime's poller wakes only once this one sleeps.
-		if e.hogged > 0 {
-			e.hogged--
-		} else if e.dialing+e.outside == 0 && e.yieldUntil(w, over) {
+		if e.dialing+e.outside == 0 && e.pollUntil(w, over) {
 			return
 		}
 		e.sleep(ctx, w)
@@ -217,7 +180,7 @@ func (e *engine) sleep(ctx context.Context, w *waiter) {
 		yieldGoroutine() // or a runnable goroutine would wait until the runtime notices that this thread is blocked
 		e.me.Bell.Sleep()
 		e.mu.Lock()
-		e.asleep, e.back = false, time.Since(epoch)
+		e.asleep, e.cpu.back = false, clock()
 		if !w.ready {
 			e.progress(w.requests[0].r)
 		}

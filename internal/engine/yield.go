@@ -17,36 +17,40 @@ func yieldGoroutine() {
 	}
 }
 
-// measureCrowd learns how many ranks take turns on this one's CPU.
-func (e *engine) measureCrowd() {
-	mine, crowd := e.segment.Place(e.local), 0
-	for rank := range e.segment.Ranks() {
-		if mine.Crowded && e.segment.Place(rank).Core == mine.Core {
-			crowd++
-		}
-	}
-	e.crowded, e.crowdSleep = mine.Crowded, sleepCost*time.Duration(crowd/runtime.NumCPU())
-}
-
 var epoch = time.Now()
 
-// yieldUntil is the second stage. It reports false when patience has run out.
-func (e *engine) yieldUntil(w *waiter, over func() bool) bool {
-	now := time.Since(epoch)
-	since, moves := now, e.moves
+// clock is never 0.
+func clock() time.Duration { return time.Since(epoch) }
+
+// Each of these is a time for which nothing has moved.
+const (
+	// After yieldPatience, a rank that seems to have its CPU to itself yields, to find out. Most waits are shorter.
+	yieldPatience = 30 * time.Microsecond
+	// The driver sleeps after driverPatience. That is many times the cost of a wake-up, so a sleep adds little to the wait.
+	driverPatience = time.Millisecond
+	// Beside a hog, polling uses up the rank's own share of the CPU. This still outlasts a peer's wake-up.
+	hoggedPatience   = 150 * time.Microsecond
+	followerPatience = 20 * time.Microsecond
+)
+
+// roundsPerGosched: Gosched may wake an idle thread, so a lone waiter goes easy on it.
+const roundsPerGosched = 8
+
+// pollUntil is the second stage of a wait. It reports false when patience has run out.
+func (e *engine) pollUntil(w *waiter, over func() bool) bool {
+	now := clock()
+	lastMove, moves, yields, hogged := now, e.moves, false, false
 	for round := 1; ; round++ {
-		gosched := e.othersAwake() || round%yieldsPerGosched == 0 || round == 1 && !e.crowded
-		e.mu.Unlock()
-		if gosched {
-			yieldGoroutine()
-			now = time.Since(epoch)
+		if !yields && !hogged && (e.cpu.takesTurns() || now-lastMove > yieldPatience) {
+			hogged = e.cpu.skipsYields()
+			if yields = !hogged; hogged && e.cpu.crowded {
+				return false
+			}
 		}
-		yieldCPU()
-		before := now
-		now = time.Since(epoch)
-		e.mu.Lock()
-		e.yielded(before, now)
-		for spins := e.spins() / 4; !w.ready; spins-- {
+		// A goroutine that computes would keep the CPU for 10 ms, and the peer would wait that long for each window of data.
+		streaming := w.isStreaming() && now-lastMove < yieldPatience
+		now = e.makeWay(now, e.waiters > 1 || !streaming && (round%roundsPerGosched == 0 || round == 1 && !e.cpu.crowded), yields)
+		for spins := e.cpu.spins() / 4; !w.ready; spins-- {
 			if e.progress(w.requests[0].r); w.ready || spins <= 0 {
 				break
 			}
@@ -55,48 +59,51 @@ func (e *engine) yieldUntil(w *waiter, over func() bool) bool {
 		if over() {
 			return true
 		}
-		if !e.crowded || e.moves != moves {
-			now = time.Since(epoch)
+		if !yields || e.moves != moves {
+			now = clock()
 		}
 		patience := followerPatience
 		if w == e.driver {
-			if patience = max(driverPatience, e.crowdSleep); e.moves != moves {
-				since, moves = now, e.moves
+			if patience = max(driverPatience, e.cpu.crowdSleep); hogged {
+				patience = hoggedPatience
+			}
+			if e.moves != moves {
+				lastMove, moves, yields = now, e.moves, false
 			}
 		}
-		if now-since > patience {
+		if now-lastMove > patience || yields && e.cpu.hoggedWaits > 0 {
 			return false
 		}
 	}
 }
 
-// yielded learns from the length of a yield who else wants this CPU.
-func (e *engine) yielded(from, to time.Duration) {
-	away, usual := to-from, max(hoggedYield, e.crowdSleep)
-	if e.lone++; away > emptyYield {
-		e.lone = 0
+// isStreaming reports whether the first thing that w waits for is a long message that has begun to move.
+func (w *waiter) isStreaming() bool { return w.requests[0].r.moved > 0 }
+
+// makeWay lets go of the lock for a moment, and of the CPU too, for other goroutines or processes, as told.
+// It takes the time, and returns it; reading the clock more often would slow a crowd by 4%.
+func (e *engine) makeWay(now time.Duration, goroutines, processes bool) time.Duration {
+	e.mu.Unlock()
+	if goroutines {
+		yieldGoroutine()
+		now = clock()
 	}
-	if e.crowded {
-		// Ranks that work as long as this one make a yield long too, and sleeping would only add to that.
-		e.turn, e.back = max(from-e.back, e.turn-e.turn/8), to
-		usual += e.turn * time.Duration(4*len(e.neighbours))
+	if !processes {
+		e.mu.Lock()
+		return now
 	}
-	if e.shared = away > sharedYield; away > usual {
-		e.hogged = hoggedWaits
-	}
+	yieldCPU()
+	back := clock()
+	e.mu.Lock()
+	e.cpu.yielded(now, back)
+	return back
 }
 
-func (e *engine) othersAwake() bool { return e.waiters > 1 }
-
-// makeWay follows a Test or Iprobe that found nothing. A loop of those must not keep the CPU from whoever it waits for.
-func (e *engine) makeWay() {
-	if e.refusals++; e.crowded || e.refusals%spinPolls == 0 {
-		gosched := e.refusals%yieldsPerGosched == 0
-		e.mu.Unlock()
-		if gosched {
-			yieldGoroutine()
-		}
-		yieldCPU()
-		e.mu.Lock()
+// foundNothing follows a Test or Iprobe in vain. A loop of those must not keep the CPU from whoever it waits for.
+func (e *engine) foundNothing() {
+	if e.refusals++; e.cpu.crowded {
+		e.makeWay(clock(), e.refusals%roundsPerGosched == 0, true)
+	} else if e.refusals%spinPolls == 0 {
+		e.makeWay(clock(), true, !e.cpu.skipsYields())
 	}
 }

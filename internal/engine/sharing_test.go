@@ -1,0 +1,48 @@
+package engine
+
+import (
+	"testing"
+	"time"
+
+	"github.com/shmpi/shmpi/internal/check"
+)
+
+func waitsWithoutYields(c *cpuSharing) (waits int) {
+	for c.skipsYields() {
+		waits++
+	}
+	return waits
+}
+
+func TestAHogIsMetEverMoreRarely(t *testing.T) {
+	var c cpuSharing
+	now := time.Second
+	yield := func(away time.Duration) {
+		c.yielded(now, now+away)
+		now += away
+	}
+	for _, want := range []int{8, 16, 32, 64, 128, 256, 512, 512} {
+		yield(emptyYield / 2)
+		yield(3 * time.Millisecond)
+		check.Equal(t, c.spins(), spinPolls)
+		check.Equal(t, waitsWithoutYields(&c), want)
+	}
+	yield(emptyYield / 2)
+	now += time.Second
+	yield(3 * time.Millisecond)
+	check.Equal(t, waitsWithoutYields(&c), leastHoggedWaits)
+}
+
+func TestARankTakesTurnsOnlyWhileOthersDo(t *testing.T) {
+	for _, crowded := range []bool{false, true} {
+		c := cpuSharing{crowded: crowded}
+		check.Equal(t, c.takesTurns(), crowded)
+		c.yielded(time.Second, time.Second+2*sharedYield)
+		check.Equal(t, c.takesTurns(), true)
+		check.Equal(t, waitsWithoutYields(&c), 0)
+		for range loneYields {
+			c.yielded(2*time.Second, 2*time.Second+emptyYield/2)
+		}
+		check.Equal(t, c.takesTurns(), false)
+	}
+}
