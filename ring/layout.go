@@ -17,7 +17,8 @@
 //
 // The store of the stamp publishes a record, so a short one reaches the consumer in a single cache line. The
 // store of released hands lines back. Both, and the loads that pair with them, are sequentially consistent
-// atomics, which order the plain accesses around them on arm64 as on amd64.
+// atomics, which order the plain accesses around them on arm64 as on amd64. [Producer.CommitRelease] is the one
+// exception.
 package ring
 
 import (

@@ -1,9 +1,17 @@
 package ring
 
+import (
+	"sync/atomic"
+
+	"github.com/shmpi/shmpi/internal/kernel"
+)
+
 // A Producer is the writing end of a ring. Only one goroutine may use it at a time.
 type Producer struct {
 	view
 	limit uint64 // released+capacity when last read, so that the consumer's line is rarely fetched
+	// From this position on, each line starts with an old stamp, and none with the bytes of a record.
+	stampsFrom uint64
 }
 
 // NewProducer returns the writing end of a new ring in mem, which is zeroed and best starts on a cache line.
@@ -33,15 +41,30 @@ func (p *Producer) Reserve(n int) []byte {
 
 // Commit hands the consumer the first n bytes of the last reservation.
 func (p *Producer) Commit(n int) {
+	stamp, value := p.advance(n)
+	// Pairs with the load in Consumer.Peek, which therefore sees the whole record.
+	stamp.Store(value)
+}
+
+// CommitRelease is Commit with a release store, which does not wait for the record's cache misses. The caller's
+// later loads may pass it, so only a later Commit makes it safe to check whether the consumer has gone to sleep.
+func (p *Producer) CommitRelease(n int) { kernel.StoreRelease(p.advance(n)) }
+
+// advance moves past a record, and returns the store that publishes it.
+func (p *Producer) advance(n int) (stamp *atomic.Uint64, value uint64) {
 	start := p.position
 	p.position += footprint(uint64(n))
-	// The consumer looks at the next line as soon as it has this record. Bytes of an
-	// earlier record may lie there, and may happen to read as that line's stamp.
-	if next := word(p.lines, p.offset(p.position)); uint32(next.Load()) == lineNumber(p.position) {
-		next.Store(uint64(^lineNumber(p.position)))
+	if n > lineSize-stampSize {
+		p.stampsFrom = p.position + p.capacity
 	}
-	// Pairs with the load in Consumer.Peek, which therefore sees the whole record.
-	word(p.lines, p.offset(start)).Store(uint64(n)<<32 | uint64(lineNumber(start)))
+	// The consumer looks at the next line as soon as it has this record. Bytes of an earlier record may
+	// lie there, and may happen to read as that line's stamp. To look costs a cache miss.
+	if p.position < p.stampsFrom {
+		if next := word(p.lines, p.offset(p.position)); uint32(next.Load()) == lineNumber(p.position) {
+			next.Store(uint64(^lineNumber(p.position)))
+		}
+	}
+	return word(p.lines, p.offset(start)), uint64(n)<<32 | uint64(lineNumber(start))
 }
 
 // Position marks the end of the last committed record, for comparing with [Producer.Released].

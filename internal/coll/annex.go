@@ -2,7 +2,6 @@ package coll
 
 import (
 	"github.com/shmpi/shmpi/internal/fault"
-	"github.com/shmpi/shmpi/internal/kernel"
 	"github.com/shmpi/shmpi/internal/segment"
 )
 
@@ -21,7 +20,7 @@ func (t *Team) putInAnnex(s *slot, operand []byte) {
 			return
 		}
 	}
-	kernel.Overwrite(bay(t.annex.Mem, t.number), operand)
+	t.handover.Copy(bay(t.annex.Mem, t.number), operand)
 	*segment.View[segment.Ref](s.payload[:]) = t.annex.Ref
 }
 

@@ -8,10 +8,16 @@ func typeKey[T any]() uintptr {
 	return *(*uintptr)(unsafe.Pointer(&v))
 }
 
-// Bytes views s as bytes, with its spare capacity.
+// header is the layout of a slice.
+type header struct {
+	data     unsafe.Pointer
+	len, cap int
+}
+
+// Bytes views s as bytes, with its spare capacity. unsafe.Slice would check for overflows that s rules out.
 func Bytes[T any](s []T) []byte {
 	size := int(unsafe.Sizeof(*new(T)))
-	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(s))), cap(s)*size)[:len(s)*size]
+	return *(*[]byte)(unsafe.Pointer(&header{unsafe.Pointer(unsafe.SliceData(s)), len(s) * size, cap(s) * size}))
 }
 
 // Slice views b, which is aligned for T, as the whole elements in it. T has no pointers and is not empty.
@@ -20,7 +26,7 @@ func Slice[T any](b []byte) []T {
 	if cap(b) < size {
 		return nil
 	}
-	return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(b))), cap(b)/size)[:len(b)/size]
+	return *(*[]T)(unsafe.Pointer(&header{unsafe.Pointer(unsafe.SliceData(b)), len(b) / size, cap(b) / size}))
 }
 
 // Offset is the distance in bytes from the start of whole to the start of part.

@@ -68,12 +68,13 @@ type Type struct {
 	Size int   // at least 1
 	Err  error // why the type cannot be sent, if so
 	key  uintptr
+	log  uint8 // of Size, rounded down
 }
 
 // Count is the number of elements in so many bytes.
 func (t *Type) Count(bytes int) int {
-	if t.Size&(t.Size-1) == 0 { // a division would be a tenth of a short Recv
-		return bytes >> bits.TrailingZeros(uint(t.Size))
+	if t.Size == 1<<(t.log&63) { // a division would be a tenth of a short Recv
+		return bytes >> (t.log & 63)
 	}
 	return bytes / t.Size
 }
@@ -102,7 +103,7 @@ func lookup(rt reflect.Type, key uintptr) *Type {
 	t, ok := known.Load(rt)
 	if !ok {
 		described := describe(rt)
-		described.key = key
+		described.key, described.log = key, uint8(bits.Len(uint(described.Size))-1)
 		t, _ = known.LoadOrStore(rt, described)
 	}
 	return t.(*Type)

@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"github.com/shmpi/shmpi/internal/kernel"
 	"github.com/shmpi/shmpi/internal/link"
 	"github.com/shmpi/shmpi/internal/match"
 )
@@ -54,16 +53,22 @@ func (p *Peer) deliverAtOnce(f *link.Frame, payload []byte) bool {
 	}
 	c.withdraw(r)
 	r.length, r.target = len(payload), r.buf[:len(payload)]
-	kernel.Copy(r.target, payload)
+	p.link.Copy(r.target, payload)
 	r.end(nil)
 	return true
 }
 
 func (p *Peer) deliver(f *link.Frame, payload []byte) error {
-	if (f.Kind == more) != (p.filling != nil) {
+	kind := f.Kind
+	if kind == link.Continued {
+		if kind = data; p.filling != nil {
+			kind = more
+		}
+	}
+	if (kind == more) != (p.filling != nil) {
 		return errGarbled
 	}
-	switch f.Kind {
+	switch kind {
 	case eager:
 		if f.Length > longestEager || p.guest != nil && p.impersonates(f) {
 			return errGarbled
@@ -163,7 +168,7 @@ func (e *engine) account(bytes int) {
 
 func (p *Peer) onMore(payload []byte) error {
 	r := p.filling
-	if r.fill(payload); r.moved < r.length {
+	if r.fill(payload, p.link); r.moved < r.length {
 		return nil
 	}
 	if r.moved > r.length {
@@ -194,7 +199,7 @@ func (p *Peer) onData(payload []byte) error {
 	if r == nil || len(payload) > r.length-r.moved {
 		return errGarbled
 	}
-	if r.fill(payload); r.moved == r.length {
+	if r.fill(payload, p.link); r.moved == r.length {
 		p.granted.pop().end(nil)
 	}
 	return nil

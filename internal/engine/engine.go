@@ -39,7 +39,7 @@ type engine struct {
 	freeing    []*Comm // those that were freed with work pending
 	lost       int     // peers
 	passes     uint    // of progress
-	shortcuts  uint    // calls that may finish without progress
+	shortcuts  int     // calls that may still finish without progress
 	refusals   uint    // of Test and Iprobe
 	moves      uint64  // counts everything that got anywhere
 
@@ -50,7 +50,6 @@ type engine struct {
 	buffers  buffers
 	held     int  // bytes of unmatched messages
 	full     bool // held has passed the budget
-	frame    link.Frame
 	terms    [1]terms
 
 	allocated map[segment.Ref]segment.Block // by Alloc

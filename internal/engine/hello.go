@@ -163,7 +163,7 @@ func (p *Peer) mapGuest(h *hello, file *os.File) error {
 	if err != nil {
 		return errors.Join(err, s.Close())
 	}
-	p.link, p.segment, p.member = shared, s, s.Member(p.local)
+	p.link, p.shared, p.segment, p.member = shared, shared, s, s.Member(p.local)
 	return nil
 }
 

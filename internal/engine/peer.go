@@ -12,6 +12,7 @@ import (
 // A Peer is another process, or this one, whichever communicators it is in.
 type Peer struct {
 	link    link.Link        // nil until first needed
+	shared  *link.Shared     // the link, while it is of this kind and the peer is not gone
 	member  *segment.Member  // absent, unless its memory is mapped
 	segment *segment.Segment // nil, unless its memory is mapped
 	local   int
@@ -48,7 +49,8 @@ func (p *Peer) connect() {
 		p.dial()
 		return
 	}
-	p.link = link.NewShared(e.pool, p.local)
+	p.shared = link.NewShared(e.pool, p.local)
+	p.link = p.shared
 	if p.member.Follow(e.local); p.member.Gone() {
 		e.me.Knock(p.local)
 	}
@@ -107,7 +109,7 @@ func (p *Peer) lose(why error) {
 	if p.guest != nil {
 		why = p.part(why)
 	}
-	p.gone = why
+	p.gone, p.shared = why, nil
 	e.moves++
 	e.lost++
 	p.abandon(why)

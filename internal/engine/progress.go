@@ -33,13 +33,14 @@ const shortcutsInARow = 16
 
 // shortcut comes before a call that may finish without any progress, and now and then makes some.
 func (e *engine) shortcut() {
-	if e.shortcuts++; e.shortcuts%shortcutsInARow == 0 {
+	if e.shortcuts--; e.shortcuts < 0 {
 		e.catchUp()
 	}
 }
 
+//go:noinline
 func (e *engine) catchUp() {
-	if e.phase == running && e.open > 0 {
+	if e.shortcuts = shortcutsInARow; e.phase == running && e.open > 0 {
 		e.progress(nil)
 	}
 }

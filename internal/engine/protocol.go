@@ -16,7 +16,7 @@ import (
 // Nothing comes between an eager frame and its more frames. Data frames serve grants in the order they
 // were given, and other frames may pass them.
 const (
-	eager link.Kind = iota
+	eager = link.Message + iota
 	more
 	offer
 	grant

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -20,9 +21,12 @@ func (c *Comm) Recv(t *Transfer) ([]byte, Status, *fault.Failure) {
 	}
 	e.mu.Lock()
 	e.shortcut()
-	if status, ok := c.receiveAtOnce(t); ok {
-		e.mu.Unlock()
-		return t.Buf, status, nil
+	if p := c.sourceAtOnce(t); p != nil {
+		if n, tag := p.shared.TakeMessage(t.Buf, int32(t.Tag), t.Elem.Code, c.context, e.cpu.spins()/2); n >= 0 {
+			p.spoke = true
+			e.mu.Unlock()
+			return t.Buf, Status{t.Rank, int(tag), t.Elem.Count(n)}, nil
+		}
 	}
 	r := c.startReceive(t)
 	e.await(r)
@@ -30,29 +34,6 @@ func (c *Comm) Recv(t *Transfer) ([]byte, Status, *fault.Failure) {
 	status, failure := r.take()
 	e.mu.Unlock()
 	return buf, status, failure
-}
-
-// receiveAtOnce is the short path. With nothing else to match or to send, it watches one link for a moment,
-// and takes the next frame if that is the whole of a message that fits. It needs no request.
-func (c *Comm) receiveAtOnce(t *Transfer) (Status, bool) {
-	if !c.clear() || uint(t.Rank) >= uint(len(c.members)) || t.Appends || t.Elem.Err != nil ||
-		!c.receives.Empty() || !c.messages.Empty() || len(e.backlogged)+len(e.busy)+e.waiters > 0 {
-		return Status{}, false
-	}
-	p := c.members[t.Rank].peer
-	if !p.polled || p.filling != nil || p.gone != nil {
-		return Status{}, false
-	}
-	f, payload := p.link.Await(e.cpu.spins() / 2)
-	if f == nil || f.Kind != eager || f.Context != c.context || int(f.Tag) != t.Tag && t.Tag != fault.AnyTag ||
-		f.Type != t.Elem.Code || int(f.Length) != len(payload) || len(payload) > len(t.Buf) {
-		return Status{}, false
-	}
-	kernel.Copy(t.Buf, payload)
-	status := Status{t.Rank, int(f.Tag), t.Elem.Count(len(payload))}
-	p.link.Done()
-	p.spoke = true
-	return status, true
 }
 
 // Irecv starts a receive.
@@ -89,18 +70,22 @@ func (c *Comm) Sendrecv(out, in *Transfer) (Status, *fault.Failure) {
 		defer e.buffers.put(out.Buf)
 		kernel.Copy(out.Buf, in.Buf)
 	}
-	var failure *fault.Failure
-	receive := c.startReceive(in)
-	if !c.sendAtOnce(out) {
-		if _, failure = e.finish(c.startSend(out)); failure != nil {
-			receive.cancel()
+	if c.sendAtOnce(out) {
+		if p := c.sourceAtOnce(in); p != nil {
+			if n, tag := p.shared.TakeMessage(in.Buf, int32(in.Tag), in.Elem.Code, c.context, e.cpu.spins()/2); n >= 0 {
+				p.spoke = true
+				return Status{in.Rank, int(tag), in.Elem.Count(n)}, nil
+			}
 		}
+		return e.finish(c.startReceive(in))
+	}
+	receive := c.startReceive(in)
+	_, failure := e.finish(c.startSend(out))
+	if failure != nil {
+		receive.cancel()
 	}
 	status, receiveFailure := e.finish(receive)
-	if failure == nil {
-		failure = receiveFailure
-	}
-	return status, failure
+	return status, cmp.Or(failure, receiveFailure)
 }
 
 func (r *request) pattern() match.Key { return match.Key{Source: int32(r.rank), Tag: int32(r.tag)} }
@@ -164,7 +149,11 @@ func (r *request) claim(m *request) {
 	r.accept(p, &m.frame, m.length)
 	if m.frame.Kind == offer {
 		p.grant(r, m.terms)
-	} else if r.fill(m.buf[:m.moved]); m.done {
+		m.dispose()
+		return
+	}
+	kernel.Copy(r.target, m.buf[:m.moved])
+	if r.moved = m.moved; m.done {
 		r.end(m.err)
 	} else {
 		p.filling = r
@@ -200,10 +189,10 @@ func (r *request) suits(code elem.Code) bool {
 	return false
 }
 
-// fill takes the next bytes of r's message, and drops those that do not fit.
-func (r *request) fill(payload []byte) {
+// fill takes the next bytes of r's message from a link, and drops those that do not fit.
+func (r *request) fill(payload []byte, from link.Link) {
 	if r.moved < len(r.target) {
-		kernel.Copy(r.target[r.moved:], payload)
+		from.Copy(r.target[r.moved:], payload)
 	}
 	r.moved += len(payload)
 }

@@ -54,23 +54,6 @@ func (c *Comm) Isend(t *Transfer) Request {
 	return h
 }
 
-// sendAtOnce is the short path: it sends a message that fits one frame, if nothing at all is in the way.
-func (c *Comm) sendAtOnce(t *Transfer) bool {
-	if !c.clear() || uint(t.Rank) >= uint(len(c.members)) || uint(t.Tag) > math.MaxInt32 ||
-		len(t.Buf) > link.Whole || t.Matched || t.Elem.Err != nil {
-		return false
-	}
-	m := &c.members[t.Rank]
-	p := m.peer
-	if p.link == nil || p.outbox.first != nil || p.gone != nil || p.full || p.member.Gone() || p.member.Full() {
-		return false
-	}
-	f := &e.frame
-	f.Kind, f.Source, f.Tag, f.Type, f.Length, f.Context = eager, uint16(c.rank), int32(t.Tag), t.Elem.Code, uint32(len(t.Buf)), m.context
-	_, ok, _ := p.link.Put(f, t.Buf) // the long path meets the error again
-	return ok
-}
-
 // newTransfer returns the request for t, which is already done if there is nothing to start.
 func (c *Comm) newTransfer(role role, t *Transfer) *request {
 	r := newRequest(role, t.Op, c)

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -11,8 +12,15 @@ import (
 func (h Request) Wait(ctx context.Context) (Status, *fault.Failure) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	if h.pending() && !e.spin(h.r) {
-		e.linger(ctx, h)
+	if r := h.r; h.pending() {
+		if n, tag := r.takeAtOnce(); n >= 0 {
+			status := Status{r.rank, int(tag), r.elem.Count(n)}
+			r.recycle()
+			return status, nil
+		}
+		if !e.spin(r) {
+			e.linger(ctx, h)
+		}
 	}
 	if h.pending() {
 		if h.r.role == collective {
@@ -56,23 +64,37 @@ func (h Request) Cancel() bool {
 func WaitAll(handles []Request) (first *fault.Failure) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
+	last := len(handles) - 1
 	for i, h := range handles {
-		if h.pending() {
-			// The frames behind this one are likely to be for the requests behind this one.
-			if i+1 < len(handles) {
-				e.progress(nil)
-			}
-			if !e.spin(h.r) {
-				e.linger(context.Background(), h)
-			}
+		if !h.active() {
+			continue
 		}
-		if h.active() && h.r.err == nil {
-			h.r.recycle()
-		} else if _, failure := h.take(); first == nil {
-			first = failure
+		if r := h.r; r.done && r.err == nil {
+			r.recycle()
+		} else if n, _ := r.takeAtOnce(); n >= 0 {
+			r.recycle()
+		} else {
+			for last > i && !handles[last].pending() {
+				last--
+			}
+			first = cmp.Or(first, h.waitBefore(handles[max(last, i)]))
 		}
 	}
 	return first
+}
+
+// waitBefore waits for h and takes its outcome, for a caller whose last pending request is known.
+func (h Request) waitBefore(last Request) *fault.Failure {
+	// The frames behind h's are likely to be for the requests behind it. Those
+	// behind the last are for receives yet to be posted, and would have to be copied twice.
+	if h.pending() && h != last {
+		e.progress(last.r)
+	}
+	if !e.spin(h.r) {
+		e.linger(context.Background(), h)
+	}
+	_, failure := h.take()
+	return failure
 }
 
 // WaitAny takes the outcome of one request and returns its index, or fault.Undefined if none is active.

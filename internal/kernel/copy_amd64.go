@@ -2,11 +2,8 @@ package kernel
 
 import "github.com/klauspost/cpuid/v2"
 
-// Below these lengths, REP MOVSB takes longer to start than copy takes to finish.
-const (
-	leastRepMovs           = 6 << 10
-	leastRepMovsOverShared = 2 << 10
-)
+// Below leastRepMovs, REP MOVSB takes longer to start than copy takes to finish.
+const leastRepMovs = 6 << 10
 
 var fastRepMovs = cpuid.CPU.Has(cpuid.ERMS) || cpuid.CPU.Has(cpuid.FSRM)
 
@@ -23,26 +20,58 @@ func Copy(dst, src []byte) {
 	}
 }
 
-// Overwrite is Copy to lines that another core has in its cache.
-func Overwrite(dst, src []byte) {
-	if len(src) < leastRepMovsOverShared {
-		copy(dst, src)
+func copyLong(dst, src []byte) {
+	if n := min(len(dst), len(src)); n > 0 && fastRepMovs {
+		copyByString(dst[:n], src[:n])
 	} else {
-		copyLong(dst, src)
+		copy(dst, src)
 	}
 }
 
-func copyLong(dst, src []byte) {
-	n := min(len(dst), len(src))
+// The writers that leave the lines in cache come first.
+const cachedWriters = 2
+
+var (
+	writers = [...]copier{copyByString, copyClaiming, Stream}
+	readers = [...]copier{copyByString, copyFetching}
+)
+
+// inRuns applies c to each run of a copy that is too long for one call of assembly.
+func inRuns(c copier, dst, src []byte) {
+	for at := 0; at < len(dst); at += maxRun {
+		c(dst[at:min(at+maxRun, len(dst))], src[at:])
+	}
+}
+
+func copyByString(dst, src []byte) {
+	if len(dst) > maxRun {
+		inRuns(copyByString, dst, src)
+	} else {
+		repMovs(&dst[0], &src[:len(dst)][0], len(dst))
+	}
+}
+
+// copyClaiming copies vectors, and claims the lines of dst well ahead of its stores.
+func copyClaiming(dst, src []byte) {
 	switch {
-	case n > maxRun:
-		for at := 0; at < n; at += maxRun {
-			Copy(dst[at:min(at+maxRun, n)], src[at:])
-		}
-	case n >= leastRepMovsOverShared && fastRepMovs:
-		repMovs(&dst[0], &src[0], n)
-	default:
+	case len(dst) > maxRun:
+		inRuns(copyClaiming, dst, src)
+	case len(dst) < lineSize || active < avx2:
 		copy(dst, src)
+	default:
+		moveClaiming(&dst[0], &src[:len(dst)][0], len(dst))
+	}
+}
+
+// copyFetching copies vectors, and fetches the lines of src well ahead of its loads.
+func copyFetching(dst, src []byte) {
+	switch {
+	case len(dst) > maxRun:
+		inRuns(copyFetching, dst, src)
+	case len(dst) < lineSize || active < avx2:
+		copy(dst, src)
+	default:
+		moveFetching(&dst[0], &src[:len(dst)][0], len(dst))
 	}
 }
 
@@ -51,9 +80,7 @@ func copyLong(dst, src []byte) {
 func Stream(dst, src []byte) {
 	n := min(len(dst), len(src))
 	if n > maxRun {
-		for at := 0; at < n; at += maxRun {
-			Stream(dst[at:min(at+maxRun, n)], src[at:])
-		}
+		inRuns(Stream, dst[:n], src)
 		return
 	}
 	// Only whole lines are streamed: a partial one would cost a read of memory.
@@ -72,3 +99,17 @@ func repMovs(dst, src *byte, n int)
 //
 //go:noescape
 func streamLines(dst, src *byte, n int)
+
+// prefetchDistance is more than the lines that a core can have on their way.
+const prefetchDistance = 2 << 10
+
+// moveClaiming and moveFetching need AVX2, and n of at least lineSize.
+//
+//go:noescape
+func moveClaiming(dst, src *byte, n int)
+
+//go:noescape
+func moveFetching(dst, src *byte, n int)
+
+// settledTicks reads the processor's counter once all earlier loads and stores are done.
+func settledTicks() int64

@@ -8,5 +8,9 @@ func Copy(dst, src []byte) { copy(dst, src) }
 // Stream is Copy on this architecture.
 func Stream(dst, src []byte) { copy(dst, src) }
 
-// Overwrite is Copy to lines that another core has in its cache.
-func Overwrite(dst, src []byte) { copy(dst, src) }
+const cachedWriters = 1
+
+var writers, readers = [...]copier{Copy}, [...]copier{Copy}
+
+// settledTicks is never needed with one copier to choose from.
+func settledTicks() int64 { return 0 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"testing"
 )
 
@@ -44,16 +45,6 @@ func TestHintsChangeNothing(t *testing.T) {
 	}
 }
 
-func TestTicksAdvance(t *testing.T) {
-	start := Ticks()
-	for range 10_000_000 {
-		if Pause(); Ticks() > start {
-			return
-		}
-	}
-	t.Errorf("Ticks never passed %d", start)
-}
-
 func BenchmarkCopiers(b *testing.B) {
 	for name, copier := range copiers {
 		for _, n := range []int{1 << 10, 8 << 10, 1 << 20} {
@@ -68,22 +59,35 @@ func BenchmarkCopiers(b *testing.B) {
 	}
 }
 
-func TestHandoverCopiesBothWaysAndFollowsTheCheaper(t *testing.T) {
-	var h Handover
-	src, dst := make([]byte, leastTimed+77), make([]byte, leastTimed+80)
-	for i := range 2 * firstTrial {
-		src[0], src[len(src)-1] = byte(i), byte(i)
-		if h.Copy(dst[3:], src); !bytes.Equal(dst[3:], src) {
-			t.Fatalf("copy %d differs", i)
+func TestEveryWriterAndReaderMatchesCopy(t *testing.T) {
+	source := make([]byte, maxRun+256)
+	if _, err := rand.NewChaCha8([32]byte{}).Read(source); err != nil {
+		t.Fatal(err)
+	}
+	for i, c := range slices.Concat(writers[:], readers[:]) {
+		for _, n := range []int{leastTuned, leastTuned + 1, 2047, 2048, 2049, 2113, leastLong, maxRun, maxRun + 1, maxRun + 65} {
+			for _, offset := range []int{0, 1, 33, 63} {
+				got, want := make([]byte, n+128), make([]byte, n+128)
+				c(got[offset:][:n], source[3:][:n])
+				copy(want[offset:], source[3:][:n])
+				if !bytes.Equal(got, want) {
+					t.Fatalf("copier %d of %d bytes at offset %d differs from copy", i, n, offset)
+				}
+			}
 		}
 	}
-	h = Handover{cost: [2]int64{cached: 100, streamed: 200}}
-	for i, step := range []struct {
-		cost int64
-		want int
-	}{{1e6, cached}, {100, cached}, {600, cached}, {600, streamed}, {100, cached}} {
-		if h.record(cached, step.cost); h.way != step.want {
-			t.Fatalf("step %d: way %d with costs %v", i, h.way, h.cost)
+}
+
+func TestCopyWordsMatchesCopy(t *testing.T) {
+	src := []byte("0123456789abcdefg")
+	for n := range len(src) + 1 {
+		if IsWords(n) != (8 <= n && n <= MostWords) {
+			t.Fatalf("IsWords(%d) is %v", n, IsWords(n))
+		}
+		if got := make([]byte, n+1); IsWords(n) {
+			if CopyWords(got, src[:n]); string(got) != string(src[:n])+"\x00" {
+				t.Errorf("copied %q", got)
+			}
 		}
 	}
 }

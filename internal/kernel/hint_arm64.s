@@ -7,12 +7,6 @@ TEXT ·Pause(SB), NOSPLIT, $0-0
 	ISB $15
 	RET
 
-// func Ticks() int64
-TEXT ·Ticks(SB), NOSPLIT, $0-8
-	MRS  CNTVCT_EL0, R0
-	MOVD R0, ret+0(FP)
-	RET
-
 // func PrefetchWrite(p *byte, n int)
 TEXT ·PrefetchWrite(SB), NOSPLIT, $0-16
 	MOVD p+0(FP), R0

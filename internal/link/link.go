@@ -3,11 +3,19 @@ package link
 
 import "github.com/shmpi/shmpi/internal/elem"
 
-// Whole is the longest payload that a link never splits.
+// Whole is the longest payload that Put never splits, and that Next returns in one part.
 const Whole = 4096
 
-// A Kind says what a frame is for. The engine defines the values.
+// A Kind says what a frame is for.
 type Kind uint8
+
+// The kinds that links know. The engine defines those in between.
+const (
+	// Message starts a message that is sent at once.
+	Message Kind = 0
+	// Continued is a frame that a link has made up, to bring more of the last one's payload.
+	Continued Kind = 255
+)
 
 // A Frame is the header of what travels. With a ring's stamp it leaves half a cache line for the payload.
 type Frame struct {
@@ -22,6 +30,11 @@ type Frame struct {
 
 const frameSize = 24
 
+// set copies field by field. A wider load of fields that were just stored would wait for all earlier stores to finish.
+func (f *Frame) set(to *Frame, pooled bool) {
+	f.Kind, f.pooled, f.Source, f.Tag, f.Type, f.Length, f.Context = to.Kind, pooled, to.Source, to.Tag, to.Type, to.Length, to.Context
+}
+
 // A Link joins this rank to one peer. No method blocks, and the caller serialises them.
 // When there is a new frame, or new room, the link rings the rank's bell. An error is final.
 type Link interface {
@@ -31,9 +44,8 @@ type Link interface {
 	Put(f *Frame, payload []byte) (n int, ok bool, err error)
 	// Next returns the oldest frame that has arrived, or nil. It is valid until Done.
 	Next() (f *Frame, payload []byte, err error)
-	// Await is Next for a caller who would poll this link alone, so many times. It may
-	// return nil although there is a frame, and leaves errors to Next.
-	Await(polls int) (f *Frame, payload []byte)
+	// Copy copies out of the payload that Next returned.
+	Copy(dst, payload []byte)
 	// Done drops the frame that Next returned.
 	Done()
 	// Poll says whether the rank is going to call Next of its own accord. While it is not, the link knocks.
@@ -49,7 +61,7 @@ type Unconnected struct{}
 
 func (Unconnected) Put(*Frame, []byte) (int, bool, error) { return 0, false, nil }
 func (Unconnected) Next() (*Frame, []byte, error)         { return nil, nil, nil }
-func (Unconnected) Await(int) (*Frame, []byte)            { return nil, nil }
+func (Unconnected) Copy(dst, payload []byte)              { copy(dst, payload) }
 func (Unconnected) Done()                                 {}
 func (Unconnected) Poll(bool)                             {}
 func (Unconnected) Knock()                                {}

@@ -1,27 +1,57 @@
 package link
 
 import (
+	"math"
 	"slices"
+	"sync/atomic"
 
 	"github.com/shmpi/shmpi/internal/segment"
 )
 
+// Long payloads travel in chunks, which belong to one rank's pool and are lent to the receiver.
+//
+// A core writes fastest to the lines that it has just read, for they are in its own cache. So a receiver may swap: use a
+// chunk that it has finished with for a payload of its own, which takes the chunk home. Until it does, the owner may
+// reclaim the chunk instead. Each chunk has a word for this, and the first end to advance it has the chunk.
+//
+//	free --Put--> lent --the receiver is done--> idle --the owner advances the word--> free
+//	                                             idle --the receiver does--> swapped --the owner is done--> free
 const (
 	chunkSize = 32 << 10
 	// window is how many chunks one link may have out: enough for the sender to run ahead, and few enough to stay in cache.
 	window = 16
+	// A link with lean chunks out reclaims one before it takes another, so a stream that is read at once uses few.
+	lean = 4
+	// Past idleSize chunks in all, a pool reclaims from every link before it grows.
+	idleSize = 32
 	// Past poolSize chunks in all, a link gets one only while it has none. So idle receivers slow the others, but never stop them.
 	poolSize = 128
 )
 
-// pieceSize is how much of a message of this length goes into one chunk. Even a
-// shortish one is cut up, so that the receiver copies while the sender does.
-func pieceSize(length int) int { return min(max(length/4&^(Whole-1), 2*Whole), chunkSize) }
+// A chunkName finds a chunk in its owner's heap.
+type chunkName struct {
+	mem, word segment.Ref
+	turn      uint32 // the value of the word while the chunk is lent or idle
+}
 
-// A loan is a chunk that is free again once the receiver has passed position in the ring.
+type chunk struct {
+	chunkName
+	bytes []byte
+	claim *atomic.Uint32 // the word; both ends store
+	warm  bool           // this rank was the last to read it
+}
+
+// take reports whether this end is the first to advance the word of an idle chunk.
+func (c *chunk) take() bool {
+	c.turn++
+	return c.claim.CompareAndSwap(c.turn-1, c.turn)
+}
+
+// A loan is a chunk that is idle once the receiver has passed position in the ring.
 type loan struct {
-	chunk    segment.Block
+	*chunk
 	position uint64
+	swapped  bool // the receiver is known to have taken it
 }
 
 // A Pool holds the chunks through which one rank sends long payloads to all its peers.
@@ -30,9 +60,9 @@ type Pool struct {
 	heap    *segment.Heap
 	rank    int
 
-	free      []segment.Block
+	free      []*chunk
 	total     int
-	borrowers []*Shared // the links with loans
+	borrowers []*Shared // includes every link with loans
 }
 
 // NewPool returns an empty pool that grows from the rank's heap.
@@ -40,38 +70,77 @@ func NewPool(s *segment.Segment, heap *segment.Heap, rank int) *Pool {
 	return &Pool{segment: s, heap: heap, rank: rank}
 }
 
-// take returns a chunk that s must add to its loans, or the zero Block if s has to wait.
-func (p *Pool) take(s *Shared) (segment.Block, error) {
-	if len(s.lent) == window || len(p.free) == 0 && p.total >= window {
-		p.collect()
+func (p *Pool) hasWarm() bool { return len(p.free) > 0 && p.free[len(p.free)-1].warm }
+
+// lend returns a chunk that it has added to s's loans, or nil if s has to wait.
+func (p *Pool) lend(s *Shared) (*chunk, error) {
+	if len(s.lent) == window || len(s.lent) >= lean && !p.hasWarm() {
+		s.reclaim(1)
+	}
+	if len(p.free) == 0 && p.total >= idleSize {
+		p.reclaimAll()
 	}
 	if len(s.lent) == window || len(p.free) == 0 && p.total >= poolSize && len(s.lent) > 0 {
-		return segment.Block{}, nil
+		return nil, nil
 	}
 	if len(p.free) == 0 {
-		chunk, err := p.heap.Take(chunkSize)
-		if err != nil {
-			return segment.Block{}, err
+		if err := p.grow(); err != nil {
+			return nil, err
 		}
-		p.free = append(p.free, chunk)
-		p.total++
 	}
-	if len(s.lent) == 0 {
-		p.borrowers = append(p.borrowers, s)
+	if !s.listed {
+		s.listed, p.borrowers = true, append(p.borrowers, s)
 	}
-	chunk := p.free[len(p.free)-1]
+	c := p.free[len(p.free)-1]
 	p.free = p.free[:len(p.free)-1]
-	return chunk, nil
+	s.lent = append(s.lent, loan{chunk: c, position: math.MaxUint64})
+	return c, nil
 }
 
-// collect takes back the chunks that receivers have finished with.
-func (p *Pool) collect() {
+func (p *Pool) grow() error {
+	word, err := p.heap.Take(segment.FalseSharingRange)
+	if err != nil {
+		return err
+	}
+	mem, err := p.heap.Take(chunkSize)
+	if err != nil {
+		p.heap.Give(word)
+		return err
+	}
+	claim := segment.View[atomic.Uint32](word.Mem)
+	p.free = append(p.free, &chunk{chunkName: chunkName{mem: mem.Ref, word: word.Ref, turn: claim.Load()}, bytes: mem.Mem, claim: claim})
+	p.total++
+	return nil
+}
+
+func (p *Pool) reclaimAll() {
 	p.borrowers = slices.DeleteFunc(p.borrowers, func(s *Shared) bool {
-		released, n := s.out.Released(), 0
-		for ; n < len(s.lent) && (s.lent[n].position <= released || s.member.Gone()); n++ {
-			p.free = append(p.free, s.lent[n].chunk)
-		}
-		s.lent = slices.Delete(s.lent, 0, n)
-		return len(s.lent) == 0
+		s.reclaim(window)
+		s.listed = len(s.lent) > 0
+		return !s.listed
 	})
+}
+
+// reclaim takes back idle chunks, the oldest first, up to a number.
+func (s *Shared) reclaim(most int) {
+	released := s.out.Released()
+	if s.member.Gone() {
+		released = s.out.Position()
+	}
+	for i := 0; most > 0 && i < len(s.lent) && s.lent[i].position <= released; {
+		if l := &s.lent[i]; l.swapped || !l.take() {
+			l.swapped = true
+			i++
+		} else {
+			s.settle(i, false)
+			most--
+		}
+	}
+}
+
+// settle ends a loan.
+func (s *Shared) settle(i int, warm bool) {
+	s.lent[i].warm = warm
+	s.pool.free = append(s.pool.free, s.lent[i].chunk)
+	s.lent = slices.Delete(s.lent, i, i+1)
 }

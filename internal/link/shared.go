@@ -24,16 +24,8 @@ type laneHeader struct {
 
 var laneSize = segment.FalseSharingRange + ring.Size(ringCapacity)
 
-// A chunkName is the payload of a pooled frame.
-type chunkName struct {
-	ref    segment.Ref
-	length int
-}
-
-const chunkNameSize = 16
-
 // Shared is a link through shared memory. Short payloads travel in the ring, and long ones in
-// chunks from the sender's pool. Each direction is set up when it is first used.
+// chunks. Each direction is set up when it is first used.
 type Shared struct {
 	pool    *Pool
 	segment *segment.Segment // the peer's
@@ -43,12 +35,18 @@ type Shared struct {
 
 	out       *ring.Producer
 	outHeader *laneHeader
-	handover  kernel.Handover
 	lent      []loan // oldest first
+	listed    bool   // among the pool's borrowers
+	borrowed  chunk
+	// Lines that this core has, and lines that the peer has, may each be written fastest in another way.
+	warm, cold kernel.Handover
 
-	in       *ring.Consumer
-	inHeader *laneHeader
-	record   []byte // between Next and Done
+	in            *ring.Consumer
+	inHeader      *laneHeader
+	record        []byte // between Next and Done
+	pickup        kernel.Pickup
+	read, reading int         // bytes of its parcel that are done, and that will be
+	idle          []chunkName // the peer's chunks that this rank has finished with, oldest first
 }
 
 // NewShared returns a link to a rank of the pool's segment.
@@ -80,24 +78,24 @@ func (s *Shared) Put(f *Frame, payload []byte) (n int, ok bool, err error) {
 			return 0, false, err
 		}
 	}
-	if len(payload) > Whole {
-		return s.putChunk(f, payload)
+	if len(payload) > Whole || len(payload) >= leastPooled && s.poolsShort() {
+		if n, ok, err = s.putChunk(f, payload); ok || err != nil || len(payload) > Whole {
+			return n, ok, err
+		}
 	}
 	record := s.out.Reserve(frameSize + len(payload))
 	if record == nil {
 		return 0, false, nil
 	}
-	kernel.Overwrite(record[frameSize:], payload)
-	*segment.View[Frame](record) = *f
-	s.commit(len(record))
-	// In a stream each commit would wait for its line. The reader is polling the next one, so claim the one after.
-	kernel.PrefetchWrite(&s.out.Ahead(1)[0], 1)
+	s.cold.Copy(record[frameSize:], payload)
+	segment.View[Frame](record).set(f, false)
+	s.out.Commit(len(record))
+	s.notify()
 	return len(payload), true, nil
 }
 
-func (s *Shared) commit(n int) {
-	s.out.Commit(n)
-	// We commit, then check polled; the receiver clears polled, then looks once more.
+// notify follows a commit. We commit, then check polled; the receiver clears polled, then looks once more.
+func (s *Shared) notify() {
 	if s.outHeader.polled.Load() {
 		s.member.Bell.Ring()
 	} else {
@@ -111,6 +109,7 @@ func (s *Shared) Knock() { s.member.Knock(s.knock) }
 // Close implements Link.
 func (s *Shared) Close() {
 	for _, l := range s.lent {
+		l.turn, l.warm = l.claim.Load(), false
 		s.pool.free = append(s.pool.free, l.chunk)
 	}
 	s.Forsake()
@@ -118,28 +117,8 @@ func (s *Shared) Close() {
 
 // Forsake is Close for a peer that may still read the chunks it was lent, which are therefore never used again.
 func (s *Shared) Forsake() {
-	s.lent = nil
+	s.lent, s.listed = nil, false
 	s.pool.borrowers = slices.DeleteFunc(s.pool.borrowers, func(other *Shared) bool { return other == s })
-}
-
-func (s *Shared) putChunk(f *Frame, payload []byte) (n int, ok bool, err error) {
-	record := s.out.Reserve(frameSize + chunkNameSize)
-	if record == nil {
-		return 0, false, nil
-	}
-	chunk, err := s.pool.take(s)
-	if chunk.Mem == nil {
-		return 0, false, err
-	}
-	n = min(len(payload), pieceSize(int(f.Length)))
-	s.handover.Copy(chunk.Mem[:n], payload[:n])
-	frame := segment.View[Frame](record)
-	*frame = *f
-	frame.pooled = true
-	*segment.View[chunkName](record[frameSize:]) = chunkName{chunk.Ref, n}
-	s.commit(len(record))
-	s.lent = append(s.lent, loan{chunk, s.out.Position()})
-	return n, true, nil
 }
 
 func (s *Shared) openOut() error {
@@ -190,42 +169,30 @@ func (s *Shared) Next() (f *Frame, payload []byte, err error) {
 		return nil, nil, nil
 	}
 	s.record = record
-	f, payload = segment.View[Frame](record), record[frameSize:]
-	if f.pooled {
-		name := segment.View[chunkName](payload)
-		payload, err = s.segment.Resolve(s.peer, name.ref, name.length)
+	if f = segment.View[Frame](record); f.pooled {
+		return s.unwrap()
 	}
-	return f, payload, err
+	return f, record[frameSize:], nil
 }
 
-// Await implements Link.
-func (s *Shared) Await(polls int) (f *Frame, payload []byte) {
-	for in := s.in; in != nil; polls-- {
-		if record := in.Peek(); record != nil {
-			if f = segment.View[Frame](record); f.pooled {
-				break
-			}
-			s.record = record
-			return f, record[frameSize:]
-		}
-		if polls <= 0 {
-			break
-		}
-		kernel.Pause()
-	}
-	return nil, nil
-}
+// Copy implements Link.
+func (s *Shared) Copy(dst, payload []byte) { s.pickup.Copy(dst, payload) }
 
 // Done implements Link.
 func (s *Shared) Done() {
-	pooled := segment.View[Frame](s.record).pooled
-	if !s.in.Release(s.record) {
-		if !pooled {
-			return
-		}
-		s.in.Flush() // the sender may be waiting for this chunk
+	if !segment.View[Frame](s.record).pooled {
+		s.release()
+	} else if p := segment.View[parcel](s.record[frameSize:]); s.reading == int(p.length) {
+		s.releaseParcel(p)
+	} else {
+		s.read = s.reading
 	}
-	s.member.Bell.Ring()
+}
+
+func (s *Shared) release() {
+	if s.in.Release(s.record) {
+		s.member.Bell.Ring()
+	}
 }
 
 // Poll implements Link.

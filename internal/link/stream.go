@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/shmpi/shmpi/internal/elem"
+	"github.com/shmpi/shmpi/internal/kernel"
 )
 
 // A Pipe is the bytes under a Stream. See socket.Pipe.
@@ -217,13 +218,8 @@ func (s *Stream) Next() (f *Frame, payload []byte, err error) {
 	return &s.first.head[0].frame, s.first.payload, nil
 }
 
-// Await implements Link.
-func (s *Stream) Await(polls int) (f *Frame, payload []byte) {
-	for ; f == nil && polls >= 0; polls-- {
-		f, payload, _ = s.Next()
-	}
-	return f, payload
-}
+// Copy implements Link.
+func (s *Stream) Copy(dst, payload []byte) { kernel.Copy(dst, payload) }
 
 // Done implements Link.
 func (s *Stream) Done() {

@@ -1,0 +1,152 @@
+package link
+
+import (
+	"errors"
+	"slices"
+	"sync/atomic"
+
+	"github.com/shmpi/shmpi/internal/kernel"
+	"github.com/shmpi/shmpi/internal/segment"
+)
+
+// A parcel is the payload of a pooled frame: it says where the bytes are.
+//
+// The sender publishes them a piece at a time, so that the receiver copies while the sender does. A receiver
+// that comes late finds many pieces in one look at the frame's line, and takes them in one copy.
+type parcel struct {
+	mem, word segment.Ref // of the chunk
+	turn      uint32
+	length    uint16
+	swapped   bool          // the chunk is the receiver's own
+	written   atomic.Uint64 // publishes that many bytes; only the sender stores
+}
+
+const (
+	parcelSize = 32
+	// Each piece costs a cache miss at both ends. Shorter ones start the receiver sooner, but lost more than that won.
+	pieceSize = 8 << 10
+	// From leastPooled, a warm chunk saves a payload more than it costs to find the chunk.
+	leastPooled = 256
+)
+
+// poolsShort reports whether a payload that would fit in the ring should go in a chunk:
+// a warm one, or one of the first few, which come back warm if the peer answers.
+func (s *Shared) poolsShort() bool {
+	p := s.pool
+	return len(s.idle) > 0 || len(s.lent) < window && p.hasWarm() || len(s.lent) < lean && (len(p.free) > 0 || p.total < window)
+}
+
+// swap returns the peer's chunk that this rank has read last, unless the peer has reclaimed it.
+func (s *Shared) swap() *chunk {
+	if len(s.idle) == 0 {
+		return nil
+	}
+	c := &s.borrowed
+	c.chunkName, c.warm, s.idle = s.idle[len(s.idle)-1], true, s.idle[:len(s.idle)-1]
+	word, wordErr := s.segment.Resolve(s.peer, c.word, segment.FalseSharingRange)
+	mem, memErr := s.segment.Resolve(s.peer, c.mem, chunkSize)
+	if wordErr == nil && memErr == nil {
+		if c.claim, c.bytes = segment.View[atomic.Uint32](word), mem; c.take() {
+			return c
+		}
+	}
+	s.idle = s.idle[:0] // it reclaims the oldest first
+	return nil
+}
+
+// putChunk is Put through a chunk.
+func (s *Shared) putChunk(f *Frame, payload []byte) (n int, ok bool, err error) {
+	record := s.out.Reserve(frameSize + parcelSize)
+	if record == nil {
+		return 0, false, nil
+	}
+	kernel.PrefetchWrite(&record[0], 1) // while the payload is copied
+	c := s.swap()
+	swapped := c != nil
+	if !swapped {
+		if c, err = s.pool.lend(s); c == nil {
+			return 0, false, err
+		}
+	}
+	handover := &s.cold
+	if c.warm {
+		handover = &s.warm
+	}
+	n = min(len(payload), chunkSize)
+	written := min(n, pieceSize)
+	handover.Copy(c.bytes[:written], payload[:written])
+	segment.View[Frame](record).set(f, true)
+	p := segment.View[parcel](record[frameSize:])
+	p.mem, p.word, p.turn, p.length, p.swapped = c.mem, c.word, c.turn, uint16(n), swapped
+	kernel.StoreRelease(&p.written, uint64(written))
+	s.out.CommitRelease(len(record))
+	if !swapped {
+		s.lent[len(s.lent)-1].position = s.out.Position()
+	}
+	// A fence after each piece would wait for all its cache misses, which otherwise overlap with those of the next.
+	for written < n {
+		s.notify()
+		end := min(written+pieceSize, n)
+		handover.Copy(c.bytes[written:end], payload[written:end])
+		written = end
+		kernel.StoreRelease(&p.written, uint64(written))
+	}
+	kernel.Fence()
+	s.notify()
+	return n, true, nil
+}
+
+var errChunk = errors.New("the peer sent back a chunk that it was not lent")
+
+// continued stands for a frame in all but the first part of its payload.
+var continued = Frame{Kind: Continued}
+
+// unwrap returns what is new of the pooled frame in s.record.
+func (s *Shared) unwrap() (f *Frame, payload []byte, err error) {
+	p := segment.View[parcel](s.record[frameSize:])
+	if s.reading = int(p.written.Load()); s.reading == s.read {
+		return nil, nil, nil
+	}
+	payload, err = s.chunkOf(p)
+	switch {
+	case err != nil:
+		return nil, nil, err
+	case s.read > 0:
+		return &continued, payload[s.read:s.reading], nil
+	default:
+		return segment.View[Frame](s.record), payload[:s.reading], nil
+	}
+}
+
+func (s *Shared) chunkOf(p *parcel) ([]byte, error) {
+	if !p.swapped {
+		return s.segment.Resolve(s.peer, p.mem, chunkSize)
+	}
+	if i := s.loanOf(p); i >= 0 {
+		return s.lent[i].bytes, nil
+	}
+	return nil, errChunk
+}
+
+func (s *Shared) loanOf(p *parcel) int {
+	return slices.IndexFunc(s.lent, func(l loan) bool { return l.mem == p.mem })
+}
+
+// releaseParcel drops the pooled frame in s.record, all of whose payload has been read.
+func (s *Shared) releaseParcel(p *parcel) {
+	if s.read = 0; p.swapped {
+		i := s.loanOf(p)
+		s.lent[i].turn = p.turn
+		s.settle(i, true)
+		s.release()
+		return
+	}
+	if len(s.idle) == window {
+		s.idle = slices.Delete(s.idle, 0, 1)
+	}
+	s.idle = append(s.idle, chunkName{p.mem, p.word, p.turn})
+	if !s.in.Release(s.record) {
+		s.in.Flush() // the sender may be waiting for this chunk
+	}
+	s.member.Bell.Ring()
+}

@@ -1,0 +1,104 @@
+package link
+
+import (
+	"github.com/shmpi/shmpi/internal/elem"
+	"github.com/shmpi/shmpi/internal/kernel"
+	"github.com/shmpi/shmpi/internal/segment"
+)
+
+// These are Put, and Next with Done, for a message that is whole in one frame. They take
+// their arguments in registers, and keep calls off the path of a message of a word or two.
+
+// LongestMessage is the longest payload that a shared link puts all at once, or not at all.
+const LongestMessage = chunkSize
+
+// PutMessage is Put of a frame of kind Message, whose payload is no longer than LongestMessage. It leaves errors to Put.
+func (s *Shared) PutMessage(payload []byte, source uint16, tag int32, code elem.Code, context uint64) bool {
+	out, n := s.out, len(payload)
+	if out == nil || !kernel.IsWords(n) {
+		_, ok, _ := s.Put(&Frame{Kind: Message, Source: source, Tag: tag, Type: code, Length: uint32(n), Context: context}, payload)
+		return ok
+	}
+	record := out.Reserve(frameSize + kernel.MostWords)
+	if record == nil {
+		return false
+	}
+	f := segment.View[Frame](record)
+	kernel.CopyWords(record[frameSize:], payload)
+	f.Kind, f.pooled, f.Source, f.Tag, f.Type, f.Length, f.Context = Message, false, source, tag, code, uint32(n), context
+	out.Commit(frameSize + n)
+	s.notify()
+	// In a stream each commit would wait for its line. The reader is polling the next one, so claim the one after.
+	kernel.PrefetchWrite(&out.Ahead(1)[0], 1)
+	return true
+}
+
+// TakeMessage polls so many times for the next frame. If that is the whole of a message
+// with this envelope, and fits buf, it copies and drops it, and returns its length and tag. Otherwise the length
+// is -1. A negative tag takes any.
+func (s *Shared) TakeMessage(buf []byte, tag int32, code elem.Code, context uint64, polls int) (n int, _ int32) {
+	in := s.in
+	if in == nil {
+		return -1, 0
+	}
+	record := in.Peek()
+	if record == nil {
+		return s.awaitMessage(buf, tag, code, context, polls)
+	}
+	f := segment.View[Frame](record)
+	n = int(f.Length)
+	if f.Kind != Message || f.Context != context || f.Tag != tag && tag >= 0 || f.Type != code || n > len(buf) {
+		return -1, 0
+	}
+	if !kernel.IsWords(n) {
+		return s.takeLonger(buf[:n], record, f.Tag)
+	}
+	kernel.CopyWords(buf, record[frameSize:])
+	if tag = f.Tag; in.Release(record) {
+		s.member.Bell.Ring()
+	}
+	return n, tag
+}
+
+func (s *Shared) awaitMessage(buf []byte, tag int32, code elem.Code, context uint64, polls int) (n int, _ int32) {
+	for in := s.in; polls > 0; polls-- {
+		if kernel.Pause(); in.Peek() == nil {
+			continue
+		}
+		// An answer often follows, and its line takes longer to claim than the caller takes to send it.
+		if s.out != nil {
+			kernel.PrefetchWrite(&s.out.Ahead(0)[0], 1)
+		}
+		return s.TakeMessage(buf, tag, code, context, 0)
+	}
+	return -1, 0
+}
+
+// piecePolls is how long TakeMessage waits for a next piece: several times as long as that takes a sender that is running.
+const piecePolls = 256
+
+// takeLonger may have filled part of buf when it gives up, but only with what the same message will bring again.
+func (s *Shared) takeLonger(buf, record []byte, tag int32) (n int, _ int32) {
+	if s.record = record; !segment.View[Frame](record).pooled {
+		s.pickup.Copy(buf, record[frameSize:])
+		s.release()
+		return len(buf), tag
+	}
+	p := segment.View[parcel](record[frameSize:])
+	mem, err := s.chunkOf(p)
+	if err != nil || int(p.length) != len(buf) {
+		return -1, 0
+	}
+	for polls := piecePolls; n < len(buf); {
+		if written := int(p.written.Load()); written > n {
+			s.pickup.Copy(buf[n:], mem[n:written])
+			n, polls = written, piecePolls
+		} else if polls--; polls < 0 {
+			return -1, 0
+		} else {
+			kernel.Pause()
+		}
+	}
+	s.releaseParcel(p)
+	return n, tag
+}
