@@ -3,13 +3,13 @@ package comm_test
 import (
 	"runtime"
 	"testing"
+	"time"
 	"unsafe"
-
-	"golang.org/x/sys/unix"
 
 	"github.com/shmpi/shmpi/comm"
 	"github.com/shmpi/shmpi/comm/commtest"
 	"github.com/shmpi/shmpi/internal/check"
+	"golang.org/x/sys/unix"
 )
 
 // Containers commonly refuse these calls.
@@ -32,5 +32,15 @@ func TestLongMessagesNeedNoCrossMemoryCalls(t *testing.T) {
 		buf := pattern(world.Rank(), 4<<20)
 		check.Must(comm.Sendrecv(world, buf, 1-world.Rank(), 0, buf, 1-world.Rank(), 0))
 		check.Equal(t, buf, pattern(1-world.Rank(), 4<<20))
+
+		// The stream stalls, and the pull is refused.
+		if world.Rank() == 0 {
+			r := comm.Isend(world, buf, 1, 0)
+			time.Sleep(20 * time.Millisecond)
+			check.Must(r.Wait())
+		} else {
+			check.Must(comm.Recv(world, buf, 0, 0))
+		}
+		check.Equal(t, buf, pattern(1, 4<<20))
 	})
 }

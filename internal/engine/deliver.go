@@ -77,7 +77,7 @@ func (p *Peer) deliver(f *link.Frame, payload []byte) error {
 		return p.onMore(payload)
 	case more:
 		return p.onMore(payload)
-	case offer, grant, placed, taken, recall, recalled:
+	case offer, grant, placed, taken, recall, recalled, pulled:
 		return p.onTerms(f, payload)
 	case data:
 		return p.onData(payload)
@@ -106,24 +106,27 @@ func (p *Peer) impersonates(f *link.Frame) bool {
 }
 
 func (p *Peer) onTerms(f *link.Frame, payload []byte) error {
-	t, err := readTerms(payload)
+	t, err := p.readTerms(payload)
 	switch {
-	case err != nil || t.ref != 0 && p.segment == nil:
-		return errGarbled
+	case err != nil:
+		return err
 	case f.Kind == offer && p.guest != nil && p.impersonates(f):
 		return errGarbled
 	case f.Kind == offer:
 		p.onOffer(f, t)
 		return nil
 	case f.Kind == grant:
-		return p.onGrant(t)
+		return p.onGrant(t.terms)
 	case f.Kind == recall:
 		p.onRecall(f.Context, t.ticket)
 		return nil
 	case f.Kind == recalled:
 		return p.onRecalled(t.ticket)
+	case f.Kind == pulled:
+		p.onPulled(t.ticket)
+		return nil
 	default:
-		return p.onWord(f.Kind, t)
+		return p.onWord(f.Kind, t.terms)
 	}
 }
 
@@ -183,12 +186,12 @@ func (p *Peer) onMore(payload []byte) error {
 	return nil
 }
 
-func (p *Peer) onOffer(f *link.Frame, t terms) {
+func (p *Peer) onOffer(f *link.Frame, t localTerms) {
 	if c := e.contexts.find(f.Context); c != nil && c.revoked != nil {
 		return // the sender takes the offer back when it hears
 	}
 	if r := p.arrive(f, t.length); r.role == unmatched {
-		r.terms = t
+		r.terms, r.pull.source = t.terms, t.source
 	} else {
 		p.grant(r, t)
 	}
@@ -199,8 +202,11 @@ func (p *Peer) onData(payload []byte) error {
 	if r == nil || len(payload) > r.length-r.moved {
 		return errGarbled
 	}
+	p.stalledSince = 0
 	if r.fill(payload, p.link); r.moved == r.length {
 		p.granted.pop().end(nil)
+	} else if r.role == receiving && r.moved >= r.pull.from {
+		p.endPull(r)
 	}
 	return nil
 }

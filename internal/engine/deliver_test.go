@@ -70,6 +70,7 @@ func FuzzFramesFromAnotherHost(f *testing.F) {
 	f.Add(append(withTerms(offer, terms{ticket: 1, length: 2}), byte(data), 0, 0, 0, 0, 2, 8, 9))
 	f.Add(slices.Concat(withTerms(offer, terms{length: 1}), withTerms(offer, terms{length: 1 << 62})))
 	f.Add(slices.Concat(withTerms(grant, terms{ticket: 1, length: 4}), withTerms(taken, terms{ticket: 1})))
+	f.Add(slices.Concat(withTerms(grant, terms{ticket: 1, length: 4}), withTerms(pulled, terms{ticket: 1})))
 	f.Add(append([]byte{byte(teamEager), 1, 0, 0, 48, 48}, make([]byte, 48)...))
 	f.Add([]byte{byte(revoke), 1, 0, 0, 0, 0, byte(withdrawn), 0, 0, 0, 0, 0})
 	f.Add(slices.Concat(withTerms(offer, terms{ticket: 1}), withTerms(recall, terms{ticket: 1}), withTerms(recalled, terms{ticket: 1})))

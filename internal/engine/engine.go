@@ -1,7 +1,7 @@
 // Package engine is one rank's machinery: its communicators and requests, matching, progress and waiting.
 //
 // A process has one engine, behind one lock. Exported functions take the lock; the others expect it held.
-// The engine has no goroutine of its own: work advances while some caller is inside.
+// Work advances while some caller is inside. For a sender that is not, see pull.go and backstop.go.
 package engine
 
 import (
@@ -35,6 +35,7 @@ type engine struct {
 	neighbours []Peer  // the ranks of the segment
 	polled     []*Peer // those that talk to this rank
 	backlogged []*Peer // those with frames that found no room
+	streaming  []*Peer // those with granted messages that could be pulled
 	busy       []*Comm // those with collectives under way
 	freeing    []*Comm // those that were freed with work pending
 	lost       int     // peers
@@ -50,7 +51,8 @@ type engine struct {
 	buffers  buffers
 	held     int  // bytes of unmatched messages
 	full     bool // held has passed the budget
-	terms    [1]terms
+	terms    [1]localTerms
+	backstop backstop
 
 	allocated map[segment.Ref]segment.Block // by Alloc
 	windows   []*Window                     // that lie in this rank's heap
@@ -120,7 +122,7 @@ func Stop() error {
 	for i := range e.neighbours {
 		e.neighbours[i].abandon(why)
 	}
-	e.polled, e.backlogged, e.busy = nil, nil, nil
+	e.polled, e.backlogged, e.streaming, e.busy = nil, nil, nil, nil
 	e.leaveGuests(why)
 	return nil
 }

@@ -64,7 +64,7 @@ func (c *Comm) discardMessages() {
 		if p := m.peer; p.filling == m {
 			p.filling = m.standIn(hearing)
 		} else if m.frame.Kind == offer && c.revoked == nil {
-			p.grant(newRequest(hearing, "", nil), m.terms) // or its sender would wait for good
+			p.grant(newRequest(hearing, "", nil), m.offered()) // or its sender would wait for good
 		}
 		m.dispose()
 	}

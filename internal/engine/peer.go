@@ -3,6 +3,7 @@ package engine
 import (
 	"errors"
 	"slices"
+	"time"
 
 	"github.com/shmpi/shmpi/internal/fault"
 	"github.com/shmpi/shmpi/internal/link"
@@ -24,6 +25,7 @@ type Peer struct {
 	polled     bool // in engine.polled
 	spoke      bool // since the last sweep for quiet peers
 	backlogged bool // in engine.backlogged
+	streaming  bool // in engine.streaming
 
 	outbox  fifo                // envelopes and answers, in the order they were started
 	offers  map[uint64]*request // sends that await a grant, by ticket
@@ -33,6 +35,8 @@ type Peer struct {
 	filling *request            // takes the rest of the eager message that is arriving
 	granted fifo                // receives that await its streams, in the same order
 	direct  map[uint64]*request // receives that await placed, by ticket
+
+	stalledSince time.Duration // when a waiter first saw its stream stand still; 0 while that moves
 }
 
 var errLeft = fault.New(fault.PeerGone, "the peer has left the job or died")

@@ -8,15 +8,7 @@ const passesPerSweep = 1024
 
 // progress advances all pending work once, without waiting. It may leave frames unread once awaited is done.
 func (e *engine) progress(awaited *request) {
-	if e.me.Knocked() {
-		e.me.Answer(answerKnock)
-	}
-	for _, p := range e.polled {
-		p.receive(awaited)
-	}
-	if len(e.backlogged) > 0 {
-		e.flushBacklog()
-	}
+	e.advanceTransfers(awaited)
 	e.passes++
 	sweep := e.passes%passesPerSweep == 0
 	if len(e.busy) > 0 {
@@ -25,6 +17,18 @@ func (e *engine) progress(awaited *request) {
 	if sweep {
 		e.parkQuietPeers()
 		e.retireFreed()
+	}
+}
+
+func (e *engine) advanceTransfers(awaited *request) {
+	if e.me.Knocked() {
+		e.me.Answer(answerKnock)
+	}
+	for _, p := range e.polled {
+		p.receive(awaited)
+	}
+	if len(e.backlogged) > 0 {
+		e.flushBacklog()
 	}
 }
 
@@ -47,7 +51,9 @@ func (e *engine) catchUp() {
 
 // glance is progress for a caller who will not look again soon, so nothing is put off.
 func (e *engine) glance(awaited *request) {
-	e.progress(awaited)
+	if e.progress(awaited); len(e.streaming) > 0 {
+		e.pullStalled(clock(), pullPatience)
+	}
 	e.advanceCollectives(true)
 }
 

@@ -3,6 +3,7 @@ package engine
 import (
 	"errors"
 
+	"github.com/shmpi/shmpi/internal/cma"
 	"github.com/shmpi/shmpi/internal/elem"
 	"github.com/shmpi/shmpi/internal/link"
 	"github.com/shmpi/shmpi/internal/segment"
@@ -30,6 +31,7 @@ const (
 	teamIsClosed // answers a question about a freed communicator, whose Context it repeats
 	recall       // see recall.go
 	recalled
+	pulled // see pull.go
 )
 
 const (
@@ -51,21 +53,33 @@ type terms struct {
 	split  int         // how much the receiver copies itself
 }
 
+// localTerms are those of an offer to a peer on this host.
+type localTerms struct {
+	terms
+	source cma.Handle
+}
+
+const termsSize = 32
+
 var errGarbled = errors.New("the peer sent a frame that makes no sense")
 
-func readTerms(payload []byte) (t terms, err error) {
-	if len(payload) != len(elem.Bytes(e.terms[:])) {
+func (p *Peer) readTerms(payload []byte) (t localTerms, err error) {
+	e.terms[0] = t
+	buf := elem.Bytes(e.terms[:])
+	if len(payload) != termsSize && (len(payload) != len(buf) || p.segment == nil) {
 		return t, errGarbled
 	}
-	copy(elem.Bytes(e.terms[:]), payload)
-	if t = e.terms[0]; t.length < 0 || t.split < 0 || t.split > t.length {
+	copy(buf, payload)
+	if t = e.terms[0]; t.length < 0 || t.split < 0 || t.split > t.length || t.ref != 0 && p.segment == nil {
 		return t, errGarbled
 	}
 	return t, nil
 }
 
 // bytes is valid until the next use of terms.
-func (t terms) bytes() []byte {
+func (t terms) bytes() []byte { return localTerms{terms: t}.bytes()[:termsSize] }
+
+func (t localTerms) bytes() []byte {
 	e.terms[0] = t
 	return elem.Bytes(e.terms[:])
 }

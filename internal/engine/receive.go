@@ -148,7 +148,7 @@ func (r *request) claim(m *request) {
 	p := m.peer
 	r.accept(p, &m.frame, m.length)
 	if m.frame.Kind == offer {
-		p.grant(r, m.terms)
+		p.grant(r, m.offered())
 		m.dispose()
 		return
 	}
@@ -197,10 +197,14 @@ func (r *request) fill(payload []byte, from link.Link) {
 	r.moved += len(payload)
 }
 
+// offered returns the terms of an unmatched offer.
+func (r *request) offered() localTerms { return localTerms{r.terms, r.pull.source} }
+
 // grant asks p for as much of an offered message as r keeps.
-func (p *Peer) grant(r *request, offered terms) {
+func (p *Peer) grant(r *request, offered localTerms) {
 	r.frame.Kind, r.length = grant, len(r.target)
 	r.terms = terms{ticket: offered.ticket, length: r.length}
+	r.pull = pull{offered.source, r.length}
 	r.divide(p, offered.ref)
 	p.enqueue(r)
 }

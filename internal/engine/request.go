@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"iter"
 
+	"github.com/shmpi/shmpi/internal/cma"
 	"github.com/shmpi/shmpi/internal/coll"
 	"github.com/shmpi/shmpi/internal/elem"
 	"github.com/shmpi/shmpi/internal/fault"
@@ -35,6 +36,8 @@ type request struct {
 	next       *request // in a fifo, or the free list
 	waiters    []*waiter
 	call       *coll.Call // kept for reuse
+	lease      cma.Lease  // on the buffer of a send that has been offered
+	pull       pull       // set for each offer that arrives, and each grant
 }
 
 // A task is the part of a request that each use starts afresh.
@@ -45,6 +48,7 @@ type task struct {
 	words    int8 // that a direct transfer still has to send or hear
 	appends  bool // the message goes after the contents of buf, which grows
 	reserves bool // a probe keeps its message from all receives but its own
+	leased   bool // request.lease is in use
 
 	op        string
 	comm      *Comm
@@ -123,6 +127,9 @@ func (r *request) recycle() {
 func (r *request) end(err error) {
 	if err != nil {
 		r.err = err
+	}
+	if r.leased {
+		r.lease.End()
 	}
 	r.done = true
 	e.moves++

@@ -46,8 +46,8 @@ func (c *Comm) Isend(t *Transfer) Request {
 	if c.sendAtOnce(t) {
 		r = newRequest(sending, t.Op, c)
 		r.done = true
-	} else {
-		r = c.startSend(t)
+	} else if r = c.startSend(t); !r.done {
+		e.backstop.arm(r)
 	}
 	h := r.handle()
 	e.mu.Unlock()
@@ -160,14 +160,23 @@ func (p *Peer) emit(r *request) bool {
 	}
 	switch r.frame.Kind {
 	case offer:
-		r.terms.ticket = p.tickets + 1
-		fallthrough
-	case grant, placed, taken, recall, recalled:
+		_, ok := p.put(&r.frame, p.offerTerms(r))
+		return ok
+	case grant, placed, taken, recall, recalled, pulled:
 		_, ok := p.put(&r.frame, r.terms.bytes())
 		return ok
 	default:
 		return p.putRest(r, more)
 	}
+}
+
+// offerTerms is the payload of r's offer.
+func (p *Peer) offerTerms(r *request) []byte {
+	if r.terms.ticket = p.tickets + 1; p.segment == nil || r.terms.ref != 0 || r.length == 0 {
+		return r.terms.bytes()
+	}
+	r.leased = true
+	return localTerms{r.terms, r.lease.Grant(r.buf)}.bytes()
 }
 
 // emitted moves r on to what follows its frame.
@@ -183,7 +192,7 @@ func (p *Peer) emitted(r *request) {
 	case r.frame.Kind == grant && r.terms.direct():
 		p.copyIn(r)
 	case r.frame.Kind == grant && r.length > 0:
-		p.granted.push(r)
+		p.awaitStream(r)
 	default:
 		r.end(nil)
 	}

@@ -174,6 +174,9 @@ func (e *engine) sleep(ctx context.Context, w *waiter) {
 	moves := e.moves
 	e.me.Bell.Arm()
 	if e.glance(w.requests[0].r); e.moves == moves {
+		e.pullStalled(clock(), 0)
+	}
+	if e.moves == moves {
 		e.asleep = true
 		e.me.ShowMoves(moves)
 		e.mu.Unlock()

@@ -99,6 +99,7 @@ func (w *Window) reserve(total int) (segment.Ref, error) {
 	block, err := e.heap.Fresh(total)
 	if err == nil {
 		e.windows = append(e.windows, &Window{comm: w.comm, block: block})
+		e.me.SetAllocates()
 	}
 	return block.Ref, err
 }

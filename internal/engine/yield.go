@@ -56,6 +56,9 @@ func (e *engine) pollUntil(w *waiter, over func() bool) bool {
 			}
 			kernel.Pause()
 		}
+		if len(e.streaming) > 0 && !w.ready {
+			e.pullStalled(now, pullPatience)
+		}
 		if over() {
 			return true
 		}

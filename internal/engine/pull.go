@@ -1,0 +1,100 @@
+package engine
+
+import (
+	"slices"
+	"time"
+
+	"github.com/shmpi/shmpi/internal/cma"
+)
+
+// A granted message moves only while its sender is inside a call. When the stream stalls, the receiver pulls the message
+// out of the sender's process instead. It does so from the end, since the stream is faster and may resume. Once the two meet:
+//
+//	pulled -> <- withdrawn   or else the last of the data, if that was already on its way
+//
+// Where the kernel refuses, the receiver waits for the stream.
+const (
+	// pullPatience is longer than a running sender takes for a chunk, page faults included.
+	pullPatience = 40 * time.Microsecond
+	// pullSize is long enough to hide the three system calls of a pull, and short enough to notice soon that the stream is back.
+	pullSize = 256 << 10
+)
+
+// A pull is the part of a receive's message that the stream need not bring.
+type pull struct {
+	source cma.Handle // of the sender's buffer; zero if that is out of reach
+	from   int        // the bytes from here on are in place
+}
+
+// awaitStream queues a receive whose grant is out.
+func (p *Peer) awaitStream(r *request) {
+	if p.granted.first == nil {
+		p.stalledSince = 0
+	}
+	p.granted.push(r)
+	if !p.streaming && r.pull.source != (cma.Handle{}) {
+		p.streaming, e.streaming = true, append(e.streaming, p)
+	}
+}
+
+// pullStalled pulls from the peers whose streams have brought nothing for so long.
+func (e *engine) pullStalled(now, patience time.Duration) {
+	for i := 0; i < len(e.streaming); i++ {
+		p := e.streaming[i]
+		if p.stalledSince == 0 {
+			p.stalledSince = now
+		}
+		for p.stalledSince != 0 && now-p.stalledSince >= patience && p.pullSome() {
+			p.receive(nil)
+		}
+	}
+	e.streaming = slices.DeleteFunc(e.streaming, func(p *Peer) bool {
+		p.streaming = p.granted.first != nil
+		return !p.streaming
+	})
+}
+
+// pullSome works on the oldest receive that can be pulled, and reports whether there was one.
+func (p *Peer) pullSome() bool {
+	r := p.granted.first
+	for r != nil && (r.role != receiving || r.pull.source == cma.Handle{}) {
+		r = r.next
+	}
+	if r == nil {
+		return false
+	}
+	from := max(r.pull.from-pullSize, r.moved)
+	if !r.pull.source.Read(r.target[from:r.pull.from], from) {
+		r.pull.source = cma.Handle{}
+		return true
+	}
+	e.moves++
+	if r.pull.from = from; from == r.moved {
+		p.endPull(r)
+	}
+	return true
+}
+
+// endPull tells the sender that r has all of its message. A stand-in drops what the stream still brings.
+func (p *Peer) endPull(r *request) {
+	p.granted.rewrite(func(queued *request) *request {
+		if queued == r {
+			return r.standIn(hearing)
+		}
+		return queued
+	})
+	r.frame.Kind = pulled
+	p.enqueue(r)
+}
+
+// onPulled ends a send, unless its stream has ended already.
+func (p *Peer) onPulled(ticket uint64) {
+	p.streams.rewrite(func(r *request) *request {
+		if r.role != sending || r.terms.ticket != ticket {
+			return r
+		}
+		r.end(nil)
+		return newWithdrawal()
+	})
+	p.kick()
+}
