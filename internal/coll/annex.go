@@ -2,14 +2,24 @@ package coll
 
 import (
 	"github.com/shmpi/shmpi/internal/fault"
+	"github.com/shmpi/shmpi/internal/kernel"
 	"github.com/shmpi/shmpi/internal/segment"
 )
 
-// A hop's operand that is too long for its slot goes in the member's annex, which has a bay for each slot and is free
-// when that is. Taking a stage for it, and giving that back, would cost more than the transfer.
+// A hop's operand that is too long for its slot goes in the member's annex. That has as many bays as there are slots, which
+// take turns, so the next is free when the slot is. Taking a stage, and giving that back, would cost more than the transfer.
 const baySize = 8 << 10
 
-func bay(annex []byte, call uint64) []byte { return annex[call%slotCount*baySize:][:baySize] }
+// longestClaim is about as many lines as a core can have on their way. A longer claim would hold up the caller.
+const longestClaim = 2 << 10
+
+// A bayName is what the slot holds in place of the operand.
+type bayName struct {
+	annex segment.Ref
+	turn  uint64
+}
+
+func bay(annex []byte, turn uint64) []byte { return annex[turn%slotCount*baySize:][:baySize] }
 
 // putInAnnex fails the team if there is no memory for one.
 func (t *Team) putInAnnex(s *slot, operand []byte) {
@@ -20,18 +30,28 @@ func (t *Team) putInAnnex(s *slot, operand []byte) {
 			return
 		}
 	}
-	t.handover.Copy(bay(t.annex.Mem, t.number), operand)
-	*segment.View[segment.Ref](s.payload[:]) = t.annex.Ref
+	t.handover.Copy(bay(t.annex.Mem, t.bays), operand)
+	name := segment.View[bayName](s.payload[:])
+	name.annex, name.turn = t.annex.Ref, t.bays
+	t.bays++
+}
+
+// claimNextBay expects another operand of n bytes.
+func (t *Team) claimNextBay(n int) {
+	if n <= longestClaim {
+		kernel.PrefetchWrite(&bay(t.annex.Mem, t.bays)[0], n)
+	}
 }
 
 // bayOf returns the operand of a member whose stamp has been seen. If that cannot be mapped it fails the team, and returns junk.
 func (t *Team) bayOf(r int) []byte {
 	m := &t.members[r]
+	name := segment.View[bayName](m.board.slot(first, t.number).payload[:])
 	if m.annex == nil {
 		var ok bool
-		if m.annex, ok = t.resolve(r, *segment.View[segment.Ref](m.board.slot(first, t.number).payload[:]), slotCount*baySize); !ok {
+		if m.annex, ok = t.resolve(r, name.annex, slotCount*baySize); !ok {
 			return make([]byte, baySize)
 		}
 	}
-	return bay(m.annex, t.number)
+	return bay(m.annex, name.turn)
 }

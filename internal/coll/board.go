@@ -57,7 +57,11 @@ type whereabouts struct {
 	lent bool
 }
 
-func (b *board) slot(l lane, call uint64) *slot { return &b.slots[l][call%slotCount] }
+// slotStep keeps the slots of successive calls apart, or a reader's prefetcher would take the next one from its writer.
+// It has no factor in common with slotCount.
+const slotStep = 7
+
+func (b *board) slot(l lane, call uint64) *slot { return &b.slots[l][call*slotStep%slotCount] }
 
 // stamp joins a call's number and a count of items. See Team.wrapping for the wrap-around.
 func stamp(call uint64, items int) uint64 { return call<<32 | uint64(uint32(items)) }

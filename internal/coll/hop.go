@@ -42,6 +42,11 @@ func (h *hop) start(t *Team, c *Call) algorithm {
 	// wait for this store. The last member to come then leaves when the others do, and not a cache miss before them.
 	h.call = t.number + s.stamp.Swap(stamp(t.number, 1))>>31&1
 	t.host.changed()
+	// The next call's stores would each wait for a line that readers still hold, and this call is about to wait anyway.
+	kernel.PrefetchWrite(&t.board.slot(first, t.number+1).payload[0], 1)
+	if h.annexed && len(c.Src) > 0 {
+		t.claimNextBay(len(c.Src))
+	}
 
 	sources, readers := t.everyone, t.everyone
 	if kinds[c.Kind].flow != amongAll {

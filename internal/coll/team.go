@@ -78,6 +78,7 @@ type Team struct {
 	uses      [slotCount]use
 	reclaimed uint64 // the last call whose readers have all finished it
 	annex     segment.Block
+	bays      uint64 // of the annex, ever filled
 	staged    int
 	holder    bool // listed in host.holders
 	closed    bool
