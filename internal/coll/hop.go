@@ -33,8 +33,8 @@ func (h *hop) start(t *Team, c *Call) algorithm {
 		}
 	}
 	s.header, s.depth = c.header, 0
-	if len(c.Src) == 8 { // spares a call between the stores, during which a reader would take the line away
-		*(*[8]byte)(s.payload[:]) = [8]byte(c.Src)
+	if kernel.IsWords(len(c.Src)) {
+		kernel.CopyWords(s.payload[:], c.Src)
 	} else if len(c.Src) > 0 && !h.annexed {
 		copy(s.payload[:], c.Src)
 	}
@@ -103,7 +103,11 @@ func (h *hop) deliver(t *Team, c *Call) {
 	if c.Op == nil || h.to-h.from == 1 {
 		n = min(n, int(c.header.length))
 		for r := h.from; r < h.to; r++ {
-			place(c.Dst[(r-h.from)*n:], h.operand(t, c, r, n))
+			if dst, src := c.Dst[(r-h.from)*n:], h.operand(t, c, r, n); kernel.IsWords(n) {
+				kernel.CopyWords(dst, src)
+			} else {
+				place(dst, src)
+			}
 		}
 		return
 	}

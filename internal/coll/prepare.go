@@ -9,13 +9,53 @@ import (
 // Such a call has become one of kind Refused.
 func (t *Team) Prepare(c *Call) (err error) {
 	c.header = header{length: int64(len(c.Src)), code: c.Type.Code, root: -1, operation: operation{c.Kind, c.Mode}}
-	if c.Kind == Barrier {
+	if c.Kind == Barrier || t.prepareCommon(c) {
 		return nil
 	}
 	if err = t.check(c); err != nil {
 		*c = Call{Kind: Refused, Type: elem.Byte}
 	}
 	return err
+}
+
+// prepareCommon is check for the commonest calls, in a third of the instructions. It leaves every doubt to check.
+func (t *Team) prepareCommon(c *Call) bool {
+	if c.Parts != nil || c.Type.Err != nil || t.inter {
+		return false
+	}
+	members, in, out := len(t.members), len(c.Dst), len(c.Src)
+	apart := !elem.Overlap(c.Dst, c.Src)
+	switch c.Kind {
+	case Scan, Allreduce:
+		return in == out && c.Op != nil && apart
+	case Exscan:
+		if in != out || c.Op == nil || !apart {
+			return false
+		}
+		if t.rank == 0 {
+			c.Dst = nil
+		}
+		return true
+	case Allgather:
+		return in == out*members && apart
+	case Alltoall:
+		block := c.Type.Count(out) / members * c.Type.Size
+		if in != out || out != block*members || !apart {
+			return false
+		}
+		c.header.length, c.skip = int64(block), t.rank*block
+		return true
+	case Bcast:
+		if uint(c.Root) >= uint(members) || !elem.Same(c.Dst, c.Src) {
+			return false
+		}
+		if c.header.root = int16(c.Root); c.Root != t.rank {
+			c.Src = nil
+		}
+		return true
+	default:
+		return false
+	}
 }
 
 func (t *Team) check(c *Call) error {

@@ -1,0 +1,33 @@
+package coll
+
+import (
+	"math/rand/v2"
+	"testing"
+
+	"github.com/shmpi/shmpi/internal/check"
+	"github.com/shmpi/shmpi/internal/elem"
+)
+
+type noOp struct{}
+
+func (noOp) Combine(_, _, _ []byte) {}
+
+func TestTheShortCheckAgreesWithTheFullOne(t *testing.T) {
+	random, mem := rand.New(rand.NewPCG(1, 2)), make([]int32, 32)
+	buffer := func() []byte { return elem.Bytes(mem[random.IntN(3)*7:][:random.IntN(10)]) }
+	taken := map[Kind]bool{}
+	for range 200000 {
+		members := 1 + random.IntN(3)
+		team := &Team{members: make([]member, members), everyone: upTo(members), rank: random.IntN(members)}
+		kind := Scan + Kind(random.IntN(int(Alltoall-Scan)+1))
+		given := Call{Kind: kind, Root: random.IntN(5) - 1, Type: elem.Of[int32](), Dst: buffer(), Src: buffer(), Op: []Combiner{nil, noOp{}}[random.IntN(2)]}
+		given.header = header{length: int64(len(given.Src)), root: -1}
+		short, full := given, given
+		if team.prepareCommon(&short) {
+			taken[kind] = true
+			check.OK(t, team.check(&full))
+		}
+		check.Equal(t, short, full)
+	}
+	check.Equal(t, len(taken), 6)
+}
