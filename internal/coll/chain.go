@@ -1,7 +1,7 @@
 package coll
 
 // A chain passes the running prefix of long vectors from each rank to the next, a piece at a time.
-// The operator reads the prefix from the lower rank's lane and writes into this rank's, so no copy comes between.
+// The operator reads the prefix straight from the lower rank's lane, so each byte crosses between two cores once.
 // For Reduce and Allreduce the last rank's result then goes round in a relay.
 //
 // Cost: p-1 hops to fill the pipeline; each member combines one vector and copies one.
@@ -55,7 +55,6 @@ func (c *chain) step(t *Team) bool {
 // link handles one piece.
 func (c *chain) link(t *Team) bool {
 	src, dst := c.pieces.of(t.Call.Src, c.next), c.pieces.of(c.result, c.next)
-	sum := dst
 	if t.rank == 0 {
 		if c.passes && !t.send(c.lane, src) {
 			return false
@@ -64,9 +63,10 @@ func (c *chain) link(t *Team) bool {
 		c.next++
 		return true
 	}
+	var room []byte
 	if c.passes {
 		var ok bool
-		if sum, ok = t.room(c.lane, dst, len(src)); !ok {
+		if room, ok = t.room(c.lane, dst, len(src)); !ok {
 			return false
 		}
 	}
@@ -74,18 +74,40 @@ func (c *chain) link(t *Team) bool {
 	if !ok {
 		return false
 	}
-	if len(sum) > 0 {
-		t.Call.Op.Combine(sum, prefix, src)
-	}
-	if c.passes {
-		t.forward(c.lane, len(sum))
-	}
-	if t.Call.Kind == Exscan {
+	switch {
+	case c.passes:
+		c.combineAndPass(t, room, dst, prefix, src)
+		t.forward(c.lane, len(room))
+	case t.Call.Kind == Exscan:
 		place(c.pieces.of(t.Call.Dst, c.next), prefix)
+	case len(dst) > 0:
+		t.Call.Op.Combine(dst, prefix, src)
 	}
 	if c.next++; c.next < c.pieces.count {
 		t.took(first, c.next)
 	}
-	place(dst, sum)
 	return true
+}
+
+// combineAndPass fuses the arithmetic with the copies, a block at a time, so that only the first touch of a byte misses the cache.
+func (c *chain) combineAndPass(t *Team, room, dst, prefix, src []byte) {
+	unit := t.Call.Type.Size
+	blocks := pieces{size: max(Limits.Block/unit, 1) * unit}
+	for i := 0; i*blocks.size < len(src); i++ {
+		operand, out, kept := blocks.of(src, i), blocks.of(room, i), blocks.of(dst, i)
+		// The operator's stores fetch each line from its last reader. If that is far away, it pays to copy the sum there.
+		// The first block always does, so that the handover goes on measuring.
+		sum := out
+		if i == 0 || t.handover.Streams() {
+			if sum = kept; len(kept) == 0 {
+				sum = t.host.temporary(len(operand))
+			}
+		}
+		t.Call.Op.Combine(sum, blocks.of(prefix, i), operand)
+		t.stow(out, sum)
+		place(kept, sum)
+		if t.Call.Kind == Exscan {
+			place(blocks.of(c.pieces.of(t.Call.Dst, c.next), i), blocks.of(prefix, i))
+		}
+	}
 }

@@ -26,6 +26,8 @@ var Limits = struct {
 	LeastPiece int
 	// LongestPiece leaves a stage room for four pieces. Longer pieces mean fewer stamps.
 	LongestPiece int
+	// Block is how much of a piece is combined and then copied at a time. It stays in a core's first cache.
+	Block int
 	// Window is how far a writer may run ahead. It bounds a stage, which should stay in a core's own cache.
 	Window int
 	// LeastLoan is the shortest buffer that is lent. A shorter one is copied sooner than its readers could answer.
@@ -45,6 +47,7 @@ var Limits = struct {
 	MessageFan:   4,
 	LeastPiece:   8 << 10,
 	LongestPiece: 128 << 10,
+	Block:        16 << 10,
 	Window:       512 << 10,
 	LeastLoan:    8 << 10,
 	Unreclaimed:  64 << 10,

@@ -27,7 +27,7 @@ var Tunings = []Tuning{
 func small() {
 	l := &coll.Limits
 	l.LeastPiece, l.LongestPiece, l.Window, l.LeastLoan, l.Unreclaimed = smallPiece, 2*smallPiece, 8*smallPiece, smallPiece, 1<<10
-	l.Climb, l.Spread, l.CrowdedFold, l.PairFold = 0, 0, 0, 0
+	l.Climb, l.Spread, l.CrowdedFold, l.PairFold, l.Block = 0, 0, 0, 0, smallPiece/3
 }
 
 func deep(climb int) {

@@ -21,6 +21,9 @@ func (h *Handover) Copy(dst, src []byte) {
 	}
 }
 
+// Streams reports whether long copies now go past the caches, which pays only if the reader is far away.
+func (h *Handover) Streams() bool { return h.long.best >= cachedWriters }
+
 // A Pickup is the other end of a Handover: it copies out of memory that another core has written. The zero value is ready.
 type Pickup struct{ short, long tuner }
 
