@@ -113,6 +113,7 @@ func Stop() error {
 	// Peers that wait for an answer which is only queued should get it.
 	e.flushBacklog()
 	e.phase = finalized
+	e.migration.visit.end(e.card().place.CPU)
 	e.segment.MarkGone(e.local)
 	why := fault.New(fault.Canceled, "canceled by Finalize")
 	for c := range e.contexts.all() {

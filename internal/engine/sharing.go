@@ -14,8 +14,8 @@ const (
 	hoggedYield = time.Millisecond
 	// After it has met a hog, a rank does without yields for some waits; twice as many if it meets one again at once.
 	leastHoggedWaits, mostHoggedWaits = 8, 512
-	// A crowded rank spins like any other once loneYields in a row have each come back within
-	// emptyYield, which shows that the ranks it takes turns with are asleep.
+	// A crowded rank spins like any other once loneYields in a row have each come back within emptyYield, which
+	// shows that the ranks it takes turns with are asleep. Where system calls are slow it learns a longer time.
 	emptyYield = time.Microsecond
 	loneYields = 64
 	// sleepCost is the CPU time that a sleep can take from a crowd. A crowd that slept
@@ -32,7 +32,12 @@ type cpuSharing struct {
 	shared bool          // the last yield ran another process, which yielded back
 	lone   int           // empty yields in a row
 	back   time.Duration // when the last yield or sleep ended
+	empty  time.Duration // what it has learnt in place of emptyYield
 	turn   time.Duration // how long the rank has lately run at a stretch
+
+	yields   int           // since the kernel was asked for switches
+	spent    time.Duration // in those
+	switches int64
 
 	hoggedWaits int           // still to do without yields
 	backoff     int           // how many that was at first
@@ -51,6 +56,9 @@ func newCPUSharing(s *segment.Segment, rank int) cpuSharing {
 
 // takesTurns reports whether the peer that the rank waits for may be waiting for this very CPU.
 func (c *cpuSharing) takesTurns() bool { return c.shared || c.crowded && c.lone < loneYields }
+
+// assumeAlone makes the rank spin, until a yield shows that others want its CPU.
+func (c *cpuSharing) assumeAlone() { c.shared, c.lone = false, loneYields }
 
 // spins is how many polls are worth making before a yield.
 func (c *cpuSharing) spins() int {
@@ -72,10 +80,11 @@ func (c *cpuSharing) skipsYields() bool {
 // yielded learns from a yield.
 func (c *cpuSharing) yielded(from, to time.Duration) {
 	away, usual := to-from, max(hoggedYield, c.crowdSleep)
-	if c.lone++; away > emptyYield {
+	if c.lone++; away > max(emptyYield, c.empty) {
 		c.lone = 0
 	}
 	if c.crowded {
+		c.yields, c.spent = c.yields+1, c.spent+away
 		// Ranks that work as long as this one make a yield long too, and sleeping would only add to that.
 		c.turn, c.back = max(from-c.back, c.turn-c.turn/8), to
 		usual += c.turn * time.Duration(4*c.ranks)
@@ -91,4 +100,14 @@ func (c *cpuSharing) yielded(from, to time.Duration) {
 	}
 	c.backoff = min(max(2*c.backoff, leastHoggedWaits), mostHoggedWaits)
 	c.hoggedWaits, c.resumed = c.backoff, 0
+}
+
+// countedSwitches takes the kernel's count of the thread's context switches, once in loneYields yields.
+// If there was none, those were all empty. One that runs another rank takes over twice as long.
+func (c *cpuSharing) countedSwitches(switches int64) {
+	if switches == c.switches {
+		c.empty = min(c.spent/time.Duration(c.yields)*3/2, sharedYield)
+		c.assumeAlone()
+	}
+	c.yields, c.spent, c.switches = 0, 0, switches
 }

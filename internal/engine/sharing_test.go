@@ -46,3 +46,22 @@ func TestARankTakesTurnsOnlyWhileOthersDo(t *testing.T) {
 		check.Equal(t, c.takesTurns(), false)
 	}
 }
+
+func TestARankLearnsHowLongAnEmptyYieldTakes(t *testing.T) {
+	c, switches := cpuSharing{crowded: true}, int64(0)
+	round := func(away time.Duration, switched int64) {
+		for range loneYields {
+			c.yielded(time.Second, time.Second+away)
+		}
+		switches += switched
+		c.countedSwitches(switches)
+	}
+	const slow = emptyYield * 5 / 4
+	round(slow, loneYields)
+	check.Equal(t, c.takesTurns(), true)
+	round(slow, 0)
+	c.yielded(time.Second, time.Second+slow)
+	check.Equal(t, c.takesTurns(), false)
+	c.yielded(time.Second, time.Second+2*slow)
+	check.Equal(t, c.takesTurns(), true)
+}

@@ -17,12 +17,13 @@ const spinPolls = 128
 
 // waiting is the engine's knowledge of who waits.
 type waiting struct {
-	waiters int // past the first stage
-	driver  *waiter
-	asleep  bool // the driver is, on the bell
-	parked  waiterList
-	spare   []*waiter
-	cpu     cpuSharing
+	waiters   int // past the first stage
+	driver    *waiter
+	asleep    bool // the driver is, on the bell
+	parked    waiterList
+	spare     []*waiter
+	cpu       cpuSharing
+	migration migration
 }
 
 // A waiter is a goroutine that waits until one of its requests is done.
@@ -126,6 +127,7 @@ func (e *engine) release(w *waiter) {
 	w.requests, w.ready, w.trail.depth = w.requests[:0], false, 0
 	e.spare = append(e.spare, w)
 	e.waiters--
+	e.showActivity(e.waiters > 0)
 	if e.driver == w {
 		e.driver = nil
 	}
@@ -137,6 +139,10 @@ func (e *engine) release(w *waiter) {
 // stay is linger for a waiter that has its requests. It releases the waiter.
 func (e *engine) stay(ctx context.Context, w *waiter) {
 	defer e.release(w) // an operator may panic
+	if e.cpu.crowded {
+		e.migration.note(w.requests[0].r)
+	}
+	e.showActivity(true)
 	over := func() bool { return w.ready || ctx.Err() != nil }
 	for !over() {
 		if e.driver == nil {

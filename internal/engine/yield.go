@@ -72,6 +72,7 @@ func (e *engine) pollUntil(w *waiter, over func() bool) bool {
 			}
 			if e.moves != moves {
 				lastMove, moves, yields = now, e.moves, false
+				e.showActivity(true)
 			}
 		}
 		if now-lastMove > patience || yields && e.cpu.hoggedWaits > 0 {
@@ -98,7 +99,9 @@ func (e *engine) makeWay(now time.Duration, goroutines, processes bool) time.Dur
 	yieldCPU()
 	back := clock()
 	e.mu.Lock()
-	e.cpu.yielded(now, back)
+	if e.cpu.yielded(now, back); e.cpu.yields == loneYields {
+		e.cpu.countedSwitches(contextSwitches())
+	}
 	return back
 }
 

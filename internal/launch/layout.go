@@ -103,6 +103,9 @@ func (h Host) Place(ranks int, policy affinity.Policy) (*Layout, error) {
 		if l.pinned {
 			l.places[rank].Node = int32(p.NUMA)
 		}
+		if l.pinned && policy.Bind == affinity.Share && len(p.CPUs) == 1 {
+			l.places[rank].CPU = uint16(p.CPUs[0] + 1)
+		}
 	}
 	return l, nil
 }

@@ -37,6 +37,8 @@ type Place struct {
 	Package, NUMA, L3, Core int32
 	Node                    int32 // the node for its memory; -1 unless it is really pinned
 	Crowded                 bool  // it takes turns on its CPUs with other ranks
+	// CPU is 1 + the one CPU that the launcher has pinned it to, unasked; otherwise 0. Such a rank may use an idle CPU too.
+	CPU uint16
 }
 
 // header is written once, by Create.
@@ -57,10 +59,11 @@ type Member struct {
 	_         [FalseSharingRange - 20]byte
 
 	// Polled by the rank; a peer sets one after adding itself to the set below.
-	knocked atomic.Bool
-	watched atomic.Bool
-	missed  atomic.Int32 // 1 + the first peer that was gone when needed; only the rank stores
-	_       [FalseSharingRange - 12]byte
+	knocked  atomic.Bool
+	watched  atomic.Bool
+	missed   atomic.Int32  // 1 + the first peer that was gone when needed; only the rank stores
+	activity atomic.Uint64 // see Member.Activity; only the rank stores
+	_        [FalseSharingRange - 24]byte
 
 	knocks      rankSet // peers with news that the rank is not polling for
 	guestKnocks rankSet

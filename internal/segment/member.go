@@ -1,5 +1,7 @@
 package segment
 
+import "github.com/shmpi/shmpi/internal/kernel"
+
 // Every signal here is a pair of "store, then load the other side's word", as for shm.Bell.
 
 // Knock tells m that peer has news for it.
@@ -74,6 +76,28 @@ func (m *Member) ShowMoves(moves uint64) { m.moves.Store(uint32(moves)) }
 
 // Sleeping reports whether m sleeps in a call. If it does so twice with the same moves, it has got nowhere in between.
 func (m *Member) Sleeping() (moves uint32, asleep bool) { return m.moves.Load(), m.Bell.Armed() }
+
+// An Activity says what a rank is doing. If it reads the same twice, no wait of the rank got anywhere in between.
+type Activity struct {
+	Moves   uint32 // its count of progress
+	Visits  uint16 // the Place.CPU that it has moved to from its own, or 0
+	Waiting bool   // in a call, and for longer than a spin
+}
+
+// ShowActivity publishes m's activity. It orders nothing.
+func (m *Member) ShowActivity(a Activity) {
+	word := uint64(a.Moves)<<32 | uint64(a.Visits)<<16
+	if a.Waiting {
+		word |= 1
+	}
+	kernel.StoreRelease(&m.activity, word)
+}
+
+// Activity is what m showed last.
+func (m *Member) Activity() Activity {
+	word := m.activity.Load()
+	return Activity{uint32(word >> 32), uint16(word >> 16), word&1 != 0}
+}
 
 // SetFull says whether m holds all the unmatched data that its budget allows.
 func (m *Member) SetFull(full bool) { m.full.Store(full) }

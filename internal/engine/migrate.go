@@ -1,0 +1,108 @@
+package engine
+
+import (
+	"github.com/shmpi/shmpi/internal/segment"
+)
+
+// Two ranks that are pinned to one CPU pay a context switch for each message. If they keep talking while the ranks of
+// another CPU get nowhere, the higher of the two visits that CPU: it adds it to its thread's affinity mask, so the kernel may
+// still move it home when the owners get busy. The visit ends when the rank turns to other peers, or to collectives.
+const (
+	// A rank looks for an idle CPU after a streak of waits for one mate. The streak doubles while it finds none.
+	leastStreak, mostStreak = 4, 512
+	// A visit outlasts homesickWaits waits for anything else, such as a barrier between two rounds of talk.
+	homesickWaits = 8
+)
+
+// migration is a rank's knowledge of whom it waits for, and of which CPUs are in use. CPUs are values of segment.Place.CPU.
+type migration struct {
+	mate           *Peer
+	streak, needed int
+	strays         int                // waits for others, in a row
+	seen           []segment.Activity // of each rank, when the streak began
+	uses           map[uint16]cpuUse
+	visit          visit
+}
+
+type cpuUse int
+
+const (
+	idle    cpuUse = iota // its ranks all wait, and would give way
+	unknown               // some are outside the library, computing or asleep
+	inUse
+)
+
+func (e *engine) showActivity(waiting bool) {
+	a := segment.Activity{Moves: uint32(e.moves), Waiting: waiting}
+	if v := &e.migration.visit; v.moved {
+		a.Visits = v.cpu
+	}
+	e.me.ShowActivity(a)
+}
+
+// note is told of each wait of a crowded rank that outlasts its spin.
+func (m *migration) note(r *request) {
+	p, home := r.peer, e.card().place.CPU
+	if home == 0 || r.role == collective || p == nil || p.guest != nil || p.card.place.CPU != home || p.local == e.local {
+		m.mate = nil
+		if m.strays++; m.strays == homesickWaits {
+			m.visit.end(home)
+		}
+		return
+	}
+	if p != m.mate {
+		m.mate, m.streak = p, 0
+	}
+	switch m.streak++; {
+	case p.local > e.local:
+		if m.streak%leastStreak == 0 && p.member.Activity().Visits != 0 {
+			e.cpu.assumeAlone()
+		}
+	case m.streak == 2: // most streaks end sooner, and to look costs a cache miss for each rank
+		m.seen = m.seen[:0]
+		for i := range e.neighbours {
+			m.seen = append(m.seen, e.neighbours[i].member.Activity())
+		}
+	case m.streak >= max(m.needed, leastStreak):
+		m.needed, m.streak, m.strays = 2*min(m.streak, mostStreak/2), 0, 0
+		if cpu, use := m.leastUsed(); use == inUse {
+			m.visit.end(home)
+		} else if m.visit.begin(home, cpu, use == idle); m.visit.moved {
+			m.needed = leastStreak
+			e.cpu.assumeAlone()
+		}
+	}
+}
+
+// leastUsed picks among the other CPUs of this rank's NUMA node. Of equals it takes the one that it visits, or else the next.
+func (m *migration) leastUsed() (cpu uint16, use cpuUse) {
+	if m.uses == nil {
+		m.uses = map[uint16]cpuUse{}
+	}
+	clear(m.uses)
+	for i := range e.neighbours {
+		p, use := &e.neighbours[i], idle
+		now := p.member.Activity()
+		switch {
+		case i == e.local || p.member.Gone():
+		case now != m.seen[i]:
+			use = inUse
+		case !now.Waiting:
+			use = unknown
+		}
+		for _, cpu := range [...]uint16{p.card.place.CPU, now.Visits} {
+			m.uses[cpu] = max(m.uses[cpu], use)
+		}
+	}
+	mine := e.card().place
+	if cpu, use = m.visit.cpu, inUse; cpu != 0 {
+		use = m.uses[cpu]
+	}
+	for i := range e.neighbours {
+		other := e.neighbours[(e.local+i)%len(e.neighbours)].card.place
+		if other.CPU != 0 && other.CPU != mine.CPU && other.NUMA == mine.NUMA && m.uses[other.CPU] < use {
+			cpu, use = other.CPU, m.uses[other.CPU]
+		}
+	}
+	return cpu, use
+}
