@@ -8,8 +8,9 @@ import (
 // another CPU get nowhere, the higher of the two visits that CPU: it adds it to its thread's affinity mask, so the kernel may
 // still move it home when the owners get busy. The visit ends when the rank turns to other peers, or to collectives.
 const (
-	// A rank looks for an idle CPU after a streak of waits for one mate. The streak doubles while it finds none.
-	leastStreak, mostStreak = 4, 512
+	// A rank looks for an idle CPU after a streak of waits for one mate. While it finds none the streak doubles,
+	// up to waitsPerRank for each rank of the host, which keeps the cost of looking near 1%.
+	leastStreak, waitsPerRank = 4, 4
 	// A visit outlasts homesickWaits waits for anything else, such as a barrier between two rounds of talk.
 	homesickWaits = 8
 )
@@ -64,7 +65,7 @@ func (m *migration) note(r *request) {
 			m.seen = append(m.seen, e.neighbours[i].member.Activity())
 		}
 	case m.streak >= max(m.needed, leastStreak):
-		m.needed, m.streak, m.strays = 2*min(m.streak, mostStreak/2), 0, 0
+		m.needed, m.streak, m.strays = min(2*m.streak, waitsPerRank*len(e.neighbours)), 0, 0
 		if cpu, use := m.leastUsed(); use == inUse {
 			m.visit.end(home)
 		} else if m.visit.begin(home, cpu, use == idle); m.visit.moved {
