@@ -38,6 +38,8 @@ type Shared struct {
 	lent      []loan // oldest first
 	listed    bool   // among the pool's borrowers
 	borrowed  chunk
+	// Short messages put since a frame was last taken, and before that.
+	burst, lastBurst int
 	// Lines that this core has, and lines that the peer has, may each be written fastest in another way.
 	warm, cold kernel.Handover
 
@@ -190,7 +192,7 @@ func (s *Shared) Done() {
 }
 
 func (s *Shared) release() {
-	if s.in.Release(s.record) {
+	if s.endBurst(); s.in.Release(s.record) {
 		s.member.Bell.Ring()
 	}
 }

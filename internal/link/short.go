@@ -12,6 +12,9 @@ import (
 // LongestMessage is the longest payload that a shared link puts all at once, or not at all.
 const LongestMessage = chunkSize
 
+// claimAhead is in lines. The reader's prefetcher takes back nearer ones.
+const claimAhead = 2
+
 // PutMessage is Put of a frame of kind Message, whose payload is no longer than LongestMessage. It leaves errors to Put.
 func (s *Shared) PutMessage(payload []byte, source uint16, tag int32, code elem.Code, context uint64) bool {
 	out, n := s.out, len(payload)
@@ -26,10 +29,14 @@ func (s *Shared) PutMessage(payload []byte, source uint16, tag int32, code elem.
 	f := segment.View[Frame](record)
 	kernel.CopyWords(record[frameSize:], payload)
 	f.Kind, f.pooled, f.Source, f.Tag, f.Type, f.Length, f.Context = Message, false, source, tag, code, uint32(n), context
-	out.Commit(frameSize + n)
+	out.CommitRelease(frameSize + n)
+	kernel.Fence() // the line leaves sooner than after a locked store to it
 	s.notify()
-	// In a stream each commit would wait for its line. The reader is polling the next one, so claim the one after.
-	kernel.PrefetchWrite(&out.Ahead(1)[0], 1)
+	// In a burst each commit would wait for its line, so claim one that the reader is not polling yet.
+	// Between a question and its answer the claim only gets in the way, by up to half of a trip.
+	if s.burst++; max(s.burst, s.lastBurst) > 1 {
+		kernel.PrefetchWrite(&out.Ahead(claimAhead)[0], 1)
+	}
 	return true
 }
 
@@ -54,10 +61,17 @@ func (s *Shared) TakeMessage(buf []byte, tag int32, code elem.Code, context uint
 		return s.takeLonger(buf[:n], record, f.Tag)
 	}
 	kernel.CopyWords(buf, record[frameSize:])
+	s.endBurst()
 	if tag = f.Tag; in.Release(record) {
 		s.member.Bell.Ring()
 	}
 	return n, tag
+}
+
+func (s *Shared) endBurst() {
+	if s.burst > 0 {
+		s.burst, s.lastBurst = 0, s.burst
+	}
 }
 
 func (s *Shared) awaitMessage(buf []byte, tag int32, code elem.Code, context uint64, polls int) (n int, _ int32) {
