@@ -12,30 +12,41 @@ import (
 // LongestMessage is the longest payload that a shared link puts all at once, or not at all.
 const LongestMessage = chunkSize
 
-// claimAhead is in lines. The reader's prefetcher takes back nearer ones.
-const claimAhead = 2
+const (
+	lineSize, stampSize = 64, 8
+	// claimAhead is in messages. The reader's prefetcher takes back nearer ones.
+	claimAhead = 2
+)
+
+// linesOf is the room that a record takes in a ring.
+func linesOf(record []byte) int { return (stampSize + len(record) + lineSize - 1) / lineSize }
 
 // PutMessage is Put of a frame of kind Message, whose payload is no longer than LongestMessage. It leaves errors to Put.
 func (s *Shared) PutMessage(payload []byte, source uint16, tag int32, code elem.Code, context uint64) bool {
 	out, n := s.out, len(payload)
-	if out == nil || !kernel.IsWords(n) {
+	if out == nil || n >= leastPooled {
 		_, ok, _ := s.Put(&Frame{Kind: Message, Source: source, Tag: tag, Type: code, Length: uint32(n), Context: context}, payload)
 		return ok
 	}
-	record := out.Reserve(frameSize + kernel.MostWords)
+	record := out.Reserve(frameSize + n)
 	if record == nil {
 		return false
 	}
 	f := segment.View[Frame](record)
-	kernel.CopyWords(record[frameSize:], payload)
+	if kernel.IsWords(n) {
+		kernel.CopyWords(record[frameSize:], payload)
+	} else {
+		copy(record[frameSize:], payload)
+	}
 	f.Kind, f.pooled, f.Source, f.Tag, f.Type, f.Length, f.Context = Message, false, source, tag, code, uint32(n), context
-	out.CommitRelease(frameSize + n)
+	out.CommitRelease(len(record))
 	kernel.Fence() // the line leaves sooner than after a locked store to it
 	s.notify()
 	// In a burst each commit would wait for its line, so claim one that the reader is not polling yet.
 	// Between a question and its answer the claim only gets in the way, by up to half of a trip.
 	if s.burst++; max(s.burst, s.lastBurst) > 1 {
-		kernel.PrefetchWrite(&out.Ahead(claimAhead)[0], 1)
+		lines := linesOf(record)
+		kernel.PrefetchWrite(&out.Ahead(claimAhead * lines)[0], lines*lineSize)
 	}
 	return true
 }
@@ -76,12 +87,14 @@ func (s *Shared) endBurst() {
 
 func (s *Shared) awaitMessage(buf []byte, tag int32, code elem.Code, context uint64, polls int) (n int, _ int32) {
 	for in := s.in; polls > 0; polls-- {
-		if kernel.Pause(); in.Peek() == nil {
+		kernel.Pause()
+		record := in.Peek()
+		if record == nil {
 			continue
 		}
-		// An answer often follows, and its line takes longer to claim than the caller takes to send it.
-		if s.out != nil {
-			kernel.PrefetchWrite(&s.out.Ahead(0)[0], 1)
+		// An answer of like length often follows, and its lines take longer to claim than the caller takes to send it.
+		if s.out != nil && len(record) < frameSize+leastPooled {
+			kernel.PrefetchWrite(&s.out.Ahead(0)[0], linesOf(record)*lineSize)
 		}
 		return s.TakeMessage(buf, tag, code, context, 0)
 	}
