@@ -56,8 +56,7 @@ func findAsleep() (tid int, pc uint64, err error) {
 			continue
 		}
 		// The number of the system call, its six arguments, the stack pointer and the program counter: see proc(5).
-		state, _ := os.ReadFile("/proc/self/task/" + thread.Name() + "/syscall") // the thread may have ended
-		fields := strings.Fields(string(state))
+		fields := strings.Fields(string(read("/proc/self/task/"+thread.Name()+"/syscall", 0, 256)))
 		if len(fields) != 9 || fields[0] != strconv.Itoa(unix.SYS_NANOSLEEP) {
 			continue
 		}
@@ -71,17 +70,23 @@ func findAsleep() (tid int, pc uint64, err error) {
 
 // returnsToMonitor reports whether the top of a thread's stack has an address in the monitor's loop.
 func returnsToMonitor(sp int64) bool {
-	memory, err := unix.Open("/proc/self/mem", unix.O_RDONLY|unix.O_CLOEXEC, 0)
-	if err != nil {
-		return false
-	}
-	defer func() { _ = unix.Close(memory) }()
-	var top [16 * 8]byte
-	n, _ := unix.Pread(memory, top[:], sp)
-	for at := 0; at+8 <= n; at += 8 {
+	top := read("/proc/self/mem", sp, 16*8)
+	for at := 0; at+8 <= len(top); at += 8 {
 		if runtime.FuncForPC(uintptr(binary.NativeEndian.Uint64(top[at:]))).Name() == "runtime.sysmon" {
 			return true
 		}
 	}
 	return false
+}
+
+// read returns nothing if it fails, as when a thread has ended. Package os would start the runtime's poller for it.
+func read(path string, offset int64, most int) []byte {
+	file, err := unix.Open(path, unix.O_RDONLY|unix.O_CLOEXEC, 0)
+	if err != nil {
+		return nil
+	}
+	defer func() { _ = unix.Close(file) }()
+	buf := make([]byte, most)
+	n, _ := unix.Pread(file, buf, offset)
+	return buf[:max(n, 0)]
 }
