@@ -47,7 +47,7 @@ func TestMessagesMixAllocAndOrdinaryBuffers(t *testing.T) {
 		outs := [][]byte{make([]byte, room), check.Must(comm.Alloc[byte](room))}
 		ins := [][]byte{make([]byte, room), check.Must(comm.Alloc[byte](room))}
 		for _, peer := range []int{1 - world.Rank(), world.Rank()} {
-			for _, n := range []int{0, 5, 32<<10 - 1, 32 << 10, 128<<10 + 1, 2<<20 + 77} {
+			for _, n := range []int{0, 5, 32<<10 - 1, 32 << 10, 256<<10 + 1, 2<<20 + 77} {
 				for mix := range 4 {
 					out, in := outs[mix&1][3:][:n], ins[mix>>1][1:][:n+1]
 					copy(out, pattern(world.Rank()+mix, n))

@@ -15,7 +15,7 @@ import (
 )
 
 // lengths lie on either side of each change of path: one line, one frame, one chunk, an offer, a whole window.
-var lengths = []int{0, 1, 32, 33, 4095, 4096, 4097, 16385, 128 << 10, 128<<10 + 1, 3<<20 + 5}
+var lengths = []int{0, 1, 32, 33, 4095, 4096, 4097, 16385, 40000, 256 << 10, 256<<10 + 1, 3<<20 + 5}
 
 func pattern(seed, n int) []byte {
 	buf := make([]byte, n)

@@ -54,7 +54,7 @@ func needCrossMemoryCalls(t *testing.T, world *comm.Comm) {
 func TestLongMessagesArriveWhileTheirSenderIsAway(t *testing.T) {
 	commtest.Run(t, 2, func(t *testing.T, world *comm.Comm) {
 		needCrossMemoryCalls(t, world)
-		lengths := []int{1, 128<<10 + 1, 256 << 10, 3<<20 + 5}
+		lengths := []int{1, 100, 256<<10 + 1, 3<<20 + 5}
 		send := func() (requests []comm.Request) {
 			for tag, n := range lengths {
 				requests = append(requests, comm.Issend(world, pattern(tag, n), 1, tag))
@@ -110,7 +110,7 @@ func TestAStreamAndAPullShareAMessage(t *testing.T) {
 		lengths, pauses := rand.New(rand.NewPCG(1, 2)), rand.New(rand.NewPCG(3, 4))
 		source, buf := pattern(0, 5<<20), make([]byte, 4<<20)
 		for i := range 150 {
-			want := source[i:][:128<<10+lengths.IntN(3<<20)]
+			want := source[i:][:256<<10+lengths.IntN(3<<20)]
 			if world.Rank() == 1 {
 				check.Equal(t, bytes.Equal(buf[:check.Must(comm.Recv(world, buf, 0, 0)).Count], want), true)
 				continue

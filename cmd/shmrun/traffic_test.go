@@ -76,8 +76,8 @@ func (t traffic) sum(end, i int) (sum uint64) {
 
 // mixed makes one call, on the world or a copy of it, with buffers from the heap or from Alloc.
 func (t traffic) mixed() (err error) {
-	// Up to 32 B, 4 KiB, 128 KiB and 1 MiB: each takes another path.
-	n := 1 + t.random.IntN([]int{4, 512, 16 << 10, 128 << 10}[t.random.IntN(4)])
+	// Up to 32 B, 4 KiB, 256 KiB and 1 MiB: each takes another path.
+	n := 1 + t.random.IntN([]int{4, 512, 32 << 10, 128 << 10}[t.random.IntN(4)])
 	var buffers [2][]uint64
 	for i := range buffers {
 		if t.random.IntN(2) == 0 {

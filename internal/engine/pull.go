@@ -16,6 +16,8 @@ import (
 const (
 	// pullPatience is longer than a running sender takes for a chunk, page faults included.
 	pullPatience = 40 * time.Microsecond
+	// A sender that waits in a call is only kept from its CPU, and is likely to be back within waiterPatience times as long.
+	waiterPatience = 25
 	// pullSize is long enough to hide the three system calls of a pull, and short enough to notice soon that the stream is back.
 	pullSize = 256 << 10
 )
@@ -44,7 +46,7 @@ func (e *engine) pullStalled(now, patience time.Duration) {
 		if p.stalledSince == 0 {
 			p.stalledSince = now
 		}
-		for p.stalledSince != 0 && now-p.stalledSince >= patience && p.pullSome() {
+		for p.isStalled(now, patience) && p.pullSome() {
 			p.receive(nil)
 		}
 	}
@@ -52,6 +54,11 @@ func (e *engine) pullStalled(now, patience time.Duration) {
 		p.streaming = p.granted.first != nil
 		return !p.streaming
 	})
+}
+
+func (p *Peer) isStalled(now, patience time.Duration) bool {
+	stalled := now - p.stalledSince
+	return p.stalledSince != 0 && stalled >= patience && (stalled >= waiterPatience*patience || !p.member.Activity().Waiting)
 }
 
 // pullSome works on the oldest receive that can be pulled, and reports whether there was one.

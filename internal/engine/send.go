@@ -104,7 +104,7 @@ func (c *Comm) startSend(t *Transfer) *request {
 		Length: uint32(min(r.length, math.MaxUint32)), Context: c.members[t.Rank].context,
 	}
 	r.terms = terms{length: r.length, ref: r.peer.locate(t.Buf)}
-	if t.Matched || r.length > longestEager || r.terms.ref != 0 {
+	if t.Matched || r.length > r.peer.longestEager() || r.terms.ref != 0 {
 		r.frame.Kind = offer
 	}
 	if r.peer.gone == nil && r.peer.member.Gone() {

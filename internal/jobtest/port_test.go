@@ -76,7 +76,7 @@ func onOneHostAndOnTwo(t *testing.T, test func(t *testing.T, hosts []*nettest.Ho
 // everything runs messages of every kind and all collectives, across the groups and merged.
 func everything(t testing.TB, world, other *comm.Comm, server bool) {
 	shared := check.Must(comm.Alloc[byte](6 << 20))
-	for _, n := range []int{0, 8, 5000, 128 << 10, 3 << 20} {
+	for _, n := range []int{0, 8, 5000, 128 << 10, 200 << 10, 3 << 20} {
 		for _, buf := range [][]byte{make([]byte, 2*n), shared[:2*n]} {
 			copy(buf, bytes.Repeat([]byte{byte(world.Rank())}, n))
 			var sends []comm.Request

@@ -36,13 +36,19 @@ func (s *Shared) poolsShort() bool {
 	return len(s.idle) > 0 || len(s.lent) < window && p.hasWarm() || len(s.lent) < lean && (len(p.free) > 0 || p.total < window)
 }
 
-// swap returns the peer's chunk that this rank has read last, unless the peer has reclaimed it.
-func (s *Shared) swap() *chunk {
+// swap returns a chunk of the peer's for n bytes, unless the peer has reclaimed it.
+func (s *Shared) swap(n int) *chunk {
 	if len(s.idle) == 0 {
 		return nil
 	}
-	c := &s.borrowed
-	c.chunkName, c.warm, s.idle = s.idle[len(s.idle)-1], true, s.idle[:len(s.idle)-1]
+	c, last := &s.borrowed, len(s.idle)-1
+	i := last
+	if c.chunkName = s.idle[i]; int(c.warm) != n {
+		i = bestFit(last+1, n, func(i int) int32 { return s.idle[i].warm })
+		c.chunkName = s.idle[i]
+		copy(s.idle[i:], s.idle[i+1:])
+	}
+	s.idle = s.idle[:last]
 	word, wordErr := s.segment.Resolve(s.peer, c.word, segment.FalseSharingRange)
 	mem, memErr := s.segment.Resolve(s.peer, c.mem, chunkSize)
 	if wordErr == nil && memErr == nil {
@@ -50,7 +56,7 @@ func (s *Shared) swap() *chunk {
 			return c
 		}
 	}
-	s.idle = s.idle[:0] // it reclaims the oldest first
+	s.idle = slices.Delete(s.idle, 0, i) // it reclaims the oldest first
 	return nil
 }
 
@@ -61,18 +67,18 @@ func (s *Shared) putChunk(f *Frame, payload []byte) (n int, ok bool, err error) 
 		return 0, false, nil
 	}
 	kernel.PrefetchWrite(&record[0], 1) // while the payload is copied
-	c := s.swap()
+	n = min(len(payload), chunkSize)
+	c := s.swap(n)
 	swapped := c != nil
 	if !swapped {
-		if c, err = s.pool.lend(s); c == nil {
+		if c, err = s.pool.lend(s, n); c == nil {
 			return 0, false, err
 		}
 	}
 	handover := &s.cold
-	if c.warm {
+	if int(c.warm) > n/2 {
 		handover = &s.warm
 	}
-	n = min(len(payload), chunkSize)
 	written := min(n, pieceSize)
 	handover.Copy(c.bytes[:written], payload[:written])
 	segment.View[Frame](record).set(f, true)
@@ -136,15 +142,15 @@ func (s *Shared) loanOf(p *parcel) int {
 func (s *Shared) releaseParcel(p *parcel) {
 	if s.read = 0; p.swapped {
 		i := s.loanOf(p)
-		s.lent[i].turn = p.turn
-		s.settle(i, true)
+		s.lent[i].turn, s.swaps = p.turn, true
+		s.settle(i, int32(p.length))
 		s.release()
 		return
 	}
 	if len(s.idle) == window {
 		s.idle = slices.Delete(s.idle, 0, 1)
 	}
-	s.idle = append(s.idle, chunkName{p.mem, p.word, p.turn})
+	s.idle = append(s.idle, chunkName{p.mem, p.word, p.turn, int32(p.length)})
 	if !s.in.Release(s.record) {
 		s.in.Flush() // the sender may be waiting for this chunk
 	}

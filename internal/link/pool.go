@@ -21,6 +21,7 @@ const (
 	// window is how many chunks one link may have out: enough for the sender to run ahead, and few enough to stay in cache.
 	window = 16
 	// A link with lean chunks out reclaims one before it takes another, so a stream that is read at once uses few.
+	// That is not for a peer that swaps, whose next payload would lack warm chunks.
 	lean = 4
 	// Past idleSize chunks in all, a pool reclaims from every link before it grows.
 	idleSize = 32
@@ -32,13 +33,26 @@ const (
 type chunkName struct {
 	mem, word segment.Ref
 	turn      uint32 // the value of the word while the chunk is lent or idle
+	warm      int32  // how many of its bytes this rank was the last to read
 }
 
 type chunk struct {
 	chunkName
 	bytes []byte
 	claim *atomic.Uint32 // the word; both ends store
-	warm  bool           // this rank was the last to read it
+}
+
+// bestFit picks among the last chunks of a list, which are the warmest, the one for a payload of n bytes. Lines past the warm
+// ones are slow to write, and warm ones that go unused would be slow for the next payload that needs them.
+func bestFit(chunks, n int, warm func(i int) int32) (best int) {
+	least := math.MaxInt
+	for i := chunks - 1; i >= max(chunks-window, 0) && least > 0; i-- {
+		misfit := int(warm(i)) - n
+		if misfit = max(misfit, -2*misfit); misfit < least {
+			best, least = i, misfit
+		}
+	}
+	return best
 }
 
 // take reports whether this end is the first to advance the word of an idle chunk.
@@ -70,11 +84,11 @@ func NewPool(s *segment.Segment, heap *segment.Heap, rank int) *Pool {
 	return &Pool{segment: s, heap: heap, rank: rank}
 }
 
-func (p *Pool) hasWarm() bool { return len(p.free) > 0 && p.free[len(p.free)-1].warm }
+func (p *Pool) hasWarm() bool { return len(p.free) > 0 && p.free[len(p.free)-1].warm > 0 }
 
-// lend returns a chunk that it has added to s's loans, or nil if s has to wait.
-func (p *Pool) lend(s *Shared) (*chunk, error) {
-	if len(s.lent) == window || len(s.lent) >= lean && !p.hasWarm() {
+// lend returns a chunk for n bytes that it has added to s's loans, or nil if s has to wait.
+func (p *Pool) lend(s *Shared, n int) (*chunk, error) {
+	if len(s.lent) == window || len(s.lent) >= lean && !s.swaps && !p.hasWarm() {
 		s.reclaim(1)
 	}
 	if len(p.free) == 0 && p.total >= idleSize {
@@ -91,8 +105,14 @@ func (p *Pool) lend(s *Shared) (*chunk, error) {
 	if !s.listed {
 		s.listed, p.borrowers = true, append(p.borrowers, s)
 	}
-	c := p.free[len(p.free)-1]
-	p.free = p.free[:len(p.free)-1]
+	last := len(p.free) - 1
+	c := p.free[last]
+	if c.warm != 0 && int(c.warm) != n {
+		i := bestFit(last+1, n, func(i int) int32 { return p.free[i].warm })
+		c = p.free[i]
+		copy(p.free[i:], p.free[i+1:])
+	}
+	p.free = p.free[:last]
 	s.lent = append(s.lent, loan{chunk: c, position: math.MaxUint64})
 	return c, nil
 }
@@ -132,14 +152,14 @@ func (s *Shared) reclaim(most int) {
 			l.swapped = true
 			i++
 		} else {
-			s.settle(i, false)
+			s.settle(i, 0)
 			most--
 		}
 	}
 }
 
 // settle ends a loan.
-func (s *Shared) settle(i int, warm bool) {
+func (s *Shared) settle(i int, warm int32) {
 	s.lent[i].warm = warm
 	s.pool.free = append(s.pool.free, s.lent[i].chunk)
 	s.lent = slices.Delete(s.lent, i, i+1)

@@ -37,6 +37,7 @@ type Shared struct {
 	outHeader *laneHeader
 	lent      []loan // oldest first
 	listed    bool   // among the pool's borrowers
+	swaps     bool   // the peer has sent a chunk back
 	borrowed  chunk
 	// Short messages put since a frame was last taken, and before that.
 	burst, lastBurst int
@@ -111,7 +112,7 @@ func (s *Shared) Knock() { s.member.Knock(s.knock) }
 // Close implements Link.
 func (s *Shared) Close() {
 	for _, l := range s.lent {
-		l.turn, l.warm = l.claim.Load(), false
+		l.turn, l.warm = l.claim.Load(), 0
 		s.pool.free = append(s.pool.free, l.chunk)
 	}
 	s.Forsake()
