@@ -22,7 +22,7 @@ var Limits = struct {
 	BoardFan, MessageFan int
 	// Flat turns trees off.
 	Flat bool
-	// LeastPiece is the shortest piece of a pipeline. A shorter one does not pay for its stamp's cache miss.
+	// LeastPiece is the most that is never cut. A piece of under half of it does not pay for its stamp's cache miss.
 	LeastPiece int
 	// LongestPiece leaves a stage room for four pieces. Longer pieces mean fewer stamps.
 	LongestPiece int

@@ -40,6 +40,7 @@ func TestHintsChangeNothing(t *testing.T) {
 		PrefetchWrite(&b[1], n)
 	}
 	PrefetchWrite(nil, 64)
+	PrefetchRead(nil, 64)
 	if bytes.Count(b, []byte{7}) != len(b) {
 		t.Error("a prefetch changed memory")
 	}

@@ -9,3 +9,8 @@ func Pause()
 //
 //go:noescape
 func PrefetchWrite(p *byte, n int)
+
+// PrefetchRead is PrefetchWrite for lines that will only be read.
+//
+//go:noescape
+func PrefetchRead(p *byte, n int)

@@ -7,3 +7,6 @@ func Pause() {}
 
 // PrefetchWrite does nothing on this architecture.
 func PrefetchWrite(*byte, int) {}
+
+// PrefetchRead does nothing on this architecture.
+func PrefetchRead(*byte, int) {}

@@ -68,6 +68,9 @@ func (s *Shared) TakeMessage(buf []byte, tag int32, code elem.Code, context uint
 	if f.Kind != Message || f.Context != context || f.Tag != tag && tag >= 0 || f.Type != code || n > len(buf) {
 		return -1, 0
 	}
+	if s.burst > 1 { // in an exchange the peer has sent several too, and their lines can travel side by side
+		kernel.PrefetchRead(&record[0], len(record)+2*lineSize)
+	}
 	if !kernel.IsWords(n) {
 		return s.takeLonger(buf[:n], record, f.Tag)
 	}
