@@ -12,6 +12,7 @@ import (
 type shape func(n, rank, ranks int) (src, dst int)
 
 func oneEach(n, _, _ int) (src, dst int)            { return n, n }
+func twoEach(n, _, _ int) (src, dst int)            { return 2 * n, 2 * n }
 func oneWord(_, _, _ int) (src, dst int)            { return elemSize, elemSize }
 func windowEach(n, _, _ int) (src, dst int)         { return n * window(n), n * window(n) }
 func fromRoot(n, rank, _ int) (src, dst int)        { return atRoot(n, rank), n - atRoot(n, rank) }

@@ -5,7 +5,7 @@
 //
 // Senders rewrite their buffer before each call and receivers read the result, as
 // real programs do; unchanged bytes would time the reader's own cache. A figure is
-// the slowest rank's mean over a batch of calls.
+// the slowest rank's mean over a batch of calls, before which the ranks sleep.
 //
 // A virtual machine's cores can move between sharing a cache and not within seconds,
 // and every figure moves with them. So a bare cache line is timed before and after

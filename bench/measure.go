@@ -14,6 +14,8 @@ import (
 const (
 	elemSize = 8 // reductions are of float64
 	lineSize = 64
+	// Ranks sleep before each batch, as programs do. A loop that never rests would hide what waking costs.
+	pause = 10 * time.Millisecond
 )
 
 // A bench is one rank's state.
@@ -64,15 +66,19 @@ func (b *bench) measure(c *benchCase, bytes int) (r result, err error) {
 	if r.rounds, err = b.calibrate(c); err != nil {
 		return r, err
 	}
-	before := b.line.sample()
 	for range b.opts.count {
+		if c.fixedRounds == 0 {
+			time.Sleep(pause)
+			if _, _, err := b.runBatch(c, r.rounds/3+1); err != nil { // refills the caches
+				return r, err
+			}
+		}
+		before := b.line.sample()
 		figure, _, err := b.runBatch(c, r.rounds)
 		if err != nil {
 			return r, err
 		}
-		after := b.line.sample()
-		r.batches = append(r.batches, batch{figure, before, after})
-		before = after
+		r.batches = append(r.batches, batch{figure, before, b.line.sample()})
 	}
 	return r, nil
 }

@@ -35,7 +35,7 @@ func (o *options) flags() (set *flag.FlagSet, sizes *string) {
 	set.StringVar(&o.format, "format", "table", "table shows the median batch; go shows every batch, for benchstat")
 	set.BoolVar(&o.alloc, "alloc", false, "take the buffers from comm.Alloc, not from the Go heap")
 	set.IntVar(&o.count, "count", 6, "batches for each case and size")
-	set.DurationVar(&o.batch, "time", 20*time.Millisecond, "length of a batch")
+	set.DurationVar(&o.batch, "time", 5*time.Millisecond, "length of a batch")
 	set.DurationVar(&o.sleep, "sleep", 2*time.Second, "how long rank 0 sleeps in the idle case")
 	return set, sizes
 }

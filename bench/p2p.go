@@ -4,6 +4,7 @@ import "github.com/shmpi/shmpi/comm"
 
 const (
 	tagData = iota
+	tagLeftwards
 	tagAck
 	tagControl
 	tagBacklog // and all above it
@@ -28,6 +29,21 @@ func latency(b *bench, rounds int) (float64, error) {
 		}
 	}
 	return mean(now()-start, 2*rounds), nil
+}
+
+func exchange(b *bench, rounds int) (float64, error) {
+	left, right, n := (b.rank+b.size-1)%b.size, (b.rank+1)%b.size, b.n
+	start := now()
+	for round := range rounds {
+		fromLeft, fromRight := comm.Irecv(b.world, b.dst[:n], left, tagData), comm.Irecv(b.world, b.dst[n:], right, tagLeftwards)
+		produce(b.src, round)
+		toRight, toLeft := comm.Isend(b.world, b.src[:n], right, tagData), comm.Isend(b.world, b.src[n:], left, tagLeftwards)
+		if err := comm.WaitAll(fromLeft, fromRight, toRight, toLeft); err != nil {
+			return 0, err
+		}
+		b.consume(b.dst)
+	}
+	return mean(now()-start, rounds), nil
 }
 
 func bandwidth(b *bench, rounds int) (float64, error) { return streams(b, 1, rounds) }

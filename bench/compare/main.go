@@ -19,7 +19,7 @@ import (
 )
 
 // twinCases are the cases of bench that the twin has too.
-var twinCases = []string{"latency", "bandwidth", "rate", "barrier", "scan", "exscan", "bcast",
+var twinCases = []string{"latency", "bandwidth", "rate", "exchange", "barrier", "scan", "exscan", "bcast",
 	"reduce", "allreduce", "reducescatter", "gather", "scatter", "allgather", "alltoall"}
 
 type options struct {

@@ -16,7 +16,8 @@
 #include <time.h>
 
 #define WORLD MPI_COMM_WORLD
-enum { LINE_SIZE = 64, LAP = 16, MAX_WINDOW = 64, TAG_DATA = 0, TAG_ACK = 1 };
+enum { LINE_SIZE = 64, LAP = 16, MAX_WINDOW = 64, PAUSE_NS = 10000000 };
+enum { TAG_DATA, TAG_LEFTWARDS, TAG_ACK };
 
 static int rank, ranks, n; /* n is the bytes in a message */
 static struct buffer { char *at; size_t len; } src, dst;
@@ -48,12 +49,13 @@ static void consume(const char *buf, size_t len) {
 }
 
 /* A shape is how many messages a buffer holds. */
-enum shape { NONE, ONE, ALL, ONE_AT_ROOT, ONE_ELSEWHERE, ALL_AT_ROOT, WINDOW };
+enum shape { NONE, ONE, TWO, ALL, ONE_AT_ROOT, ONE_ELSEWHERE, ALL_AT_ROOT, WINDOW };
 
 static int messages(enum shape shape) {
   int fit = (64 << 20) / (n ? n : 1);
   switch (shape) {
   case ONE: return 1;
+  case TWO: return 2;
   case ALL: return ranks;
   case ONE_AT_ROOT: return rank == 0;
   case ONE_ELSEWHERE: return rank != 0;
@@ -84,6 +86,22 @@ static double latency(long rounds) {
     }
   }
   return (nanos() - start) / (2.0 * rounds);
+}
+
+static double exchange(long rounds) {
+  int left = (rank + ranks - 1) % ranks, right = (rank + 1) % ranks;
+  MPI_Request requests[4];
+  long long start = nanos();
+  for (long round = 0; round < rounds; round++) {
+    MPI_Irecv(dst.at, n, MPI_BYTE, left, TAG_DATA, WORLD, &requests[0]);
+    MPI_Irecv(dst.at + n, n, MPI_BYTE, right, TAG_LEFTWARDS, WORLD, &requests[1]);
+    produce(src.at, src.len, round);
+    MPI_Isend(src.at, n, MPI_BYTE, right, TAG_DATA, WORLD, &requests[2]);
+    MPI_Isend(src.at + n, n, MPI_BYTE, left, TAG_LEFTWARDS, WORLD, &requests[3]);
+    MPI_Waitall(4, requests, MPI_STATUSES_IGNORE);
+    consume(dst.at, dst.len);
+  }
+  return (double)(nanos() - start) / rounds;
 }
 
 static double streams(int pairs, long rounds) {
@@ -157,6 +175,7 @@ static const struct bench_case {
     {"latency", latency, ONE, ONE},
     {"bandwidth", bandwidth, WINDOW, WINDOW},
     {"rate", rate, WINDOW, WINDOW},
+    {"exchange", exchange, TWO, TWO},
     {"barrier", barrier, NONE, NONE},
     {"scan", scan, ONE, ONE},
     {"exscan", exscan, ONE, ONE},
@@ -218,9 +237,12 @@ static void measure(const struct bench_case *c, int batches, double batch_ns) {
   src = new_buffer(c->src);
   dst = new_buffer(c->dst);
   long rounds = calibrate(c, batch_ns);
-  for (double before = sample_line(), after; batches-- > 0; before = after) {
+  while (batches-- > 0) {
+    nanosleep(&(struct timespec){.tv_nsec = PAUSE_NS}, NULL);
+    run_batch(c, rounds / 3 + 1); /* refills the caches */
+    double before = sample_line();
     double figure = run_batch(c, rounds).figure;
-    after = sample_line();
+    double after = sample_line();
     if (rank != 0) continue;
     printf("Benchmark%c%s/ranks=%d/bytes=%d\t%ld\t%.2f ns/op\t%.0f line-before-ns\t%.0f line-after-ns\n",
            toupper(c->name[0]), c->name + 1, ranks, n, rounds, figure, before, after);
