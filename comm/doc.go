@@ -18,8 +18,8 @@
 // # Goroutines and progress
 //
 // Any goroutine may make any call at any time; only the collectives on one communicator need ordering by the
-// caller. Requests advance while some goroutine of the rank is inside a call, so to overlap one with computing,
-// wait for it in a goroutine.
+// caller. A send arrives even while its sender computes. Other requests advance while some goroutine of the rank
+// is inside a call, so to overlap one with computing, wait for it in a goroutine.
 //
 // # Errors
 //

@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"os/signal"
+	"sync"
 	"syscall"
 	"testing"
 	"time"
@@ -100,6 +101,65 @@ func TestSendsThatNeedTheirSenderArriveWhileItIsAway(t *testing.T) {
 					check.Equal(t, bytes.Equal(c.in, want), true)
 				}
 			})
+		}
+	})
+}
+
+func TestASendArrivesWhateverItsReceiverDoesFirst(t *testing.T) {
+	commtest.Run(t, 2, func(t *testing.T, world *comm.Comm) {
+		const n, elsewhere = 1 << 20, 1
+		var others []comm.Request
+		send := func() []comm.Request { return []comm.Request{comm.Isend(world, pattern(1, n), 1, 0)} }
+		receive := func(buffer func() []byte) func() {
+			return func() {
+				check.Must(comm.Probe[byte](world, 0, 0))
+				got := buffer()
+				check.Must(comm.Recv(world, got, 0, 0))
+				check.Equal(t, bytes.Equal(got, pattern(1, n)), true)
+			}
+		}
+		var sleeper sync.WaitGroup
+		whileSenderIsAway(t, world, send, receive(func() []byte {
+			sleeper.Go(func() { check.Must(comm.Recv[byte](comm.Self(), nil, 0, 0)) })
+			time.Sleep(10 * time.Millisecond)
+			return make([]byte, n)
+		}))
+		if world.Rank() == 1 {
+			check.OK(t, comm.Send[byte](comm.Self(), nil, 0, 0))
+			sleeper.Wait()
+		}
+		whileSenderIsAway(t, world, send, receive(func() []byte { return check.Must(comm.Alloc[byte](n)) }))
+		whileSenderIsAway(t, world, send, receive(func() []byte {
+			for range 5 { // the grant has to queue behind these
+				others = append(others, comm.Isend(world, make([]byte, 200<<10), 0, elsewhere))
+			}
+			return make([]byte, n)
+		}))
+		barrier(t, world)
+		check.OK(t, comm.WaitAll(others...))
+	})
+}
+
+func TestAPulledMessageOutlivesItsSender(t *testing.T) {
+	commtest.Run(t, 2, func(t *testing.T, world *comm.Comm) {
+		const n = 300 << 10
+		var r comm.Request
+		got := make([]byte, n)
+		whileSenderIsAway(t, world, func() []comm.Request { return []comm.Request{comm.Isend(world, pattern(1, n), 1, 0)} }, func() {
+			check.Must(comm.Probe[byte](world, 0, 0))
+			r = comm.Irecv(world, got, 0, 0)
+			for range 5000 { // more than the sender will read, so that it never hears of the pull
+				comm.Isend(world, []byte{1}, 0, 1)
+			}
+			for range 3 {
+				done(t, r)
+				time.Sleep(time.Millisecond)
+			}
+		})
+		if world.Rank() == 1 {
+			check.Is(t, check.Err(comm.Probe[byte](world, 0, 1)), comm.ErrPeerGone)
+			check.Must(r.Wait())
+			check.Equal(t, bytes.Equal(got, pattern(1, n)), true)
 		}
 	})
 }

@@ -47,7 +47,7 @@ func (p *Producer) Commit(n int) {
 }
 
 // CommitRelease is Commit with a release store, which does not wait for the record's cache misses. The caller's
-// later loads may pass it, so only a later Commit makes it safe to check whether the consumer has gone to sleep.
+// later loads may pass it, so a Commit or another locked store must come before a check whether the consumer sleeps.
 func (p *Producer) CommitRelease(n int) { kernel.StoreRelease(p.advance(n)) }
 
 // advance moves past a record, and returns the store that publishes it.

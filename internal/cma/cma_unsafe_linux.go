@@ -29,16 +29,19 @@ type Handle struct {
 	key           uint64
 }
 
-// admitReaders returns this process's id. Where Yama lets only ancestors read a process, which is Ubuntu's default,
-// it also admits the parent's other descendants: the ranks of the job. The call fails where there is no Yama.
+// Launcher is set, before the first Grant, to the process that started this host's ranks, if there is one.
+var Launcher int
+
+// admitReaders returns this process's id. Where Yama lets only ancestors read a process, which is Ubuntu's
+// default, it also admits the launcher's other descendants. The call fails where there is no Yama.
 var admitReaders = sync.OnceValue(func() int {
-	if parent := os.Getppid(); parent > 1 {
-		_ = unix.Prctl(unix.PR_SET_PTRACER, uintptr(parent), 0, 0, 0)
+	if Launcher > 1 {
+		_ = unix.Prctl(unix.PR_SET_PTRACER, uintptr(Launcher), 0, 0, 0)
 	}
 	return os.Getpid()
 })
 
-// Grant lets buf be read until End. It must not be on a goroutine's stack.
+// Grant lets buf be read until End. The buffer must not lie on a goroutine's stack, which can move.
 func (l *Lease) Grant(buf []byte) Handle {
 	key := rand.Uint64() | 1
 	kernel.StoreRelease(&l.key, key)

@@ -7,7 +7,8 @@ import (
 )
 
 // A hop's operand that is too long for its slot goes in the member's annex. That has as many bays as there are slots, which
-// take turns, so the next is free when the slot is. Taking a stage, and giving that back, would cost more than the transfer.
+// take turns. The next one's last use was at least slotCount calls ago, so it is free when the call's slot is.
+// Taking a stage, and giving that back, would cost more than the transfer.
 const baySize = 8 << 10
 
 // longestClaim is about as many lines as a core can have on their way. A longer claim would hold up the caller.

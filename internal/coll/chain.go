@@ -96,7 +96,7 @@ func (c *chain) combineAndPass(t *Team, room, dst, prefix, src []byte) {
 	for i := 0; i*blocks.size < len(src); i++ {
 		operand, out, kept := blocks.of(src, i), blocks.of(room, i), blocks.of(dst, i)
 		// The operator's stores fetch each line from its last reader. If that is far away, it pays to copy the sum there.
-		// The first block always does, so that the handover goes on measuring.
+		// The handover learns that only from timing its copies, so the first block is always copied.
 		sum := out
 		if i == 0 || t.handover.Streams() {
 			if sum = kept; len(kept) == 0 {

@@ -42,7 +42,6 @@ func Alloc(t *elem.Type, n int) ([]byte, error) {
 	}
 	if e.allocated == nil {
 		e.allocated = map[segment.Ref]segment.Block{}
-		e.me.SetAllocates()
 	}
 	e.allocated[block.Ref] = block
 	return block.Mem[:size:size], nil

@@ -2,9 +2,12 @@ package engine
 
 import "time"
 
-// Some sends cannot be pulled: those that still wait for room in their link, and those that the sender copies or
-// must answer itself (direct.go). While one is pending, a timer advances the transfers of a rank that is outside the library.
-// It backs off, since each turn takes the CPU from the program.
+// A receiver cannot always pull a message (pull.go): the send may still wait for room in its link, the sender may have to
+// copy or answer (direct.go), the kernel may refuse, or the two may be on different hosts. So while a send is pending, a timer
+// advances the transfers of a rank that is outside the library.
+//
+// Each turn takes the CPU from the program. So the timer is quick only for a send that is known to need it, or while it
+// gets somewhere, and then backs off.
 const leastBackstop, mostBackstop = 2 * time.Millisecond, 64 * time.Millisecond
 
 type backstop struct {
@@ -12,21 +15,22 @@ type backstop struct {
 	delay time.Duration // 0 while the timer is idle
 }
 
-// needsSender reports whether a pending send can arrive only with further work at this end.
-func (r *request) needsSender() bool {
-	p := r.peer
-	return p.outbox.first != nil || r.terms.ref != 0 || p.segment != nil && r.length >= leastDirect && p.member.Allocates()
-}
-
 // arm follows a call that leaves the send r pending.
 func (b *backstop) arm(r *request) {
-	if b.delay != 0 || !r.needsSender() {
-		return
+	delay := mostBackstop
+	if r.peer.outbox.first != nil || r.terms.ref != 0 {
+		delay = leastBackstop
 	}
-	if b.delay = leastBackstop; b.timer == nil {
-		b.timer = time.AfterFunc(b.delay, b.fire)
+	if b.delay == 0 || delay < b.delay {
+		b.set(delay)
+	}
+}
+
+func (b *backstop) set(delay time.Duration) {
+	if b.delay = delay; b.timer == nil {
+		b.timer = time.AfterFunc(delay, b.fire)
 	} else {
-		b.timer.Reset(b.delay)
+		b.timer.Reset(delay)
 	}
 }
 
@@ -34,18 +38,17 @@ func (b *backstop) arm(r *request) {
 func (b *backstop) fire() {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	delay, moves := b.delay, e.moves
+	delay, moves := min(max(2*b.delay, leastBackstop), mostBackstop), e.moves
 	if b.delay = 0; e.phase != running {
 		return
 	}
 	if e.advanceTransfers(nil); e.moves != moves {
 		e.nudgeSleeper()
-		delay = leastBackstop / 2
+		delay = leastBackstop
 	}
 	for r := range e.pendingRequests() {
-		if r.role == sending && r.needsSender() {
-			b.delay = min(2*delay, mostBackstop)
-			b.timer.Reset(b.delay)
+		if r.role == sending {
+			b.set(delay)
 			return
 		}
 	}

@@ -70,7 +70,7 @@ func (p *Peer) deliver(f *link.Frame, payload []byte) error {
 	}
 	switch kind {
 	case eager:
-		if int(f.Length) > p.longestEager() || p.guest != nil && p.impersonates(f) {
+		if f.Length > longestEager || p.guest != nil && p.impersonates(f) {
 			return errGarbled
 		}
 		p.filling = p.arrive(f, int(f.Length))

@@ -1,12 +1,10 @@
 package engine
 
-import (
-	"github.com/shmpi/shmpi/internal/segment"
-)
+import "github.com/shmpi/shmpi/internal/segment"
 
-// Two ranks that are pinned to one CPU pay a context switch for each message. If they keep talking while the ranks of
-// another CPU get nowhere, the higher of the two visits that CPU: it adds it to its thread's affinity mask, so the kernel may
-// still move it home when the owners get busy. The visit ends when the rank turns to other peers, or to collectives.
+// Mates are ranks that are pinned to one CPU, and they pay a context switch for each message. If two keep talking while
+// the ranks of another CPU get nowhere, the higher one visits that CPU. It adds it to its thread's affinity mask, so the kernel
+// may still move it home when the owners get busy. The visit ends when the rank turns to other peers, or to collectives.
 const (
 	// A rank looks for an idle CPU after a streak of waits for one mate. While it finds none the streak doubles,
 	// up to waitsPerRank for each rank of the host, which keeps the cost of looking near 1%.
@@ -19,7 +17,7 @@ const (
 type migration struct {
 	mate           *Peer
 	streak, needed int
-	strays         int                // waits for others, in a row
+	strays         int                // waits for others since the last look for an idle CPU
 	seen           []segment.Activity // of each rank, when the streak began
 	uses           map[uint16]cpuUse
 	visit          visit
@@ -41,7 +39,7 @@ func (e *engine) showActivity(waiting bool) {
 	e.me.ShowActivity(a)
 }
 
-// note is told of each wait of a crowded rank that outlasts its spin.
+// note is told of each wait that outlasts its spin, on a rank that shares its CPU.
 func (m *migration) note(r *request) {
 	p, home := r.peer, e.card().place.CPU
 	if home == 0 || r.role == collective || p == nil || p.guest != nil || p.card.place.CPU != home || p.local == e.local {

@@ -126,7 +126,7 @@ func (p *Peer) lose(why error) {
 func (p *Peer) abandon(why error) {
 	for _, queue := range []*fifo{&p.outbox, &p.streams, &p.granted} {
 		for r := queue.pop(); r != nil; r = queue.pop() {
-			r.end(why)
+			r.endUnsent(why)
 		}
 	}
 	for _, waiting := range []map[uint64]*request{p.offers, p.direct} {

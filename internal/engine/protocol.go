@@ -38,21 +38,12 @@ const (
 	// Two messages of longestEager fit in a shared link's window, so the sends of an exchange do not wait for the receiver at all.
 	// For longer ones the round trip of an offer costs under 5%.
 	longestEager = 256 << 10
-	// longestRemoteEager is part of the protocol between hosts.
-	longestRemoteEager = 128 << 10
 
 	// budget bounds the unmatched messages that a rank holds. Past it, senders make offers.
 	budget = 64 << 20
 	// envelopeCost is about what an unmatched message takes besides its payload.
 	envelopeCost = 384
 )
-
-func (p *Peer) longestEager() int {
-	if p.segment == nil {
-		return longestRemoteEager
-	}
-	return longestEager
-}
 
 // terms are the payload of an offer or a grant.
 type terms struct {

@@ -7,19 +7,21 @@ import (
 	"github.com/shmpi/shmpi/internal/cma"
 )
 
-// A granted message moves only while its sender is inside a call. When the stream stalls, the receiver pulls the message
-// out of the sender's process instead. It does so from the end, since the stream is faster and may resume. Once the two meet:
-//
-//	pulled -> <- withdrawn   or else the last of the data, if that was already on its way
+// Once a receive has granted an offer, the sender streams the message in data frames, but only while it is inside a call.
+// When that stream stalls, the receiver pulls the message out of the sender's process instead. It does so from the end,
+// since the stream is faster and may resume. Once the two meet, the receiver sends a pulled frame. The sender answers
+// with a withdrawn frame, unless the last of the data is already on its way.
 //
 // Where the kernel refuses, the receiver waits for the stream.
 const (
 	// pullPatience is longer than a running sender takes for a chunk, page faults included.
 	pullPatience = 40 * time.Microsecond
-	// A sender that waits in a call is only kept from its CPU, and is likely to be back within waiterPatience times as long.
+	// A sender that waits in a call, and takes turns on its CPU, is likely to be back within waiterPatience times as long.
 	waiterPatience = 25
 	// pullSize is long enough to hide the three system calls of a pull, and short enough to notice soon that the stream is back.
 	pullSize = 256 << 10
+	// pullsInARow bounds how long one message holds the lock, and so holds up other goroutines and peers.
+	pullsInARow = 4
 )
 
 // A pull is the part of a receive's message that the stream need not bring.
@@ -34,9 +36,13 @@ func (p *Peer) awaitStream(r *request) {
 		p.stalledSince = 0
 	}
 	p.granted.push(r)
-	if !p.streaming && r.pull.source != (cma.Handle{}) {
+	if r.pull.source == (cma.Handle{}) {
+		return
+	}
+	if !p.streaming {
 		p.streaming, e.streaming = true, append(e.streaming, p)
 	}
+	e.nudgeSleeper() // the goroutine that sleeps for all does the pulling, and an absent sender rings no bell
 }
 
 // pullStalled pulls from the peers whose streams have brought nothing for so long.
@@ -46,7 +52,7 @@ func (e *engine) pullStalled(now, patience time.Duration) {
 		if p.stalledSince == 0 {
 			p.stalledSince = now
 		}
-		for p.isStalled(now, patience) && p.pullSome() {
+		for pulls := 0; pulls < pullsInARow && p.isStalled(now, patience) && p.pullSome(); pulls++ {
 			p.receive(nil)
 		}
 	}
@@ -58,7 +64,8 @@ func (e *engine) pullStalled(now, patience time.Duration) {
 
 func (p *Peer) isStalled(now, patience time.Duration) bool {
 	stalled := now - p.stalledSince
-	return p.stalledSince != 0 && stalled >= patience && (stalled >= waiterPatience*patience || !p.member.Activity().Waiting)
+	return p.stalledSince != 0 && stalled >= patience &&
+		(stalled >= waiterPatience*patience || !p.card.place.Crowded || !p.member.Activity().Waiting)
 }
 
 // pullSome works on the oldest receive that can be pulled, and reports whether there was one.
@@ -70,19 +77,19 @@ func (p *Peer) pullSome() bool {
 	if r == nil {
 		return false
 	}
+	e.moves++
 	from := max(r.pull.from-pullSize, r.moved)
 	if !r.pull.source.Read(r.target[from:r.pull.from], from) {
 		r.pull.source = cma.Handle{}
 		return true
 	}
-	e.moves++
 	if r.pull.from = from; from == r.moved {
 		p.endPull(r)
 	}
 	return true
 }
 
-// endPull tells the sender that r has all of its message. A stand-in drops what the stream still brings.
+// endPull tells the sender that r has all of its message. A request of the engine's own takes r's place, and drops what the stream still brings.
 func (p *Peer) endPull(r *request) {
 	p.granted.rewrite(func(queued *request) *request {
 		if queued == r {

@@ -104,7 +104,7 @@ func (c *Comm) startSend(t *Transfer) *request {
 		Length: uint32(min(r.length, math.MaxUint32)), Context: c.members[t.Rank].context,
 	}
 	r.terms = terms{length: r.length, ref: r.peer.locate(t.Buf)}
-	if t.Matched || r.length > r.peer.longestEager() || r.terms.ref != 0 {
+	if t.Matched || r.length > longestEager || r.terms.ref != 0 {
 		r.frame.Kind = offer
 	}
 	if r.peer.gone == nil && r.peer.member.Gone() {
@@ -118,11 +118,19 @@ func (c *Comm) startSend(t *Transfer) *request {
 // enqueue sends r's frame, after those that are already waiting for room.
 func (p *Peer) enqueue(r *request) {
 	if p.gone != nil {
-		r.end(p.gone)
+		r.endUnsent(p.gone)
 		return
 	}
 	p.outbox.push(r)
 	p.kick()
+}
+
+// endUnsent ends a request whose peer will hear no more of it. A receive that has pulled its message needs nothing more.
+func (r *request) endUnsent(why error) {
+	if r.frame.Kind == pulled {
+		why = nil
+	}
+	r.end(why)
 }
 
 // kick sends what there is room for, and leaves the rest to progress.

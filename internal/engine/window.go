@@ -99,7 +99,6 @@ func (w *Window) reserve(total int) (segment.Ref, error) {
 	block, err := e.heap.Fresh(total)
 	if err == nil {
 		e.windows = append(e.windows, &Window{comm: w.comm, block: block})
-		e.me.SetAllocates()
 	}
 	return block.Ref, err
 }

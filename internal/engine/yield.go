@@ -40,6 +40,7 @@ const roundsPerGosched = 8
 func (e *engine) pollUntil(w *waiter, over func() bool) bool {
 	now := clock()
 	lastMove, moves, yields, hogged := now, e.moves, false, false
+	renewal := now + firstRenewal
 	for round := 1; ; round++ {
 		if !yields && !hogged && (e.cpu.takesTurns() || now-lastMove > yieldPatience) {
 			hogged = e.cpu.skipsYields()
@@ -48,7 +49,11 @@ func (e *engine) pollUntil(w *waiter, over func() bool) bool {
 			}
 		}
 		// A goroutine that computes would keep the CPU for 10 ms, and the peer would wait that long for each window of data.
-		streaming := w.isStreaming() && now-lastMove < yieldPatience
+		streaming := w.isStreaming() && now-lastMove < 2*pullPatience
+		if streaming && now > renewal {
+			renewal = now + laterRenewals
+			e.renewSlice()
+		}
 		now = e.makeWay(now, e.waiters > 1 || !streaming && (round%roundsPerGosched == 0 || round == 1 && !e.cpu.crowded), yields)
 		for spins := e.cpu.spins() / 4; !w.ready; spins-- {
 			if e.progress(w.requests[0].r); w.ready || spins <= 0 {
@@ -81,8 +86,11 @@ func (e *engine) pollUntil(w *waiter, over func() bool) bool {
 	}
 }
 
-// isStreaming reports whether the first thing that w waits for is a long message that has begun to move.
-func (w *waiter) isStreaming() bool { return w.requests[0].r.moved > 0 }
+// isStreaming reports whether the first thing that w waits for is a long message that has been granted, or has begun to move.
+func (w *waiter) isStreaming() bool {
+	r := w.requests[0].r
+	return r.moved > 0 || r.frame.Kind == grant
+}
 
 // makeWay lets go of the lock for a moment, and of the CPU too, for other goroutines or processes, as told.
 // It takes the time, and returns it; reading the clock more often would slow a crowd by 4%.

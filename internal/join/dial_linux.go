@@ -139,3 +139,13 @@ func (t *Ticket) tell(p packet) {
 	// This fails only if the launcher has ended, and then so does this process.
 	_ = t.socket.Write(func(fd uintptr) (done bool) { return !errors.Is(send(int(fd), p), unix.EAGAIN) })
 }
+
+// Launcher is the launcher's process id, or 0 if that is outside this process's namespace.
+func (t *Ticket) Launcher() (pid int) {
+	_ = t.socket.Control(func(fd uintptr) { // a closed socket leaves 0
+		if peer, err := unix.GetsockoptUcred(int(fd), unix.SOL_SOCKET, unix.SO_PEERCRED); err == nil {
+			pid = int(peer.Pid)
+		}
+	})
+	return pid
+}

@@ -20,8 +20,8 @@ const (
 	chunkSize = 32 << 10
 	// window is how many chunks one link may have out: enough for the sender to run ahead, and few enough to stay in cache.
 	window = 16
-	// A link with lean chunks out reclaims one before it takes another, so a stream that is read at once uses few.
-	// That is not for a peer that swaps, whose next payload would lack warm chunks.
+	// Once a link has that many chunks out, it reclaims one before it takes another, so a stream that is read at once uses few.
+	// A link whose peer swaps does not, or the peer's next payload would lack warm chunks.
 	lean = 4
 	// Past idleSize chunks in all, a pool reclaims from every link before it grows.
 	idleSize = 32

@@ -48,7 +48,7 @@ type Shared struct {
 	inHeader      *laneHeader
 	record        []byte // between Next and Done
 	pickup        kernel.Pickup
-	read, reading int         // bytes of its parcel that are done, and that will be
+	read, reading int         // how much of the record's parcel is consumed, and how much will be after Done
 	idle          []chunkName // the peer's chunks that this rank has finished with, oldest first
 }
 
@@ -82,7 +82,7 @@ func (s *Shared) Put(f *Frame, payload []byte) (n int, ok bool, err error) {
 		}
 	}
 	if len(payload) > Whole || len(payload) >= leastPooled && s.poolsShort() {
-		if n, ok, err = s.putChunk(f, payload); ok || err != nil || len(payload) > Whole {
+		if n, ok, err = s.putChunk(f, payload); ok || len(payload) > Whole {
 			return n, ok, err
 		}
 	}

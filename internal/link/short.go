@@ -6,7 +6,7 @@ import (
 	"github.com/shmpi/shmpi/internal/segment"
 )
 
-// These are Put, and Next with Done, for a message that is whole in one frame. They take
+// PutMessage and TakeMessage do the work of Put, and of Next with Done, for a message that is whole in one frame. They take
 // their arguments in registers, and keep calls off the path of a message of a word or two.
 
 // LongestMessage is the longest payload that a shared link puts all at once, or not at all.
@@ -40,7 +40,7 @@ func (s *Shared) PutMessage(payload []byte, source uint16, tag int32, code elem.
 	}
 	f.Kind, f.pooled, f.Source, f.Tag, f.Type, f.Length, f.Context = Message, false, source, tag, code, uint32(n), context
 	out.CommitRelease(len(record))
-	kernel.Fence() // the line leaves sooner than after a locked store to it
+	kernel.Fence() // notify needs one; a locked store to the record would serve too, but delays its line
 	s.notify()
 	// In a burst each commit would wait for its line, so claim one that the reader is not polling yet.
 	// Between a question and its answer the claim only gets in the way, by up to half of a trip.

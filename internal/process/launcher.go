@@ -6,6 +6,7 @@ import (
 	"net/netip"
 	"os"
 
+	"github.com/shmpi/shmpi/internal/cma"
 	"github.com/shmpi/shmpi/internal/engine"
 	"github.com/shmpi/shmpi/internal/fault"
 	"github.com/shmpi/shmpi/internal/join"
@@ -49,13 +50,13 @@ func joinJob() (*engine.Comm, error) {
 	if ticket, err := join.Dial(); err != nil {
 		return nil, err
 	} else if ticket != nil {
-		job.launcher = ticket
+		job.launcher, cma.Launcher = ticket, ticket.Launcher()
 		return joinOwn(ticket)
 	}
 	if client, err := pmi.Dial(); err != nil {
 		return nil, err
 	} else if client != nil {
-		job.launcher, appNum = client, client.AppNum
+		job.launcher, appNum, cma.Launcher = client, client.AppNum, os.Getppid()
 		return joinForeign(client)
 	}
 	s, err := segment.Create([]segment.Place{launch.Here()})

@@ -51,12 +51,11 @@ type header struct {
 // A Member is one rank's part of the segment, at an address that all know.
 type Member struct {
 	// Read by peers on every send, and rarely written.
-	Bell      shm.Bell
-	gone      atomic.Bool   // stored by the rank or its launcher
-	full      atomic.Bool   // only the rank stores
-	moves     atomic.Uint32 // its count of progress when it last went to sleep; only the rank stores
-	allocates atomic.Bool   // only the rank stores
-	_         [FalseSharingRange - 20]byte
+	Bell  shm.Bell
+	gone  atomic.Bool   // stored by the rank or its launcher
+	full  atomic.Bool   // only the rank stores
+	moves atomic.Uint32 // its count of progress when it last went to sleep; only the rank stores
+	_     [FalseSharingRange - 16]byte
 
 	// Polled by the rank; a peer sets one after adding itself to the set below.
 	knocked  atomic.Bool

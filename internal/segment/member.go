@@ -105,12 +105,6 @@ func (m *Member) SetFull(full bool) { m.full.Store(full) }
 // Full reports whether senders should keep their payloads until m asks for them.
 func (m *Member) Full() bool { return m.full.Load() }
 
-// SetAllocates says that m's program has buffers in its heap, from now on.
-func (m *Member) SetAllocates() { m.allocates.Store(true) }
-
-// Allocates reports whether m may ask a sender to copy straight into its buffer.
-func (m *Member) Allocates() bool { return m.allocates.Load() }
-
 // SetRing publishes m's ring to peer.
 func (m *Member) SetRing(peer int, ring Ref) { m.rings[peer].Store(uint64(ring)) }
 

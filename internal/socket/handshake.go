@@ -15,7 +15,7 @@ import (
 )
 
 // version changes with anything that passes between processes: these handshakes, cards, frames and notes.
-const version = 1
+const version = 2
 
 const magic = "shmpi\x00"
 
