@@ -101,7 +101,7 @@ func repMovs(dst, src *byte, n int)
 func streamLines(dst, src *byte, n int)
 
 // prefetchDistance is more than the lines that a core can have on their way.
-const prefetchDistance = 2 << 10
+const prefetchDistance = 2 << 10 //nolint:unused // only the assembly names it
 
 // moveClaiming and moveFetching need AVX2, and n of at least lineSize.
 //

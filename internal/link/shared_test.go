@@ -5,8 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"os"
 	"runtime"
 	"sync"
+	"syscall"
 	"testing"
 
 	"github.com/shmpi/shmpi/internal/check"
@@ -24,9 +26,12 @@ type sharedEnd struct {
 }
 
 func newSharedEnds(t *testing.T) [2]*sharedEnd {
-	s := check.Must(segment.Create(make([]segment.Place, 2)))
-	t.Cleanup(func() { check.OK(t, s.Close()) })
+	job := check.Must(segment.Create(make([]segment.Place, 2)))
+	t.Cleanup(func() { check.OK(t, job.Close()) })
 	link := func(rank int) *sharedEnd {
+		// Each end maps the segment for itself, as a process does.
+		s := check.Must(segment.Open(os.NewFile(uintptr(check.Must(syscall.Dup(int(job.File().Fd())))), "segment")))
+		t.Cleanup(func() { check.OK(t, s.Close()) })
 		return &sharedEnd{Shared: NewShared(NewPool(s, segment.NewHeap(s, rank), rank), 1-rank)}
 	}
 	return [2]*sharedEnd{link(0), link(1)}

@@ -72,7 +72,7 @@ func TestGarbageAndSilenceCostOnlyTheirOwnConnection(t *testing.T) {
 	_, far := echo(t)
 	for words, answer := range map[string]string{
 		"GET / HTTP/1.1\r\n\r\n": "",
-		magic + "\x09\x00":       magic + "\x01\x00",
+		magic + "\x09\x00":       magic + "\x02\x00",
 	} {
 		conn := check.Must(net.Dial("tcp", far.TCP().String()))
 		check.Must(io.WriteString(conn, words))
@@ -90,7 +90,7 @@ func TestGarbageAndSilenceCostOnlyTheirOwnConnection(t *testing.T) {
 }
 
 func TestAnotherVersionIsNamed(t *testing.T) {
-	check.Is(t, readGreeting(strings.NewReader(magic+"\x09\x00")), ErrVersion, "version 1 here, 9 there")
+	check.Is(t, readGreeting(strings.NewReader(magic+"\x09\x00")), ErrVersion, "version 2 here, 9 there")
 }
 
 func TestDialHeedsItsContextWhileTheOtherEndIsSilent(t *testing.T) {

@@ -23,8 +23,10 @@ const (
 	pending = iota
 	missed
 	obeyed
+)
 
-	// For the assembly.
+//nolint:unused // only the assembly names these
+const (
 	sysGettid     = unix.SYS_GETTID
 	sysPrctl      = unix.SYS_PRCTL
 	setTimerSlack = unix.PR_SET_TIMERSLACK

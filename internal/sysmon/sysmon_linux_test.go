@@ -89,7 +89,7 @@ func TestOtherThreadsStillGetTheSignal(t *testing.T) {
 	var stop atomic.Bool
 	var others sync.WaitGroup
 	others.Go(func() {
-		for !stop.Load() { //nolint:revive // a loop that only a signal can stop
+		for !stop.Load() { // only a signal can stop this loop
 		}
 	})
 	others.Go(func() {
