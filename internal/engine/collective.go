@@ -35,12 +35,19 @@ func (c *Comm) Collective(op string, call *coll.Call) (failure *fault.Failure) {
 	return failure
 }
 
+// quickTurns is how many turns of a shared CPU a short collective needs: one for the mates, and one for a late rank elsewhere.
+const quickTurns = 2
+
 // seeThrough waits for the call that has been started. Most end within the spin, and need no request.
 func (c *Comm) seeThrough(op string) *fault.Failure {
-	t := c.team
+	t, turns := c.team, 0
 	for spins, moves := e.cpu.spins()/2, t.Moves(); !t.Step(false); spins-- {
 		if t.Moves() != moves {
 			spins, moves = e.cpu.spins(), t.Moves()
+		}
+		if spins <= 0 && turns < quickTurns && e.passTurn() {
+			turns++
+			continue
 		}
 		if spins <= 0 || e.othersWait() {
 			r := newRequest(collective, op, c)
@@ -61,6 +68,7 @@ func (c *Comm) seeThrough(op string) *fault.Failure {
 		_, failure := r.take()
 		return failure
 	}
+	e.moves++
 	return nil
 }
 

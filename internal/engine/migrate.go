@@ -43,10 +43,7 @@ func (e *engine) showActivity(waiting bool) {
 func (m *migration) note(r *request) {
 	p, home := r.peer, e.card().place.CPU
 	if home == 0 || r.role == collective || p == nil || p.guest != nil || p.card.place.CPU != home || p.local == e.local {
-		m.mate = nil
-		if m.strays++; m.strays == homesickWaits {
-			m.visit.end(home)
-		}
+		m.stray()
 		return
 	}
 	if p != m.mate {
@@ -70,6 +67,14 @@ func (m *migration) note(r *request) {
 			m.needed = leastStreak
 			e.cpu.assumeAlone()
 		}
+	}
+}
+
+// stray is note for a wait that is not for a mate.
+func (m *migration) stray() {
+	m.mate = nil
+	if m.strays++; m.strays == homesickWaits {
+		m.visit.end(e.card().place.CPU)
 	}
 }
 

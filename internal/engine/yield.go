@@ -107,6 +107,25 @@ func (e *engine) makeWay(now time.Duration, goroutines, processes bool) time.Dur
 	yieldCPU()
 	back := clock()
 	e.mu.Lock()
+	return e.learnFromYield(now, back)
+}
+
+// passTurn yields without letting go of the lock, if ranks take turns on this CPU and this one has nothing else to do.
+// After a context switch every branch is mispredicted, so the code of a full wait would add a tenth to each turn.
+func (e *engine) passTurn() bool {
+	if !e.cpu.takesTurns() || e.cpu.hoggedWaits > 0 || e.open > 0 || e.othersWait() {
+		return false
+	}
+	e.migration.stray()
+	e.showActivity(true)
+	now := clock()
+	yieldCPU()
+	e.learnFromYield(now, clock())
+	e.showActivity(false)
+	return true
+}
+
+func (e *engine) learnFromYield(now, back time.Duration) time.Duration {
 	if e.cpu.yielded(now, back); e.cpu.yields == loneYields {
 		e.cpu.countedSwitches(contextSwitches())
 	}
