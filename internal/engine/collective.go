@@ -35,9 +35,6 @@ func (c *Comm) Collective(op string, call *coll.Call) (failure *fault.Failure) {
 	return failure
 }
 
-// quickTurns is how many turns of a shared CPU a short collective needs: one for the mates, and one for a late rank elsewhere.
-const quickTurns = 2
-
 // seeThrough waits for the call that has been started. Most end within the spin, and need no request.
 func (c *Comm) seeThrough(op string) *fault.Failure {
 	t, turns := c.team, 0
@@ -45,7 +42,9 @@ func (c *Comm) seeThrough(op string) *fault.Failure {
 		if t.Moves() != moves {
 			spins, moves = e.cpu.spins(), t.Moves()
 		}
-		if spins <= 0 && turns < quickTurns && e.passTurn() {
+		if spins <= 0 && turns < quickTurns && e.open == 0 && e.mayPassTurn() {
+			e.migration.stray()
+			e.passTurn()
 			turns++
 			continue
 		}

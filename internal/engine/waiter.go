@@ -9,7 +9,7 @@ import (
 
 // There is one way to wait, in three stages:
 //
-//  1. spin, holding the lock, for about as long as an answer from another core takes;
+//  1. spin, holding the lock, for about as long as an answer from another core takes, or on a shared CPU for two turns;
 //  2. poll, and in between let other goroutines run, and other processes too if they want this CPU (yield.go);
 //  3. sleep. One goroutine, the driver, sleeps on the rank's bell and works for all when it rings.
 //     The others sleep on channels, so that they tie up no threads.
@@ -59,7 +59,7 @@ func (e *engine) othersWait() bool { return e.waiters > 0 }
 
 // spin is the first stage, and reports whether r is done. It goes on while a long message keeps moving.
 func (e *engine) spin(r *request) bool {
-	moved := r.moved
+	moved, turns := r.moved, 0
 	for spins := e.cpu.spins(); !r.done; spins-- {
 		if e.progress(r); r.done {
 			break
@@ -67,10 +67,18 @@ func (e *engine) spin(r *request) bool {
 		if r.moved != moved && !e.othersWait() {
 			moved, spins = r.moved, e.cpu.spins()
 		}
-		if spins <= 0 {
+		switch {
+		case spins > 0:
+			kernel.Pause()
+		case turns < quickTurns && e.mayPassTurn():
+			turns++
+			e.migration.note(r) // may find the rank a CPU of its own
+			if spins = e.cpu.spins(); spins == 0 {
+				e.passTurn()
+			}
+		default:
 			return false
 		}
-		kernel.Pause()
 	}
 	return true
 }

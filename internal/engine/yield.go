@@ -110,19 +110,22 @@ func (e *engine) makeWay(now time.Duration, goroutines, processes bool) time.Dur
 	return e.learnFromYield(now, back)
 }
 
-// passTurn yields without letting go of the lock, if ranks take turns on this CPU and this one has nothing else to do.
-// After a context switch every branch is mispredicted, so the code of a full wait would add a tenth to each turn.
-func (e *engine) passTurn() bool {
-	if !e.cpu.takesTurns() || e.cpu.hoggedWaits > 0 || e.open > 0 || e.othersWait() {
-		return false
-	}
-	e.migration.stray()
+// quickTurns is how many turns of a shared CPU a short call needs: one for the other ranks there, and one for a late rank elsewhere.
+const quickTurns = 2
+
+// mayPassTurn reports whether ranks take turns on this CPU, and no goroutine of this one would mind the lock being held for a turn.
+func (e *engine) mayPassTurn() bool {
+	return e.cpu.takesTurns() && e.cpu.hoggedWaits == 0 && !e.othersWait()
+}
+
+// passTurn yields without letting go of the lock. After a context switch the caches and
+// branch predictors are cold, so the code of a full wait would add a tenth to each turn.
+func (e *engine) passTurn() {
 	e.showActivity(true)
 	now := clock()
 	yieldCPU()
 	e.learnFromYield(now, clock())
 	e.showActivity(false)
-	return true
 }
 
 func (e *engine) learnFromYield(now, back time.Duration) time.Duration {
