@@ -5,8 +5,10 @@ const (
 	// A trial times each copier trialRounds times, in turn. The median leaves out an interrupt or a page fault.
 	trialRounds = 3
 	// The copies between trials double from leastRest while the winner stays the same. At mostRest, trials
-	// cost under 1%, and still come every few milliseconds in steady traffic.
+	// cost about 1%, and still come every few milliseconds in steady traffic.
 	leastRest, mostRest = 32, 2048
+	// A long copy counts once for each restUnit bytes, and a trial times it in parts of trialSize.
+	restUnit, trialSize = 16 << 10, 32 << 10
 	costUnit            = 64 << 10
 )
 
@@ -19,14 +21,20 @@ type tuner struct {
 }
 
 func (t *tuner) copy(copiers []copier, dst, src []byte) {
-	if t.left > 0 || len(copiers) == 1 {
-		t.left = max(t.left-1, 0)
-		copiers[t.best](dst, src)
-		return
+	for t.left == 0 && len(copiers) > 1 {
+		n := len(dst)
+		if n >= 2*trialSize {
+			n = trialSize
+		}
+		start := settledTicks()
+		copiers[int(t.timed)%len(copiers)](dst[:n], src[:n])
+		t.record(len(copiers), (settledTicks()-start)*costUnit/int64(n))
+		if dst, src = dst[n:], src[n:]; len(dst) == 0 {
+			return
+		}
 	}
-	start := settledTicks()
-	copiers[int(t.timed)%len(copiers)](dst, src)
-	t.record(len(copiers), (settledTicks()-start)*costUnit/int64(len(dst)))
+	t.left = int16(max(int(t.left)-1-(len(dst)-1)/restUnit, 0))
+	copiers[t.best](dst, src)
 }
 
 // record takes the cost of the trial's next copy, in ticks for costUnit bytes.
@@ -53,7 +61,9 @@ func (t *tuner) cost(c uint8) int64 {
 	x := &t.costs[c]
 	median := int64(max(min(x[0], x[1]), min(max(x[0], x[1]), x[2])))
 	if c >= cachedWriters {
-		return median * 3 / 2 // such a copy also sends its reader to memory
+		// Such a copy also sends its reader to memory. The margin is small, because a trial
+		// overstates its cost: it meets lines that the other copiers have left in a cache.
+		return median * 9 / 8
 	}
 	return median
 }
