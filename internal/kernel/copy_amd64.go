@@ -28,12 +28,12 @@ func copyLong(dst, src []byte) {
 	}
 }
 
-// The writers that leave the lines in cache come first.
-const cachedWriters = 2
+// The copiers that leave the lines in cache come first.
+const cachedCopiers = 2
 
 var (
 	writers = [...]copier{copyByString, copyClaiming, Stream}
-	readers = [...]copier{copyByString, copyFetching}
+	readers = [...]copier{copyByString, copyFetching, Stream}
 )
 
 // inRuns applies c to each run of a copy that is too long for one call of assembly.

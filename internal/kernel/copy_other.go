@@ -8,7 +8,7 @@ func Copy(dst, src []byte) { copy(dst, src) }
 // Stream is Copy on this architecture.
 func Stream(dst, src []byte) { copy(dst, src) }
 
-const cachedWriters = 1
+const cachedCopiers = 1
 
 var writers, readers = [...]copier{Copy}, [...]copier{Copy}
 

@@ -15,27 +15,29 @@ func (h *Handover) Copy(dst, src []byte) {
 	case n < leastTuned:
 		copy(dst, src)
 	case n < leastLong:
-		h.short.copy(writers[:cachedWriters], dst[:n], src[:n])
+		h.short.copy(writers[:cachedCopiers], dst[:n], src[:n])
 	default:
 		h.long.copy(writers[:], dst[:n], src[:n])
 	}
 }
 
 // Streams reports whether long copies now go past the caches, which pays only if the reader is far away.
-func (h *Handover) Streams() bool { return h.long.best >= cachedWriters }
+func (h *Handover) Streams() bool { return h.long.best >= cachedCopiers }
 
 // A Pickup is the other end of a Handover: it copies out of memory that another core has written. The zero value is ready.
-type Pickup struct{ short, long tuner }
+type Pickup struct{ short, long, huge tuner }
 
-// Copy is the package's Copy.
+// Copy is the package's Copy. Pass all of dst that is still to be filled, even if src is only the next part.
 func (p *Pickup) Copy(dst, src []byte) {
 	switch n := min(len(dst), len(src)); {
 	case n < leastTuned:
 		copy(dst, src)
 	case n < leastLong:
-		p.short.copy(readers[:], dst[:n], src[:n])
+		p.short.copy(readers[:cachedCopiers], dst[:n], src[:n])
+	case len(dst) < LeastHuge:
+		p.long.copy(readers[:cachedCopiers], dst[:n], src[:n])
 	default:
-		p.long.copy(readers[:], dst[:n], src[:n])
+		p.huge.copy(readers[:], dst[:n], src[:n])
 	}
 }
 
@@ -44,4 +46,6 @@ const (
 	leastTuned = 512
 	// From leastLong, the time that an instruction takes to start no longer shows.
 	leastLong = 8 << 10
+	// LeastHuge bytes may push what comes before them out of the cache before the program reads it, so that may as well go past it.
+	LeastHuge = 4 << 20
 )

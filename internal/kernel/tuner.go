@@ -60,7 +60,7 @@ func (t *tuner) record(copiers int, cost int64) {
 func (t *tuner) cost(c uint8) int64 {
 	x := &t.costs[c]
 	median := int64(max(min(x[0], x[1]), min(max(x[0], x[1]), x[2])))
-	if c >= cachedWriters {
+	if c >= cachedCopiers {
 		// Such a copy also sends its reader to memory. The margin is small, because a trial
 		// overstates its cost: it meets lines that the other copiers have left in a cache.
 		return median * 9 / 8

@@ -60,3 +60,18 @@ func TestTunedCopiesAreRightInTrialsAndBetween(t *testing.T) {
 		}
 	}
 }
+
+func TestAPickupFillsAHugeBufferPartByPart(t *testing.T) {
+	src, dst := make([]byte, 2*LeastHuge+5), make([]byte, 2*LeastHuge+6)
+	for i := range src {
+		src[i] = byte(i%251 + 1)
+	}
+	var p Pickup
+	const part = 2*trialSize + 7
+	for at := 0; at < len(src); at += part {
+		p.Copy(dst[at:], src[at:min(at+part, len(src))])
+	}
+	if !bytes.Equal(dst, append(src, 0)) {
+		t.Error("the copy differs from its source")
+	}
+}

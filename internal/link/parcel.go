@@ -80,6 +80,9 @@ func (s *Shared) putChunk(f *Frame, payload []byte) (n int, ok bool, err error) 
 		handover = &s.warm
 	}
 	written := min(n, pieceSize)
+	if len(payload) >= kernel.LeastHuge { // the receiver may use non-temporal stores, and pay a fence for each piece
+		written = n
+	}
 	handover.Copy(c.bytes[:written], payload[:written])
 	segment.View[Frame](record).set(f, true)
 	p := segment.View[parcel](record[frameSize:])
