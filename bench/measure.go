@@ -68,7 +68,7 @@ func (b *bench) measure(c *benchCase, bytes int) (r result, err error) {
 	}
 	for range b.opts.count {
 		if c.fixedRounds == 0 {
-			time.Sleep(pause)
+			block(pause)
 			if _, _, err := b.runBatch(c, r.rounds/3+1); err != nil { // refills the caches
 				return r, err
 			}

@@ -1,14 +1,14 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
 	"time"
 
-	"golang.org/x/sys/unix"
-
 	"github.com/shmpi/shmpi/shm"
+	"golang.org/x/sys/unix"
 )
 
 // cpuTime is what all threads of this process have used.
@@ -58,4 +58,11 @@ func openSegment(path string) (*shm.Segment, error) {
 		return nil, err
 	}
 	return shm.Open(file, lineVersion)
+}
+
+// block sleeps in the kernel, as a program does that waits for input. Unlike
+// time.Sleep, that makes the runtime's monitor thread start its quick rounds afresh.
+func block(d time.Duration) {
+	for left := unix.NsecToTimespec(int64(d)); errors.Is(unix.Nanosleep(&left, &left), unix.EINTR); {
+	}
 }

@@ -20,7 +20,7 @@ func stepsAfterSleep(b *bench, rounds int) (float64, error) { return steps(b, ro
 func steps(b *bench, rounds int, sleep time.Duration) (float64, error) {
 	var total time.Duration
 	for range rounds {
-		time.Sleep(sleep)
+		block(sleep)
 		if err := collectives.Barrier(b.world); err != nil {
 			return 0, err
 		}
