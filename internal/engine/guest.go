@@ -23,6 +23,7 @@ type network struct {
 	dialing  int
 	outside  int       // calls of Meanwhile
 	dialed   sync.Cond // when dialing goes down
+	spanning bool      // between Card and Span, when guests wait on dialed
 }
 
 // A guest is the part of a Peer that a rank of this segment does not need.

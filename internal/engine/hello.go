@@ -101,6 +101,9 @@ func admit(conn *socket.Conn) {
 	h, garbled := readHello(greeting)
 	e.mu.Lock()
 	defer e.mu.Unlock()
+	for e.spanning { // the guest's first frame would name a rank that the world does not have yet
+		e.dialed.Wait()
+	}
 	var p *Peer
 	if err == nil && garbled == nil && e.phase == running {
 		p = e.peerOf(&h.from)

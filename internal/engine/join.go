@@ -167,6 +167,9 @@ func (e *engine) readRoster(roster []entry) (all []member, err error) {
 
 // Card starts to listen for the job's other hosts, if ip is valid, and returns what their ranks pass to Span.
 func Card(ip netip.Addr) ([]byte, error) {
+	e.mu.Lock()
+	e.spanning = true
+	e.mu.Unlock()
 	mine, err := listen(ip)
 	return elem.Bytes([]card{mine}), err
 }
@@ -175,6 +178,8 @@ func Card(ip netip.Addr) ([]byte, error) {
 func (c *Comm) Span(cards [][]byte) error {
 	e.mu.Lock()
 	defer e.mu.Unlock()
+	e.spanning = false
+	e.dialed.Broadcast()
 	roster := make([]entry, len(cards))
 	for rank, data := range cards {
 		r := &roster[rank]
