@@ -7,8 +7,9 @@ import (
 	"os/exec"
 	"time"
 
-	"github.com/shmpi/shmpi/shm"
 	"golang.org/x/sys/unix"
+
+	"github.com/shmpi/shmpi/shm"
 )
 
 // cpuTime is what all threads of this process have used.

@@ -6,10 +6,11 @@ import (
 	"time"
 	"unsafe"
 
+	"golang.org/x/sys/unix"
+
 	"github.com/shmpi/shmpi/comm"
 	"github.com/shmpi/shmpi/comm/commtest"
 	"github.com/shmpi/shmpi/internal/check"
-	"golang.org/x/sys/unix"
 )
 
 // Containers commonly refuse these calls.

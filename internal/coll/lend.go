@@ -39,7 +39,7 @@ func (t *Team) borrow(from int, ref segment.Ref, n int) (data []byte, ok bool) {
 // loansHeld fails the call unless all that this member has borrowed so far was still lent when it
 // read it. A lender whose call fails has its buffer back at once.
 func (t *Team) loansHeld() bool {
-	t.fence.Store(0) // keeps our reads before the loads below
+	kernel.Fence() // keeps our reads before the loads below
 	for _, r := range t.lenders {
 		b := t.members[r].board
 		if state(b.state.Load()) == working {

@@ -13,8 +13,8 @@ func (t *Team) cutAmong(length, unit, sideBySide int) pieces {
 	if length <= Limits.LeastPiece {
 		return pieces{length, length, 1}
 	}
-	const fewest = 4 // with fewer, too much of the time goes to filling the pipeline
-	count := min(fewest, (length+Limits.LeastPiece-1)/Limits.LeastPiece)
+	const enough = 4 // with fewer, too much of the time goes to filling the pipeline
+	count := min(enough, (length+Limits.LeastPiece-1)/Limits.LeastPiece)
 	size := ((length+count-1)/count + lineSize - 1) &^ (lineSize - 1)
 	if t.flat && kinds[t.header.kind].flow == amongAll {
 		size = length // all are writing, so none is waiting for the first piece

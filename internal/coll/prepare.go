@@ -18,7 +18,7 @@ func (t *Team) Prepare(c *Call) (err error) {
 	return err
 }
 
-// prepareCommon is check for the commonest calls, in a third of the instructions. It leaves every doubt to check.
+// prepareCommon is check for the commonest calls, in fewer instructions. It leaves every doubt to check.
 func (t *Team) prepareCommon(c *Call) bool {
 	if c.Parts != nil || c.Type.Err != nil || t.inter {
 		return false

@@ -2,7 +2,6 @@ package coll
 
 import (
 	"slices"
-	"sync/atomic"
 
 	"github.com/shmpi/shmpi/internal/fault"
 	"github.com/shmpi/shmpi/internal/kernel"
@@ -67,7 +66,6 @@ type Team struct {
 	outlets   [lanes]outlet
 	lending   [lanes]bool
 	lenders   []int
-	fence     atomic.Uint32
 	stepping  bool
 	careful   bool
 	moves     uint64

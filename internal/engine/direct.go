@@ -58,8 +58,8 @@ func (p *Peer) copyIn(r *request) {
 		if src, r.err = p.resolveOr(r.lent, n, r.err); src != nil {
 			kernel.Copy(r.target, src)
 		}
-		// A sender that has left has its buffer back. The store keeps our reads before the load.
-		if e.fence.Add(1); p.member.Gone() {
+		// A sender that has left has its buffer back. The fence keeps our reads before the load.
+		if kernel.Fence(); p.member.Gone() {
 			r.err = errLeft
 		}
 	}

@@ -5,8 +5,6 @@
 package engine
 
 import (
-	"sync/atomic"
-
 	"github.com/shmpi/shmpi/internal/coll"
 	"github.com/shmpi/shmpi/internal/fault"
 	"github.com/shmpi/shmpi/internal/link"
@@ -56,7 +54,6 @@ type engine struct {
 
 	allocated map[segment.Ref]segment.Block // by Alloc
 	windows   []*Window                     // that lie in this rank's heap
-	fence     atomic.Uint32
 
 	network
 	waiting

@@ -22,7 +22,7 @@ type network struct {
 	numbered int
 	dialing  int
 	outside  int       // calls of Meanwhile
-	dialed   sync.Cond // when dialing goes down
+	dialed   sync.Cond // when dialing goes down, or spanning ends
 	spanning bool      // between Card and Span, when guests wait on dialed
 }
 

@@ -107,7 +107,8 @@ func (e *engine) makeWay(now time.Duration, goroutines, processes bool) time.Dur
 	yieldCPU()
 	back := clock()
 	e.mu.Lock()
-	return e.learnFromYield(now, back)
+	e.learnFromYield(now, back)
+	return back
 }
 
 // quickTurns is how many turns of a shared CPU a short call needs: one for the other ranks there, and one for a late rank elsewhere.
@@ -128,11 +129,10 @@ func (e *engine) passTurn() {
 	e.showActivity(false)
 }
 
-func (e *engine) learnFromYield(now, back time.Duration) time.Duration {
+func (e *engine) learnFromYield(now, back time.Duration) {
 	if e.cpu.yielded(now, back); e.cpu.yields == loneYields {
 		e.cpu.countedSwitches(contextSwitches())
 	}
-	return back
 }
 
 // foundNothing follows a Test or Iprobe in vain. A loop of those must not keep the CPU from whoever it waits for.
