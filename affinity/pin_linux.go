@@ -7,6 +7,8 @@ import (
 	"slices"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/shmpi/shmpi/internal/cgroup"
 )
 
 // Current describes this machine, within the calling thread's affinity mask and the cgroup's CPU quota.
@@ -20,7 +22,7 @@ func Current() (*Machine, error) {
 	if err != nil {
 		return nil, err
 	}
-	m.quota = cpuQuota(os.DirFS("/"))
+	m.quota = cgroup.CPUQuota(os.DirFS("/"))
 	return m, nil
 }
 

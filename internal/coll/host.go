@@ -28,8 +28,8 @@ type Host struct {
 }
 
 // NewHost returns the host of a rank.
-func NewHost(s *segment.Segment, heap *segment.Heap, rank int) *Host {
-	return &Host{segment: s, heap: heap, rank: rank, me: s.Member(rank)}
+func NewHost(s *segment.Segment, rank int) *Host {
+	return &Host{segment: s, heap: segment.NewHeap(s, rank), rank: rank, me: s.Member(rank)}
 }
 
 // A Seat tells the other members where a member's board is. The zero Seat says that it has none.

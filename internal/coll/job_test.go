@@ -44,7 +44,7 @@ func newJob(tb testing.TB, ranks int, tune func()) *job {
 	j := &job{tb: tb, done: make([]bool, ranks)}
 	hosts, members := make([]*Host, ranks), make([]Member, ranks)
 	for r := range ranks {
-		hosts[r] = NewHost(s, segment.NewHeap(s, r), r)
+		hosts[r] = NewHost(s, r)
 		members[r] = Member{Local: r, Seat: hosts[r].TakeSeat()}
 	}
 	for r := range ranks {

@@ -28,9 +28,6 @@ func sizeOf(t *elem.Type, n int) (int, error) {
 // Alloc returns zeroed memory in this rank's heap.
 func Alloc(t *elem.Type, n int) ([]byte, error) {
 	size, err := sizeOf(t, n)
-	if err == nil {
-		err = segment.Affordable(size)
-	}
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if err = cmp.Or(e.phase.err(), err); err != nil || size == 0 {
@@ -49,12 +46,14 @@ func Alloc(t *elem.Type, n int) ([]byte, error) {
 
 func (e *engine) takeZeros(size int) (segment.Block, error) {
 	if size < shm.Align/2 {
+		if _, err := e.segment.Spend(1 << segment.Class(size)); err != nil {
+			return segment.Block{}, err
+		}
 		block, err := e.heap.Take(size)
 		clear(block.Mem)
 		return block, err
 	}
-	e.sweepWindows()
-	block, err := e.heap.Fresh(size)
+	block, err := e.reserve(size)
 	if err != nil {
 		return block, err
 	}
@@ -64,6 +63,15 @@ func (e *engine) takeZeros(size int) (segment.Block, error) {
 		e.heap.Discard(block)
 	}
 	return block, err
+}
+
+// reserve returns a block with no pages yet. It claims no room for one that cannot get them.
+func (e *engine) reserve(size int) (segment.Block, error) {
+	e.sweepWindows()
+	if err := segment.Affordable(size); err != nil {
+		return segment.Block{}, err
+	}
+	return e.heap.Fresh(size)
 }
 
 // Free takes back what Alloc returned.

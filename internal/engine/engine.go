@@ -26,7 +26,7 @@ type engine struct {
 	segment *segment.Segment
 	local   int // this rank, in the segment
 	me      *segment.Member
-	heap    *segment.Heap
+	heap    *segment.Heap // for Alloc and windows
 	pool    *link.Pool
 	host    *coll.Host
 
@@ -73,7 +73,7 @@ func Start(s *segment.Segment, rank int) *Comm {
 	defer e.mu.Unlock()
 	e.phase, e.segment, e.local, e.me = running, s, rank, s.Member(rank)
 	e.heap = segment.NewHeap(s, rank)
-	e.pool, e.host = link.NewPool(s, e.heap, rank), coll.NewHost(s, e.heap, rank)
+	e.pool, e.host = link.NewPool(s, rank), coll.NewHost(s, rank)
 	e.cpu = newCPUSharing(s, rank)
 
 	// Every rank makes the world first, so all give it the same context.

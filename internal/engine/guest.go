@@ -111,12 +111,17 @@ func (p *Peer) part(why error) error {
 		delete(e.guests, g.number)
 	}
 	if g.lane.Mem != nil && ended {
-		e.heap.Discard(g.lane)
+		e.pool.FreeLane(g.lane)
 	}
 	if g.saidFarewell = errors.Is(why, link.ErrLeft); g.saidFarewell {
 		return fault.New(fault.PeerGone, "the peer has left its job")
 	}
 	return fault.New(fault.PeerGone, "the peer has died or is out of reach: %v", why)
+}
+
+// hasDied reports whether p is a guest whose connection has ended with no farewell.
+func (p *Peer) hasDied() bool {
+	return p.gone != nil && p.guest != nil && p.guest.conn != nil && p.guest.hungUp != nil && !p.guest.saidFarewell
 }
 
 // tellFullness tells the guests that cannot see this rank's flag.

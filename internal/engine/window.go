@@ -20,8 +20,13 @@ type Window struct {
 
 const windowHeaderSize = shm.Align
 
-// departures counts the members that have freed the window, and one more once its pages are gone.
-func (w *Window) departures() *atomic.Int64 { return segment.View[atomic.Int64](w.block.Mem) }
+// A windowHeader says who has freed the window. Every member stores.
+type windowHeader struct {
+	freeing atomic.Int64                    // how many have begun to; the last returns the pages
+	freed   [mostMembers / 64]atomic.Uint64 // by rank: it will touch the window no more
+}
+
+func (w *Window) header() *windowHeader { return segment.View[windowHeader](w.block.Mem) }
 
 // NewWindow is collective, and fails on every member or on none. n is this member's part.
 func (c *Comm) NewWindow(t *elem.Type, n int) (*Window, *fault.Failure) {
@@ -39,6 +44,9 @@ func (c *Comm) NewWindow(t *elem.Type, n int) (*Window, *fault.Failure) {
 	}
 	w := &Window{comm: own}
 	if failure = w.place(op, size); failure != nil {
+		if w.block.Mem != nil { // a member that could not map it will never free it
+			segment.DiscardMapped(w.block.Mem[windowHeaderSize:])
+		}
 		_ = w.Free() // the first failure says more
 		return nil, failure
 	}
@@ -90,28 +98,34 @@ func (w *Window) attach(ref segment.Ref, total, size int) (err error) {
 }
 
 func (w *Window) reserve(total int) (segment.Ref, error) {
-	if err := segment.Affordable(total); err != nil {
-		return 0, err
-	}
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	e.sweepWindows()
-	block, err := e.heap.Fresh(total)
+	block, err := e.reserve(total)
 	if err == nil {
 		e.windows = append(e.windows, &Window{comm: w.comm, block: block})
 	}
 	return block.Ref, err
 }
 
-// sweepWindows takes back the room of this rank's windows that all members have freed.
+// sweepWindows takes back the room of this rank's windows that are unused.
 func (e *engine) sweepWindows() {
 	e.windows = slices.DeleteFunc(e.windows, func(w *Window) bool {
-		unused := int(w.departures().Load()) > w.comm.Size()
+		unused := w.unused()
 		if unused {
 			e.heap.Discard(w.block)
 		}
 		return unused
 	})
+}
+
+// unused reports whether each member has freed the window, or has died. One that has only left its job may still read it.
+func (w *Window) unused() bool {
+	for rank, m := range w.comm.members {
+		if w.header().freed[rank/64].Load()>>(rank%64)&1 == 0 && !m.peer.hasDied() {
+			return false
+		}
+	}
+	return true
 }
 
 // Parts returns the parts of the members from one up to another, or nil once the window is freed.
@@ -143,11 +157,12 @@ func (w *Window) Free() *fault.Failure {
 	}
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	if owner := w.comm.members[0].peer; int(w.departures().Add(1)) == w.Size() && owner.segment != nil {
-		owner.segment.Discard(owner.local, segment.Block{Ref: w.block.Ref + windowHeaderSize, Mem: w.block.Mem[windowHeaderSize:]})
-		w.departures().Add(1)
+	mem, header, rank := w.block.Mem, w.header(), w.comm.rank
+	if int(header.freeing.Add(1)) == w.Size() {
+		segment.DiscardMapped(mem[windowHeaderSize:])
 	}
-	mem := w.block.Mem
+	header.freed[rank/64].Or(1 << (rank % 64))
 	w.block.Mem = nil
+	e.sweepWindows()
 	return w.comm.Failure("Free", shm.Unmap(mem))
 }

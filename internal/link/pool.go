@@ -71,7 +71,8 @@ type loan struct {
 // A Pool holds the chunks through which one rank sends long payloads to all its peers.
 type Pool struct {
 	segment *segment.Segment
-	heap    *segment.Heap
+	heap    *segment.Heap // of chunks
+	lanes   *segment.Heap
 	rank    int
 
 	free      []*chunk
@@ -79,9 +80,9 @@ type Pool struct {
 	borrowers []*Shared // includes every link with loans
 }
 
-// NewPool returns an empty pool that grows from the rank's heap.
-func NewPool(s *segment.Segment, heap *segment.Heap, rank int) *Pool {
-	return &Pool{segment: s, heap: heap, rank: rank}
+// NewPool returns an empty pool of a rank.
+func NewPool(s *segment.Segment, rank int) *Pool {
+	return &Pool{segment: s, heap: segment.NewHeap(s, rank), lanes: segment.NewHeap(s, rank), rank: rank}
 }
 
 func (p *Pool) hasWarm() bool { return len(p.free) > 0 && p.free[len(p.free)-1].warm > 0 }

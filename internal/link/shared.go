@@ -58,7 +58,10 @@ func NewShared(pool *Pool, peer int) *Shared {
 }
 
 // NewLane returns the memory for one direction of a link.
-func (p *Pool) NewLane() (segment.Block, error) { return p.heap.Fresh(laneSize) }
+func (p *Pool) NewLane() (segment.Block, error) { return p.lanes.Fresh(laneSize) }
+
+// FreeLane takes back a lane that the peer uses no more.
+func (p *Pool) FreeLane(lane segment.Block) { p.lanes.Discard(lane) }
 
 // A Guest says how to reach a rank of another segment.
 type Guest struct {
@@ -151,7 +154,7 @@ func (s *Shared) openIn() error {
 }
 
 func (s *Shared) attachIn(ref segment.Ref) error {
-	lane, err := s.segment.Resolve(s.peer, ref, laneSize)
+	lane, err := s.segment.ResolveAlone(s.peer, ref, laneSize)
 	if err != nil {
 		return err
 	}

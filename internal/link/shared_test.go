@@ -32,7 +32,7 @@ func newSharedEnds(t *testing.T) [2]*sharedEnd {
 		// Each end maps the segment for itself, as a process does.
 		s := check.Must(segment.Open(os.NewFile(uintptr(check.Must(syscall.Dup(int(job.File().Fd())))), "segment")))
 		t.Cleanup(func() { check.OK(t, s.Close()) })
-		return &sharedEnd{Shared: NewShared(NewPool(s, segment.NewHeap(s, rank), rank), 1-rank)}
+		return &sharedEnd{Shared: NewShared(NewPool(s, rank), 1-rank)}
 	}
 	return [2]*sharedEnd{link(0), link(1)}
 }

@@ -5,76 +5,17 @@ import (
 	"math/bits"
 	"slices"
 
-	"github.com/shmpi/shmpi/internal/elem"
 	"github.com/shmpi/shmpi/internal/fault"
 	"github.com/shmpi/shmpi/shm"
 )
 
-// A Ref is an offset in one rank's heap, and means the same in every process. 0 is no place.
-//
-// Zone k holds the offsets from 2^(24+k) up to twice that. No block crosses a zone, so a process maps
-// only the zones that it meets, and its address space grows with use.
-type Ref uint64
-
 const (
-	firstZoneShift = 24
-	zoneCount      = heapShift - firstZoneShift
-
-	// LargestBlock fills the last zone.
-	LargestBlock  = 1 << (heapShift - 1)
 	smallestBlock = FalseSharingRange
 	// Blocks up to this size are kept for reuse; the pages of larger ones go back to the kernel.
 	largestKept = 1 << 20
+	// A heap returns the slabs that nobody uses once it keeps this much, which no steady run of calls does.
+	mostKept = 32 << 20
 )
-
-func (r Ref) zone() int { return bits.Len64(uint64(r)) - 1 - firstZoneShift }
-
-func zoneStart(zone int) Ref { return 1 << (firstZoneShift + zone) }
-
-func fileOffset(rank int, ref Ref) int64 { return int64(rank+1)<<heapShift + int64(ref) }
-
-// Resolve returns the n bytes at ref in the heap of rank.
-func (s *Segment) Resolve(rank int, ref Ref, n int) ([]byte, error) {
-	zones, zone := s.zones[rank], ref.zone()
-	if uint(zone) >= uint(len(zones)) || zones[zone] == nil {
-		if err := s.mapZone(rank, zone); err != nil {
-			return nil, err
-		}
-		zones = s.zones[rank]
-	}
-	return zones[zone][ref-zoneStart(zone):][:n:n], nil
-}
-
-// Map is Resolve for a whole block, with a mapping of its own that outlasts the Segment. Undo it with shm.Unmap.
-func (s *Segment) Map(rank int, ref Ref, n int) ([]byte, error) {
-	mem, err := s.shared.Map(fileOffset(rank, ref), n)
-	if err != nil {
-		return nil, fault.New(fault.NoMemory, "cannot map shared memory: %v", err)
-	}
-	return mem, nil
-}
-
-// Locate returns the Ref of buf if that lies in the heap of rank, and 0 otherwise.
-func (s *Segment) Locate(rank int, buf []byte) Ref {
-	for zone, mem := range s.zones[rank] {
-		if at := elem.Offset(mem, buf); at >= 0 && at+len(buf) <= len(mem) && mem != nil {
-			return zoneStart(zone) + Ref(at)
-		}
-	}
-	return 0
-}
-
-func (s *Segment) mapZone(rank, zone int) error {
-	mem, err := s.Map(rank, zoneStart(zone), int(zoneStart(zone)))
-	if err != nil {
-		return err
-	}
-	for len(s.zones[rank]) <= zone {
-		s.zones[rank] = append(s.zones[rank], nil)
-	}
-	s.zones[rank][zone] = mem
-	return nil
-}
 
 // A Block is a piece of a rank's own heap.
 type Block struct {
@@ -87,22 +28,22 @@ type extent struct {
 	size  int
 }
 
-// A Heap hands out one rank's part of the segment. Only that rank uses it, under its own lock.
+// A Heap hands out some of one rank's zones. Only that rank uses it, under its own lock.
+//
+// A reader maps the whole zone of a block. So a rank has a heap for each purpose, and what
+// every peer reads stays in a few small zones, however much the rank allocates for other ends.
 type Heap struct {
 	segment *Segment
 	rank    int
+	zones   int         // that it has added
 	free    []extent    // untouched or discarded; sorted, merged within a zone, and multiples of shm.Align
 	kept    [21][]Block // by the logarithm of their size
+	idle    int         // bytes in kept
+	trimAt  int
 }
 
-// NewHeap returns the allocator of a rank.
-func NewHeap(s *Segment, rank int) *Heap {
-	h := &Heap{segment: s, rank: rank}
-	for zone := range zoneCount {
-		h.free = append(h.free, extent{zoneStart(zone), int(zoneStart(zone))})
-	}
-	return h
-}
+// NewHeap returns an empty heap of a rank.
+func NewHeap(s *Segment, rank int) *Heap { return &Heap{segment: s, rank: rank, trimAt: mostKept} }
 
 // Class is the logarithm of the size that Take rounds n up to, while n is at most 1 MiB.
 func Class(n int) int { return bits.Len(uint(max(n, smallestBlock) - 1)) }
@@ -122,10 +63,11 @@ func (h *Heap) Take(n int) (Block, error) {
 		for at := len(slab.Mem) - size; at >= 0; at -= size {
 			h.kept[class] = append(h.kept[class], Block{slab.Ref + Ref(at), slab.Mem[at:][:size:size]})
 		}
+		h.idle += len(slab.Mem)
 	}
 	last := len(h.kept[class]) - 1
 	block := h.kept[class][last]
-	h.kept[class] = h.kept[class][:last]
+	h.kept[class], h.idle = h.kept[class][:last], h.idle-len(block.Mem)
 	return block, nil
 }
 
@@ -137,14 +79,45 @@ func (h *Heap) Give(b Block) {
 	}
 	class := Class(len(b.Mem))
 	h.kept[class] = append(h.kept[class], b)
+	if h.idle += len(b.Mem); h.idle > h.trimAt {
+		h.trim()
+	}
+}
+
+// trim discards each slab all of whose blocks are kept.
+func (h *Heap) trim() {
+	for class, blocks := range h.kept {
+		slices.SortFunc(blocks, func(a, b Block) int { return cmp.Compare(a.Ref, b.Ref) })
+		slab := max(1<<class, shm.Align)
+		perSlab := slab >> class
+		var rest []Block
+		for len(blocks) > 0 {
+			first := blocks[0].Ref
+			if first%shm.Align != 0 || len(blocks) < perSlab || blocks[perSlab-1].Ref-first >= Ref(slab) {
+				rest, blocks = append(rest, blocks[0]), blocks[1:]
+				continue
+			}
+			mem, _ := h.segment.Resolve(h.rank, first, slab) // the zone is this rank's own, so it is mapped
+			h.Discard(Block{first, mem})
+			blocks, h.idle = blocks[perSlab:], h.idle-slab
+		}
+		h.kept[class] = rest
+	}
+	h.trimAt = max(2*h.idle, mostKept)
 }
 
 // Fresh returns at least n bytes of zeros that have no pages yet.
 func (h *Heap) Fresh(n int) (Block, error) {
+	if n > LargestBlock {
+		return Block{}, fault.New(fault.NoMemory, "no room for %d bytes of shared memory", n)
+	}
 	size := (n + shm.Align - 1) &^ (shm.Align - 1)
 	i := slices.IndexFunc(h.free, func(e extent) bool { return e.size >= size })
-	if i < 0 || size < n {
-		return Block{}, fault.New(fault.NoMemory, "no room for %d bytes of shared memory", n)
+	if i < 0 {
+		if err := h.grow(size); err != nil {
+			return Block{}, err
+		}
+		i = len(h.free) - 1
 	}
 	ref := h.free[i].start
 	mem, err := h.segment.Resolve(h.rank, ref, size)
@@ -164,9 +137,24 @@ func (h *Heap) Fresh(n int) (Block, error) {
 	return block, nil
 }
 
+// grow adds a zone for a block of n bytes. Zones double, so that there are few, unless a limit is in the way.
+func (h *Heap) grow(n int) error {
+	size := 1 << min(max(firstZoneShift+h.zones, bits.Len(uint(n-1))), zoneShift-1)
+	for {
+		start, err := h.segment.addZone(h.rank, size)
+		if err == nil {
+			h.zones, h.free = h.zones+1, append(h.free, extent{start, size})
+		}
+		if err == nil || size == n {
+			return err
+		}
+		size = max(size/8&^(shm.Align-1), n)
+	}
+}
+
 // Discard takes back a block from Fresh, and returns its pages to the kernel.
 func (h *Heap) Discard(b Block) {
-	h.segment.Discard(h.rank, b)
+	h.segment.discard(h.rank, b)
 	i, _ := slices.BinarySearchFunc(h.free, b.Ref, func(e extent, ref Ref) int { return cmp.Compare(e.start, ref) })
 	h.free = slices.Insert(h.free, i, extent{b.Ref, len(b.Mem)})
 	h.mergeWithNext(i)
@@ -177,7 +165,7 @@ func (h *Heap) mergeWithNext(i int) {
 	if i < 0 || i+1 >= len(h.free) {
 		return
 	}
-	if a, b := &h.free[i], h.free[i+1]; a.start+Ref(a.size) == b.start && a.start.zone() == b.start.zone() {
+	if a, b := &h.free[i], h.free[i+1]; a.start+Ref(a.size) == b.start {
 		a.size += b.size
 		h.free = slices.Delete(h.free, i+1, i+2)
 	}

@@ -1,11 +1,13 @@
 package segment
 
 import (
+	"bytes"
 	"errors"
 	"math/rand/v2"
 	"slices"
 	"testing"
 
+	"github.com/shmpi/shmpi/internal/check"
 	"github.com/shmpi/shmpi/internal/fault"
 )
 
@@ -16,7 +18,6 @@ func TestBlocksAreDisjointSharedAndMergedAgain(t *testing.T) {
 	}
 	defer func() { _ = s.Close() }()
 	h, random := NewHeap(s, 1), rand.New(rand.NewPCG(1, 1))
-	empty := slices.Clone(h.free)
 	var live []Block
 	for range 500 {
 		b, err := h.Fresh(1 + random.IntN(1<<random.IntN(27)))
@@ -39,10 +40,33 @@ func TestBlocksAreDisjointSharedAndMergedAgain(t *testing.T) {
 	for _, b := range live {
 		h.Discard(b)
 	}
-	if !slices.Equal(h.free, empty) {
+	if len(h.free) != h.zones {
 		t.Errorf("free extents: %v", h.free)
 	}
 	if _, err := h.Fresh(1 << 60); !errors.Is(err, fault.NoMemory) {
 		t.Errorf("an exbibyte: %v", err)
+	}
+}
+
+func TestSmallBlocksGiveTheirPagesBack(t *testing.T) {
+	s := check.Must(Create(make([]Place, 1)))
+	defer func() { _ = s.Close() }()
+	h, random := NewHeap(s, 0), rand.New(rand.NewPCG(1, 2))
+	var blocks []Block
+	for size := 0; size < 4*mostKept; {
+		b := check.Must(h.Take(1 << (10 + random.IntN(10))))
+		copy(b.Mem, bytes.Repeat([]byte{1}, len(b.Mem)))
+		blocks, size = append(blocks, b), size+len(b.Mem)
+	}
+	for i, b := range blocks {
+		if i%500 != 0 {
+			h.Give(b)
+		}
+	}
+	for i := 0; i < len(blocks); i += 500 {
+		check.Equal(t, bytes.Count(blocks[i].Mem, []byte{1}), len(blocks[i].Mem))
+	}
+	if used := check.SharedMemory(t); used > mostKept*5/4 {
+		t.Errorf("%d MiB still have pages", used>>20)
 	}
 }

@@ -1,11 +1,10 @@
 // Package segment lays out the memory that the ranks of one job share on one host.
 //
-//	offset 0          header: each rank's place
-//	offset 64 KiB     a Member for each rank: its state, its bell, who wants its attention
-//	offset (r+1)<<44  the heap of rank r: its rings, chunks, boards and buffers
+//	offset 0       header: each rank's place
+//	offset 64 KiB  a Member for each rank: its state, its bell, who wants its attention, where its zones are
+//	the rest       zones, which ranks claim as they need them: rings, chunks, boards and buffers
 //
-// The file is sparse. The header and the members are mapped at once; a heap is mapped a zone at a time, by
-// those who follow a Ref into it.
+// The file is sparse. The header and the members are mapped at once, and a zone by those who follow a Ref into it.
 package segment
 
 import (
@@ -16,7 +15,7 @@ import (
 )
 
 // version changes with the layout of anything in a segment: these types, frames, rings and boards.
-const version = 4
+const version = 5
 
 const (
 	// MaxRanks is the most ranks that a job may have.
@@ -29,7 +28,7 @@ const (
 	FalseSharingRange = 128
 
 	membersOffset = shm.Align
-	heapShift     = 44
+	largestSize   = MaxRanks << zoneShift
 )
 
 // A Place says where a rank runs. A domain is -1 when the rank's CPUs span several.
@@ -41,9 +40,11 @@ type Place struct {
 	CPU uint16
 }
 
-// header is written once, by Create.
+// header is written once, by Create, but for claimed.
 type header struct {
 	id           uint64
+	claimed      atomic.Int64 // the offset of the next zone; any rank stores
+	ranks        int
 	severalNodes bool
 	places       [MaxRanks]Place
 }
@@ -71,9 +72,10 @@ type Member struct {
 
 	// Board holds the rank's slots in the world communicator.
 	Board [BoardSize]byte
-	_     [4096 - BoardSize - 6*FalseSharingRange]byte
+	zones [mostZones]zone // the first ones share a page with all above
 
 	rings [MaxRanks]atomic.Uint64 // the Ref of its ring to each peer; only the rank stores
+	_     [16<<10 - 6*FalseSharingRange - BoardSize - 16*mostZones - 8*MaxRanks]byte
 }
 
 type rankSet [MaxRanks / 64]atomic.Uint64

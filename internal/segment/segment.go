@@ -6,17 +6,18 @@ import (
 	"math/rand/v2"
 	"os"
 
+	"github.com/shmpi/shmpi/internal/fault"
 	"github.com/shmpi/shmpi/shm"
 )
 
-// A Segment is one process's view of a job's memory. Resolve and Close need the caller's lock;
+// A Segment is one process's view of a job's memory. Resolve, ResolveAlone, Locate and Close need the caller's lock;
 // the other methods may be called from any goroutine.
 type Segment struct {
-	shared  *shm.Segment
-	mem     []byte
-	header  *header
-	members []Member
-	zones   [][][]byte // by rank and zone; nil until mapped
+	shared   *shm.Segment
+	mappings [][]byte
+	header   *header
+	members  []Member
+	zones    [][][]byte // by rank and zone; nil until mapped
 }
 
 // Create makes the segment of a job whose ranks run at these places.
@@ -24,7 +25,12 @@ func Create(places []Place) (*Segment, error) {
 	if len(places) < 1 || len(places) > MaxRanks {
 		return nil, fmt.Errorf("a job has 1 to %d ranks, not %d", MaxRanks, len(places))
 	}
-	shared, err := shm.Create("shmpi", int64(len(places)+1)<<heapShift, version)
+	fixed := int64(membersOffset+len(places)*memberSize+shm.Align-1) &^ (shm.Align - 1)
+	size := min(largestFile()-shm.Align, largestSize) // shm has a header of its own
+	if size < fixed {
+		return nil, fmt.Errorf("the shared memory of %d ranks is a file of at least %d KiB, which is more than ulimit -f allows", len(places), (fixed+shm.Align)>>10)
+	}
+	shared, err := shm.Create("shmpi", size, version)
 	if err != nil {
 		return nil, fmt.Errorf("creating the job's shared memory: %w", err)
 	}
@@ -32,7 +38,8 @@ func Create(places []Place) (*Segment, error) {
 	if err != nil {
 		return nil, err
 	}
-	s.header.id = rand.Uint64()
+	s.header.id, s.header.ranks = rand.Uint64(), len(places)
+	s.header.claimed.Store(fixed)
 	for rank, place := range places {
 		s.header.places[rank] = place
 		s.header.severalNodes = s.header.severalNodes || place.Node != places[0].Node
@@ -49,29 +56,30 @@ func Open(file *os.File) (*Segment, error) {
 	if err != nil {
 		return nil, errors.Join(err, file.Close())
 	}
-	return attach(shared, int(shared.Size()>>heapShift)-1)
+	mem, err := shared.Map(0, membersOffset)
+	if err != nil {
+		return nil, errors.Join(fault.New(fault.NoMemory, "cannot map the job's shared memory: %v", err), shared.Close())
+	}
+	ranks := View[header](mem).ranks
+	_ = shm.Unmap(mem) // fails only for bad arguments
+	return attach(shared, ranks)
 }
 
 func attach(shared *shm.Segment, ranks int) (*Segment, error) {
-	mem, err := shared.Map(0, membersOffset+ranks*memberSize)
+	s := &Segment{shared: shared, zones: make([][][]byte, ranks)}
+	mem, err := s.mapRange(0, membersOffset+ranks*memberSize)
 	if err != nil {
-		return nil, errors.Join(fmt.Errorf("mapping the job's shared memory: %w", err), shared.Close())
+		return nil, errors.Join(err, shared.Close())
 	}
-	return &Segment{
-		shared: shared, mem: mem, header: View[header](mem),
-		members: members(mem[membersOffset:], ranks), zones: make([][][]byte, ranks),
-	}, nil
+	s.mappings, s.header, s.members = [][]byte{mem}, View[header](mem), members(mem[membersOffset:], ranks)
+	return s, nil
 }
 
 // Close unmaps everything. Nothing that came from the segment may be used afterwards.
 func (s *Segment) Close() error {
-	err := errors.Join(shm.Unmap(s.mem), s.shared.Close())
-	for _, zones := range s.zones {
-		for _, zone := range zones {
-			if zone != nil {
-				err = errors.Join(err, shm.Unmap(zone))
-			}
-		}
+	err := s.shared.Close()
+	for _, mem := range s.mappings {
+		err = errors.Join(err, shm.Unmap(mem))
 	}
 	return err
 }
