@@ -5,6 +5,7 @@ import (
 
 	"github.com/shmpi/shmpi/comm"
 	"github.com/shmpi/shmpi/internal/coll"
+	"github.com/shmpi/shmpi/internal/elem"
 	"github.com/shmpi/shmpi/internal/engine"
 	"github.com/shmpi/shmpi/internal/fault"
 	"github.com/shmpi/shmpi/internal/observe"
@@ -35,7 +36,8 @@ func BcastValue[T any](c *comm.Comm, v T, root int) (result T, err error) {
 	if !gives {
 		data = make([]byte, max(length[0], 0))
 	}
-	if err := runPart(c, op, movement(new(coll.Call), coll.Bcast, data, data, root)); err != nil {
+	encoded := elem.Slice[elem.Encoded](data)
+	if err := runPart(c, op, movement(new(coll.Call), coll.Bcast, encoded, encoded, root)); err != nil {
 		return result, err
 	}
 	if root == comm.ProcNull {
@@ -68,7 +70,7 @@ func gatherValues[T any](c *comm.Comm, op string, first, second coll.Kind, v T, 
 		mine, unsent = value.Encode(v)
 	}
 	defer span.Moved(op, first.Root(root), comm.Undefined, len(mine))
-	all, counts, err := appending(c, op, first, second, nil, [][]byte{fault.Pack(mine, unsent)}, root)
+	all, counts, err := appending(c, op, first, second, nil, [][]elem.Encoded{elem.Slice[elem.Encoded](fault.Pack(mine, unsent))}, root)
 	if err != nil {
 		return nil, err
 	}
@@ -76,7 +78,7 @@ func gatherValues[T any](c *comm.Comm, op string, first, second coll.Kind, v T, 
 		return nil, (*comm.OpError)((*engine.Comm)(c).Failure(op, unsent))
 	}
 	for rank, n := range counts {
-		data, err := fault.Unpack(all[:n])
+		data, err := fault.Unpack(elem.Bytes(all[:n]))
 		if all = all[n:]; err == nil {
 			v, err = value.Decode[T](data)
 		}

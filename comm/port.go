@@ -56,6 +56,9 @@ func ClosePort(name string) error { return localError("ClosePort", port.Close(na
 // Accept waits for a group to [Comm.Connect] to a port that the root has opened, and returns an intercommunicator with it.
 // It is collective. Only the root's ctx, port and hints count, and all ranks get the same outcome.
 // The hint timeout gives the seconds after which it fails with [ErrPort].
+//
+// Either ends any wait for the other job, though a meeting that has begun gets half a second more. The ranks of c
+// wait for each other as in any collective. A client that is stopped goes to the back of the queue.
 func (c *Comm) Accept(ctx context.Context, port string, hints *info.Info, root int) (*Comm, error) {
 	return c.meetAtPort(ctx, "Accept", accept, port, hints, root)
 }

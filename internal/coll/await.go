@@ -59,6 +59,8 @@ func (t *Team) judge(r int, call uint64, s *standing, gone error) {
 		t.fail(int(s.why.culprit), fault.New(fault.PeerGone, "%s", s.why.String()))
 	case s.state == canceled && gone == nil:
 		t.fail(fault.Undefined, fault.New(fault.Canceled, "%s", s.why.String()))
+	case s.state == starved:
+		t.fail(r, fault.New(fault.NoMemory, "on %s: %s", t.Who(r), s.why.String()))
 	case s.state == failed:
 		t.fail(r, fault.New(fault.Mismatch, "%s", s.why.String()))
 	case gone != nil:

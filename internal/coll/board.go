@@ -81,6 +81,7 @@ const (
 	working state = iota
 	failed
 	bereaved // failed because a member is gone
+	starved  // failed for lack of memory
 	canceled
 	freed
 )

@@ -35,6 +35,8 @@ func (t *Team) fail(culprit int, err error) {
 		t.stop(bereaved)
 	case errors.Is(err, fault.Canceled):
 		t.stop(canceled)
+	case errors.Is(err, fault.NoMemory):
+		t.stop(starved)
 	default:
 		t.stop(failed)
 	}
@@ -52,11 +54,13 @@ func (t *Team) Close() {
 		t.stop(freed)
 	}
 	t.closed = true
+	t.host.dropHolder(t)
 	if !t.seated {
 		t.unstageAll()
 	} else if b := t.boardOf(t.firstSeated()); b != nil {
 		b.closed.Add(1)
 		t.host.closing = append(t.host.closing, t)
+		t.host.Tidy()
 	}
 }
 

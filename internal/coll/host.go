@@ -14,12 +14,13 @@ type Host struct {
 	rank    int
 	me      *segment.Member
 
-	spare   []segment.Block // boards, like new
-	boards  int             // ever made
-	closing []*Team         // freed here, but perhaps not yet by every member
+	spare     []segment.Block // boards, like new
+	boards    int             // ever made
+	closing   []*Team         // freed here, but perhaps not yet by every member; oldest first
+	closingAt int             // how many there must be for a look at all of them
 
-	holders []*Team // teams that may have stages out
-	staged  int     // bytes in those stages
+	holders map[*Team]struct{} // open teams that may have stages out
+	staged  int                // bytes in those stages
 	sweepAt int
 
 	scratch []byte
@@ -29,7 +30,7 @@ type Host struct {
 
 // NewHost returns the host of a rank.
 func NewHost(s *segment.Segment, rank int) *Host {
-	return &Host{segment: s, heap: segment.NewHeap(s, rank), rank: rank, me: s.Member(rank)}
+	return &Host{segment: s, heap: segment.NewHeap(s, rank), rank: rank, me: s.Member(rank), holders: map[*Team]struct{}{}}
 }
 
 // A Seat tells the other members where a member's board is. The zero Seat says that it has none.
@@ -44,7 +45,7 @@ var WorldSeat = Seat{Board: 1}
 // TakeSeat sets a board aside for a new team. When none is left it returns the zero Seat.
 func (h *Host) TakeSeat() Seat {
 	if len(h.spare) == 0 {
-		h.closing = slices.DeleteFunc(h.closing, (*Team).dissolve)
+		h.dissolveAll()
 	}
 	if len(h.spare) == 0 && h.boards < Limits.Boards {
 		if slab, err := h.heap.Fresh(segment.BoardSize); err == nil {
@@ -60,6 +61,21 @@ func (h *Host) TakeSeat() Seat {
 	block := h.spare[len(h.spare)-1]
 	h.spare = h.spare[:len(h.spare)-1]
 	return Seat{block.Ref, segment.View[board](block.Mem).generation.Load()}
+}
+
+// Tidy takes back the boards and stages of the teams that every member has freed. Most go in order; the others wait for a doubling.
+func (h *Host) Tidy() {
+	for len(h.closing) > 0 && h.closing[0].dissolve() {
+		h.closing[0], h.closing = nil, h.closing[1:]
+	}
+	if len(h.closing) > h.closingAt {
+		h.dissolveAll()
+	}
+}
+
+func (h *Host) dissolveAll() {
+	h.closing = slices.DeleteFunc(h.closing, (*Team).dissolve)
+	h.closingAt = 2 * len(h.closing)
 }
 
 // ReturnSeat takes back a board that is like new, and that no team uses.
@@ -97,13 +113,11 @@ func (h *Host) board(rank int, seat Seat) (*board, error) {
 // those of idle teams are swept up whenever the total has doubled.
 func (h *Host) stage(t *Team, n int) (segment.Block, error) {
 	if h.staged > h.sweepAt {
-		h.holders = slices.DeleteFunc(h.holders, func(t *Team) bool {
-			if !t.closed {
-				t.reclaim(true)
+		for t := range h.holders {
+			if t.reclaim(true); t.staged == 0 {
+				h.dropHolder(t)
 			}
-			t.holder = t.staged > 0 && !t.closed
-			return !t.holder
-		})
+		}
 		h.sweepAt = max(2*h.staged, 4<<20)
 	}
 	block, err := h.heap.Take(n)
@@ -111,11 +125,16 @@ func (h *Host) stage(t *Team, n int) (segment.Block, error) {
 		return block, err
 	}
 	if !t.holder {
-		t.holder, h.holders = true, append(h.holders, t)
+		t.holder, h.holders[t] = true, struct{}{}
 	}
 	t.staged += len(block.Mem)
 	h.staged += len(block.Mem)
 	return block, nil
+}
+
+func (h *Host) dropHolder(t *Team) {
+	t.holder = false
+	delete(h.holders, t)
 }
 
 func (h *Host) unstage(t *Team, block *segment.Block) {

@@ -19,6 +19,7 @@ type Code uint32
 
 const (
 	byteCode  = Code(reflect.Uint8)
+	valueCode = Code(reflect.Interface)
 	composite = 1 << 31
 	hashBits  = 20
 	sizeLimit = 1 << 11
@@ -31,6 +32,8 @@ func (c Code) String() string {
 	switch size := c.size(); {
 	case c == byteCode:
 		return "bytes"
+	case c == valueCode:
+		return "an encoded value"
 	case c&composite == 0:
 		return reflect.Kind(c).String()
 	case size == 0:
@@ -82,6 +85,12 @@ func (t *Type) Count(bytes int) int {
 // Byte is the type of data that has no other.
 var Byte = Of[byte]()
 
+// An Encoded is a byte of a value from package value. It has a code of its own, so that it cannot pass for numbers.
+type Encoded byte
+
+// Value is the type of Encoded.
+var Value = Of[Encoded]()
+
 var (
 	known  sync.Map                  // reflect.Type to *Type
 	recent [256]atomic.Pointer[Type] // in front of known, which costs as much as a whole Send
@@ -110,6 +119,9 @@ func lookup(rt reflect.Type, key uintptr) *Type {
 }
 
 func describe(rt reflect.Type) *Type {
+	if rt == reflect.TypeFor[Encoded]() {
+		return &Type{Code: valueCode, Size: 1}
+	}
 	var l layout
 	size := int(rt.Size())
 	if !l.add(rt, 0) {

@@ -39,6 +39,7 @@ type Comm struct {
 	scratch []byte
 
 	topology    topo.Topology
+	place       int // in contexts.alive
 	permanent   bool
 	revoked     error
 	freed       bool
@@ -64,6 +65,7 @@ func (c *Comm) open(all []member, index, split int) {
 		place := &m.peer.card.place
 		team[i] = coll.Member{Local: m.peer.local, Location: numbers.location(m.peer), Core: place.Core, Crowded: place.Crowded, Seat: m.seat}
 		if m.peer.guest != nil {
+			m.peer.use()
 			team[i].Local, team[i].Segment = -1, number(&numbers.segments, m.peer.card.segment)
 			c.severalJobs = c.severalJobs || m.peer.card.job != e.card().job
 		}

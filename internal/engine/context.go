@@ -12,6 +12,7 @@ import (
 // from one for the next user of its index.
 type contexts struct {
 	table []*Comm
+	alive []*Comm // those of the table, without its gaps
 	free  []uint32
 	made  uint64
 }
@@ -26,12 +27,16 @@ func (cs *contexts) add(c *Comm) {
 		cs.table = append(cs.table, nil)
 	}
 	cs.made++
+	c.place, cs.alive = len(cs.alive), append(cs.alive, c)
 	cs.table[index], c.context = c, cs.made<<contextIndexBits|uint64(index)
 }
 
 func (cs *contexts) remove(c *Comm) {
 	index := uint32(c.context % (1 << contextIndexBits))
 	cs.table[index], cs.free = nil, append(cs.free, index)
+	last := len(cs.alive) - 1
+	cs.alive[c.place], cs.alive[last].place = cs.alive[last], c.place
+	cs.alive = slices.Delete(cs.alive, last, last+1)
 }
 
 // find returns nil if the communicator has been freed.
@@ -53,8 +58,8 @@ func (cs *contexts) find(context uint64) *Comm {
 // all yields the shadows too.
 func (cs *contexts) all() iter.Seq[*Comm] {
 	return func(yield func(*Comm) bool) {
-		for _, c := range cs.table {
-			if c != nil && (!yield(c) || c.shadow != nil && !yield(c.shadow)) {
+		for _, c := range cs.alive {
+			if !yield(c) || c.shadow != nil && !yield(c.shadow) {
 				return
 			}
 		}

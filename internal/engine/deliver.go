@@ -41,6 +41,16 @@ func (p *Peer) receive(awaited *request) bool {
 	return true
 }
 
+// receiveAll delivers as many frames as p's link can hold, if it has them.
+func (p *Peer) receiveAll() {
+	most := link.MostFrames
+	if p.segment == nil {
+		most = link.MostPackets
+	}
+	for turn := 0; turn <= most/framesPerTurn && p.receive(nil); turn++ {
+	}
+}
+
 // deliverAtOnce is the short path: a whole message, for the oldest receive, which names this peer and needs nothing but a copy.
 func (p *Peer) deliverAtOnce(f *link.Frame, payload []byte) bool {
 	c := e.contexts.find(f.Context)
@@ -94,6 +104,8 @@ func (p *Peer) deliver(f *link.Frame, payload []byte) error {
 	case teamIsClosed:
 		p.onTeamIsClosed(f.Context)
 		return nil
+	case idleLink, resume, resumed:
+		return p.onIdleness(kind)
 	default:
 		return errGarbled
 	}
@@ -126,7 +138,7 @@ func (p *Peer) onTerms(f *link.Frame, payload []byte) error {
 		p.onPulled(t.ticket)
 		return nil
 	default:
-		return p.onWord(f.Kind, t.terms)
+		return p.onWord(f, t.terms)
 	}
 }
 

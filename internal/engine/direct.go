@@ -1,8 +1,6 @@
 package engine
 
 import (
-	"cmp"
-
 	"github.com/shmpi/shmpi/internal/fault"
 	"github.com/shmpi/shmpi/internal/kernel"
 	"github.com/shmpi/shmpi/internal/link"
@@ -39,11 +37,15 @@ func (t *terms) direct() bool { return t.ref != 0 || t.split > 0 }
 
 // divide sets the terms of a grant for an offer whose buffer is at ref, if anywhere.
 func (r *request) divide(p *Peer, ref segment.Ref) {
-	r.lent, r.terms.ref = ref, p.locate(r.target)
-	if r.terms.split = 0; ref != 0 {
-		if r.terms.split = r.length; r.terms.ref != 0 {
-			r.terms.split = r.length / 2 &^ (segment.FalseSharingRange - 1)
-		}
+	r.lent, r.terms.ref, r.terms.split = ref, p.locate(r.target), 0
+	if ref == 0 {
+		return
+	}
+	if _, err := p.resolve(ref, r.length); err != nil {
+		return // the sender does all the copying
+	}
+	if r.terms.split = r.length; r.terms.ref != 0 {
+		r.terms.split = r.length / 2 &^ (segment.FalseSharingRange - 1)
 	}
 }
 
@@ -54,10 +56,8 @@ func (p *Peer) copyIn(r *request) {
 	}
 	p.direct[r.terms.ticket] = r
 	if n := r.terms.split; n > 0 {
-		var src []byte
-		if src, r.err = p.resolveOr(r.lent, n, r.err); src != nil {
-			kernel.Copy(r.target, src)
-		}
+		src, _ := p.resolve(r.lent, n) // divide has mapped it
+		kernel.Copy(r.target, src)
 		// A sender that has left has its buffer back. The fence keeps our reads before the load.
 		if kernel.Fence(); p.member.Gone() {
 			r.err = errLeft
@@ -71,24 +71,22 @@ func (p *Peer) copyIn(r *request) {
 func (p *Peer) copyOut(r *request, t terms) {
 	if t.ref != 0 && !p.member.Gone() {
 		var dst []byte
-		if dst, r.err = p.resolveOr(t.ref, t.length, nil); dst != nil {
+		if dst, r.err = p.resolve(t.ref, t.length); dst != nil {
 			kernel.Copy(dst[t.split:], r.buf[t.split:])
 		}
 	}
-	if r.frame.Kind, r.words, r.terms.length = placed, 2, t.length; r.err != nil {
-		r.terms.length = 0
+	if r.frame.Kind, r.frame.Tag, r.words, r.terms.length = placed, 0, 2, t.length; r.err != nil {
+		r.frame.Tag = unmapped
 	}
 	p.enqueue(r)
 }
 
-func (p *Peer) resolveOr(ref segment.Ref, n int, earlier error) ([]byte, error) {
-	mem, err := p.resolve(ref, n)
-	return mem, cmp.Or(err, earlier)
-}
+// unmapped, as the Tag of a placed frame, says that the sender could not map the receiver's buffer.
+const unmapped = 1
 
 // onWord takes the other end's placed or taken.
-func (p *Peer) onWord(kind link.Kind, t terms) error {
-	waiting := p.direct
+func (p *Peer) onWord(f *link.Frame, t terms) error {
+	kind, waiting := f.Kind, p.direct
 	if kind == taken {
 		waiting = p.offers
 	}
@@ -98,6 +96,8 @@ func (p *Peer) onWord(kind link.Kind, t terms) error {
 		return nil
 	case r == nil || r.words == 0:
 		return errGarbled
+	case kind == placed && f.Tag == unmapped:
+		r.err = fault.New(fault.NoMemory, "the sender cannot map the buffer")
 	case kind == placed && t.length != r.length:
 		r.err = fault.New(fault.Canceled, "the sender gave the message up")
 	}

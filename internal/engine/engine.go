@@ -37,6 +37,7 @@ type engine struct {
 	busy       []*Comm // those with collectives under way
 	freeing    []*Comm // those that were freed with work pending
 	lost       int     // peers
+	broken     int     // of those, the ones whose link has failed
 	passes     uint    // of progress
 	shortcuts  int     // calls that may still finish without progress
 	refusals   uint    // of Test and Iprobe
@@ -44,7 +45,7 @@ type engine struct {
 
 	contexts contexts
 	requests *request   // free
-	made     []*request // all
+	made     []*request // those in use, and those that are free
 	open     int        // those in use
 	buffers  buffers
 	held     int  // bytes of unmatched messages
@@ -111,6 +112,9 @@ func Stop() error {
 	e.flushBacklog()
 	e.phase = finalized
 	e.migration.visit.end(e.card().place.CPU)
+	if CollectiveFinalize {
+		e.me.MarkFinalized()
+	}
 	e.segment.MarkGone(e.local)
 	why := fault.New(fault.Canceled, "canceled by Finalize")
 	for c := range e.contexts.all() {

@@ -23,6 +23,7 @@ func (c *Comm) Free() *fault.Failure {
 	if !c.retire() {
 		e.freeing = append(e.freeing, c)
 	}
+	e.closeIdleLinks()
 	return nil
 }
 
@@ -47,6 +48,11 @@ func (c *Comm) retire() bool {
 	c.discardMessages()
 	e.contexts.remove(c)
 	c.team.Close()
+	for _, m := range c.all {
+		if m.peer.guest != nil {
+			m.peer.unuse()
+		}
+	}
 	return true
 }
 

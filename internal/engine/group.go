@@ -17,8 +17,8 @@ type Group struct {
 
 func (c *Comm) groupOf(members []member) *Group {
 	g := &Group{peers: make([]*Peer, len(members))}
-	for i, m := range members {
-		g.peers[i] = m.peer
+	for i := range members {
+		g.peers[i] = members[i].peer // the one field that needs no lock
 	}
 	if c.local != nil {
 		g.me = c.local[c.rank].peer

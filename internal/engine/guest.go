@@ -2,6 +2,7 @@ package engine
 
 import (
 	"errors"
+	"fmt"
 	"net/netip"
 	"slices"
 	"sync"
@@ -19,6 +20,7 @@ type network struct {
 	listener *socket.Listener
 	known    map[identity]weak.Pointer[Peer]
 	guests   map[int][]*Peer // those with a link, made or being made, by the number that they knock with
+	unused   []*Peer         // guests whose link may be idle
 	numbered int
 	dialing  int
 	outside  int       // calls of Meanwhile
@@ -28,10 +30,13 @@ type network struct {
 
 // A guest is the part of a Peer that a rank of this segment does not need.
 type guest struct {
-	number  int // that it knocks with; 0 until it has a link
-	dialing bool
-	conn    *socket.Conn  // nil until connected; if it shares, it only tells when the peer is gone
-	lane    segment.Block // to it, on this host
+	number     int // that it knocks with; 0 until it has a link
+	dialing    bool
+	dialerRuns bool          // perhaps still, after the peer's own call has come
+	conn       *socket.Conn  // nil until connected; if it shares, it only tells when the peer is gone
+	lane       segment.Block // to it, on this host
+	tie        *tie          // nil unless it shares
+	idleness
 
 	hungUp       error
 	saidFarewell bool
@@ -73,7 +78,7 @@ func IP() netip.Addr {
 func (p *Peer) host() (err error) {
 	g := p.guest
 	if g.number == 0 {
-		p.link, g.number = link.Unconnected{}, segment.MaxRanks+e.numbered%segment.GuestKnocks
+		p.link, p.connected, g.number = link.Unconnected{}, true, segment.MaxRanks+e.numbered%segment.GuestKnocks
 		e.guests[g.number] = append(e.guests[g.number], p)
 		e.numbered++
 	}
@@ -92,36 +97,38 @@ func (p *Peer) hangUp(why error) {
 // part takes back all that a guest held, and returns the error for calls that need it.
 func (p *Peer) part(why error) error {
 	g := p.guest
-	// A peer that was dropped for an error, or whose handshake failed at this end, may live on and use our memory.
-	ended := g.hungUp != nil && g.conn != nil
-	if ended || p.segment == nil {
+	if g.tie == nil {
 		p.link.Close()
-	} else {
-		p.link.(*link.Shared).Forsake()
+		g.hungUp = why
 	}
-	if g.conn != nil {
-		g.conn.Close()
+	p.detach(why)
+	g.saidFarewell, p.finalized = errors.Is(why, link.ErrLeft), errors.Is(why, link.ErrFinalized)
+	if g.saidFarewell {
+		return fault.New(fault.PeerGone, "the peer has left its job")
 	}
-	if p.segment != nil {
+	p.broken = !socket.IsHangUp(why)
+	return fmt.Errorf("%w: %w", fault.New(fault.PeerGone, "the peer has died or is out of reach"), why)
+}
+
+// detach ends this rank's use of p's link and memory. The caller closes a stream.
+func (p *Peer) detach(why error) {
+	g := p.guest
+	if g.tie != nil {
+		g.tie.untie(why)
 		_ = p.segment.Close() // nothing can be done about a mapping that stays
+	} else if g.lane.Mem != nil {
+		e.pool.FreeLane(g.lane)
 	}
-	p.link, p.member, p.segment = link.Unconnected{}, absent, nil
+	p.link, p.shared, p.member, p.segment = link.Unconnected{}, nil, absent, nil
 	// A new list, because answerKnock may be going through the old one.
 	if e.guests[g.number] = slices.DeleteFunc(slices.Clone(e.guests[g.number]), func(other *Peer) bool { return other == p }); len(e.guests[g.number]) == 0 {
 		delete(e.guests, g.number)
 	}
-	if g.lane.Mem != nil && ended {
-		e.pool.FreeLane(g.lane)
-	}
-	if g.saidFarewell = errors.Is(why, link.ErrLeft); g.saidFarewell {
-		return fault.New(fault.PeerGone, "the peer has left its job")
-	}
-	return fault.New(fault.PeerGone, "the peer has died or is out of reach: %v", why)
 }
 
-// hasDied reports whether p is a guest whose connection has ended with no farewell.
+// hasDied reports whether p is a guest that has hung up with no last word.
 func (p *Peer) hasDied() bool {
-	return p.gone != nil && p.guest != nil && p.guest.conn != nil && p.guest.hungUp != nil && !p.guest.saidFarewell
+	return p.gone != nil && p.guest != nil && p.guest.tie != nil && !p.broken && !p.guest.saidFarewell
 }
 
 // tellFullness tells the guests that cannot see this rank's flag.
@@ -182,10 +189,9 @@ func (e *engine) leaveGuests(why error) {
 		for _, p := range guests {
 			p.abandon(why)
 			if stream, ok := p.link.(*link.Stream); ok {
-				leaving.Go(stream.Leave)
-			} else if conn := p.guest.conn; conn != nil {
-				_ = conn.Send(nil, nil) // fails if the peer has gone first
-				conn.Close()
+				leaving.Go(func() { stream.Leave(CollectiveFinalize) })
+			} else if p.guest.tie != nil {
+				p.guest.tie.sayFarewell()
 			}
 		}
 	}

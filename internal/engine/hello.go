@@ -38,27 +38,40 @@ func (p *Peer) dial() {
 		p.hangUp(err)
 		return
 	}
-	p.guest.dialing = true
 	e.dialing++
-	go func(address socket.Address, greeting []byte) {
-		for !p.tryDial(&address, greeting) {
+	p.guest.dialing, p.guest.dialerRuns = true, true
+	go func(d dialer) {
+		for !d.try() {
 			time.Sleep(time.Millisecond)
 		}
-	}(p.card.address, p.hello())
+	}(dialer{p, p.card, p.hello(), p.card.job == e.card().job})
 }
 
-// tryDial reports false if the peer's own call is about to come.
-func (p *Peer) tryDial(address *socket.Address, greeting []byte) (settled bool) {
+// A dialer is what a goroutine needs to dial a guest without the lock.
+type dialer struct {
+	peer     *Peer
+	card     card
+	greeting []byte
+	sameJob  bool
+}
+
+// try reports false if the peer's own call is about to come.
+func (d *dialer) try() (settled bool) {
 	var answer []byte
 	var file *os.File
-	conn, err := socket.Dial(context.Background(), address)
+	conn, err := socket.Dial(context.Background(), &d.card.address)
 	if err == nil {
-		if err = conn.Send(greeting, e.segment.File()); err == nil {
+		if err = conn.Send(d.greeting, e.segment.File()); err == nil {
 			answer, file, err = conn.Receive()
 		}
 	}
+	refused := socket.IsHangUp(err)
+	if refused && d.sameJob && CollectiveFinalize && WasFinalized(int(d.card.rank)) {
+		err = link.ErrFinalized
+	}
 	e.mu.Lock()
 	defer e.mu.Unlock()
+	p := d.peer
 	wanted := p.guest.conn == nil && p.gone == nil && e.phase == running
 	if wanted && err == nil && len(answer) > 0 {
 		var h hello
@@ -70,13 +83,21 @@ func (p *Peer) tryDial(address *socket.Address, greeting []byte) (settled bool) 
 		hangUp(conn, file)
 	}
 	if wanted && err != nil {
+		if conn != nil && !refused {
+			p.forsakeLane()
+		}
 		p.hangUp(err)
 	} else if wanted && p.guest.conn == nil {
 		return false
 	}
 	p.stopDialing()
+	p.guest.dialerRuns = false
+	e.closeIdleLinks()
 	return true
 }
+
+// forsakeLane is for a handshake that has failed at this end. The other may have made its link, so the lane is never used again.
+func (p *Peer) forsakeLane() { p.guest.lane = segment.Block{} }
 
 func (p *Peer) stopDialing() {
 	if p.guest.dialing {
@@ -108,6 +129,9 @@ func admit(conn *socket.Conn) {
 	if err == nil && garbled == nil && e.phase == running {
 		p = e.peerOf(&h.from)
 	}
+	if p != nil && p.guest != nil && p.guest.saidIdle {
+		p.attend() // it dials because it has closed the last link
+	}
 	// The answers fit in the socket's buffer, so they do not hold the lock for long.
 	switch {
 	case p == nil || p.guest == nil || p.gone != nil || p.guest.hungUp != nil:
@@ -123,6 +147,7 @@ func admit(conn *socket.Conn) {
 		if p.stopDialing(); err == nil {
 			return
 		}
+		p.forsakeLane()
 		p.hangUp(err)
 	}
 	hangUp(conn, file)
@@ -134,23 +159,24 @@ func (p *Peer) install(conn *socket.Conn, h *hello, file *os.File) error {
 		hangUp(nil, file)
 		return errGarbled
 	}
-	g, me := p.guest, e.me
+	g, me, number := p.guest, e.me, p.guest.number
 	if conn.Shares() {
 		if err := p.mapGuest(h, file); err != nil {
 			return err
 		}
-		go p.awaitHangUp(conn)
+		g.tie = &tie{conn: conn, link: p.shared, lane: g.lane}
+		go g.tie.awaitLastWord(p)
 	} else {
 		pipe, err := conn.Pipe()
 		if err != nil {
 			return err
 		}
-		if p.link = link.NewStream(pipe, func() { me.Knock(g.number) }); e.full {
+		if p.link = link.NewStream(pipe, func() { me.Knock(number) }); e.full {
 			p.tellFullness()
 		}
 	}
 	g.conn = conn
-	me.Knock(g.number)
+	me.Knock(number)
 	return nil
 }
 
@@ -168,14 +194,4 @@ func (p *Peer) mapGuest(h *hello, file *os.File) error {
 	}
 	p.link, p.shared, p.segment, p.member = shared, shared, s, s.Member(p.local)
 	return nil
-}
-
-func (p *Peer) awaitHangUp(conn *socket.Conn) {
-	_, file, err := conn.Receive()
-	if hangUp(nil, file); err == nil {
-		err = link.ErrLeft
-	}
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	p.hangUp(err)
 }

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"cmp"
+	"errors"
 	"net/netip"
 	"slices"
 
@@ -12,6 +13,7 @@ import (
 )
 
 // A Meeting is a leader's line to the leader of another group. Both call Swap as often, until one call fails.
+// After fault.Again the group starts anew.
 type Meeting interface {
 	Swap(ours []byte) (theirs []byte, err error)
 	// Begun reports whether the other leader may be waiting for this one.
@@ -40,6 +42,14 @@ const mostMembers = 1 << 15
 // Join makes an intercommunicator of c's group and the one that its leader meets. A refusal fails every member of both.
 // Only the leader passes a meeting.
 func (c *Comm) Join(op string, leader int, refusal error, meeting Meeting) (*Comm, *fault.Failure) {
+	for {
+		if made, failure := c.joinOnce(op, leader, refusal, meeting); failure == nil || !errors.Is(failure.Err, fault.Again) {
+			return made, failure
+		}
+	}
+}
+
+func (c *Comm) joinOnce(op string, leader int, refusal error, meeting Meeting) (*Comm, *fault.Failure) {
 	if failure := c.Agree(op, uint64(leader), refusal); failure != nil {
 		if leader == c.rank && meeting != nil && meeting.Begun() {
 			_, _ = c.swap(op, meeting, nil, failure.Err) // only so that the other group does not wait for us
@@ -72,11 +82,15 @@ func (c *Comm) Join(op string, leader int, refusal error, meeting Meeting) (*Com
 		all, split, err = readRosters(ours, elem.Slice[entry](theirs))
 		failure = c.Failure(op, err)
 	}
-	if failure != nil {
+	switch {
+	case failure == nil:
+		return d.finish(op, all, split)
+	case errors.Is(failure.Err, fault.Again): // neither group makes the communicator
+		d.drop(nil)
+	default:
 		d.drop(failure)
-		return nil, failure
 	}
-	return d.finish(op, all, split)
+	return nil, failure
 }
 
 func (c *Comm) swap(op string, meeting Meeting, ours []byte, failure error) (theirs []byte, err error) {
@@ -95,7 +109,7 @@ func (c *Comm) swap(op string, meeting Meeting, ours []byte, failure error) (the
 // to listen, and otherwise the address to listen at, which is zero on one machine.
 func (c *Comm) greet(op string, meeting Meeting) (plan []byte, err error) {
 	ours := greeting{segment: e.segment.ID(), machine: socket.ThisHost().Machine, ip: IP().As16()}
-	if slices.ContainsFunc(c.all, func(m member) bool { return m.peer.guest != nil }) {
+	if slices.ContainsFunc(c.Group().peers, func(p *Peer) bool { return p.guest != nil }) {
 		ours.segment = 0
 	}
 	data, err := c.swap(op, meeting, elem.Bytes([]greeting{ours}), nil)

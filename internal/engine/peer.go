@@ -1,11 +1,9 @@
 package engine
 
 import (
-	"errors"
 	"slices"
 	"time"
 
-	"github.com/shmpi/shmpi/internal/fault"
 	"github.com/shmpi/shmpi/internal/link"
 	"github.com/shmpi/shmpi/internal/segment"
 )
@@ -13,7 +11,7 @@ import (
 // A Peer is another process, or this one, whichever communicators it is in.
 type Peer struct {
 	link    link.Link        // nil until first needed
-	shared  *link.Shared     // the link, while it is of this kind and the peer is not gone
+	shared  *link.Shared     // the link, while it is of this kind and open for sending
 	member  *segment.Member  // absent, unless its memory is mapped
 	segment *segment.Segment // nil, unless its memory is mapped
 	local   int
@@ -22,15 +20,20 @@ type Peer struct {
 	guest   *guest // nil for a rank of this segment
 	card    card
 
+	connected bool // the link is there, or being made
+	broken    bool // the link has failed, although the peer may live
+	finalized bool // it is a guest that has left by MPI_Finalize
+
 	polled     bool // in engine.polled
 	spoke      bool // since the last sweep for quiet peers
 	backlogged bool // in engine.backlogged
 	streaming  bool // in engine.streaming
 
-	outbox  fifo                // envelopes and answers, in the order they were started
-	offers  map[uint64]*request // sends that await a grant, by ticket
-	tickets uint64
-	streams fifo // granted sends, in the order of the grants
+	outbox    fifo                // envelopes and answers, in the order they were started
+	offers    map[uint64]*request // sends that await a grant, by ticket
+	tickets   uint64
+	streams   fifo // granted sends, in the order of the grants
+	unflushed fifo // requests that are done once the link has flushed
 
 	filling *request            // takes the rest of the eager message that is arriving
 	granted fifo                // receives that await its streams, in the same order
@@ -39,11 +42,9 @@ type Peer struct {
 	stalledSince time.Duration // when a waiter first saw its stream stand still; 0 while that moves
 }
 
-var errLeft = fault.New(fault.PeerGone, "the peer has left the job or died")
-
 // need readies the link to p, and makes sure that this rank hears when p is gone.
 func (p *Peer) need() {
-	if p.link == nil {
+	if !p.connected {
 		p.connect()
 	}
 }
@@ -54,7 +55,7 @@ func (p *Peer) connect() {
 		return
 	}
 	p.shared = link.NewShared(e.pool, p.local)
-	p.link = p.shared
+	p.link, p.connected = p.shared, true
 	if p.member.Follow(e.local); p.member.Gone() {
 		e.me.Knock(p.local)
 	}
@@ -75,6 +76,9 @@ func answerKnock(number int) {
 func (p *Peer) attend() {
 	p.need()
 	if p.gone != nil {
+		if p.departure() != nil {
+			p.abandon(p.gone)
+		}
 		return
 	}
 	// Checked before the frames are read, so that none of its last ones is missed.
@@ -85,67 +89,14 @@ func (p *Peer) attend() {
 	if gone != nil {
 		for p.receive(nil) {
 		}
-		p.lose(gone)
+		if p.departure() != nil { // or its last frame has closed the link in good order
+			p.lose(gone)
+		}
 		return
 	}
 	// A knock also marks news that must not wait, so all that the link can hold is read now.
-	for turn := 0; turn <= link.MostFrames/framesPerTurn && p.receive(nil); turn++ {
-	}
+	p.receiveAll()
 	p.link.Poll(true)
-}
-
-// departure is not nil if nothing will come from p but what its link holds.
-func (p *Peer) departure() error {
-	if p.guest != nil {
-		return p.guest.hungUp
-	}
-	if p.member.Gone() {
-		return errLeft
-	}
-	return nil
-}
-
-// lose ends everything that needs p, from which nothing more will come.
-func (p *Peer) lose(why error) {
-	if p.gone != nil {
-		return
-	}
-	if p.guest != nil {
-		why = p.part(why)
-	}
-	p.gone, p.shared = why, nil
-	e.moves++
-	e.lost++
-	p.abandon(why)
-	for c := range e.contexts.all() {
-		c.failReceives(c.hopeless)
-	}
-}
-
-// abandon ends every transfer with p.
-func (p *Peer) abandon(why error) {
-	for _, queue := range []*fifo{&p.outbox, &p.streams, &p.granted} {
-		for r := queue.pop(); r != nil; r = queue.pop() {
-			r.endUnsent(why)
-		}
-	}
-	for _, waiting := range []map[uint64]*request{p.offers, p.direct} {
-		for _, r := range waiting {
-			r.end(why) // perhaps for the second time, which does a caller's request no harm
-		}
-		clear(waiting)
-	}
-	if r := p.filling; r != nil {
-		p.filling = nil
-		r.end(why)
-	}
-}
-
-// blame tells the launcher that a failure of this rank may be only the echo of p's.
-func (p *Peer) blame(err error) {
-	if errors.Is(err, fault.PeerGone) && p.card.job == e.card().job {
-		e.me.Miss(p.jobRank())
-	}
 }
 
 // fewPeers can be polled for less than a knock costs.

@@ -24,18 +24,27 @@ func (c *Comm) Probe(t *Transfer, wait bool) (Message, bool, *fault.Failure) {
 	if r.reserves = t.Reserves; !r.done {
 		c.startProbe(r)
 	}
-	if !r.done && !wait {
-		if e.glance(r); !r.done {
-			c.endProbes(func(other *request) bool { return other == r })
-			r.recycle()
-			e.foundNothing()
-			return Message{Status: emptyStatus}, false, nil
-		}
+	if !wait && !r.answered() && !r.pollProbe() {
+		e.foundNothing()
+		return Message{Status: emptyStatus}, false, nil
 	}
 	e.await(r)
 	found, reserved := r.err == nil || r.length > 0, r.message
 	status, failure := r.take()
 	return Message{status, reserved}, found, failure
+}
+
+func (r *request) answered() bool { return r.done && !r.awaitsFinalized() }
+
+// pollProbe advances pending work once. Unless that answers the probe r, it disposes of it.
+func (r *request) pollProbe() (answered bool) {
+	defer func() { // an operator may panic
+		if !answered {
+			r.disown()
+		}
+	}()
+	e.glance(r)
+	return r.answered()
 }
 
 // Irecv starts the one receive of a message that was reserved. Its communicator may have been freed since.

@@ -16,8 +16,16 @@ func (e *engine) progress(awaited *request) {
 	}
 	if sweep {
 		e.parkQuietPeers()
-		e.retireFreed()
+		e.tidy()
 	}
+}
+
+// tidy gives back what was needed once, and is no longer.
+func (e *engine) tidy() {
+	e.retireFreed()
+	e.closeIdleLinks()
+	e.host.Tidy()
+	e.shelveRequests(requestsKept)
 }
 
 func (e *engine) advanceTransfers(awaited *request) {
@@ -40,6 +48,24 @@ func (e *engine) shortcut() {
 	if e.shortcuts--; e.shortcuts < 0 {
 		e.catchUp()
 	}
+}
+
+// shortcutOrUnlock is shortcut for a caller that has not deferred its Unlock. An operator's panic leaves the lock free.
+func (e *engine) shortcutOrUnlock() {
+	if e.shortcuts--; e.shortcuts < 0 {
+		e.catchUpOrUnlock()
+	}
+}
+
+func (e *engine) catchUpOrUnlock() {
+	returned := false
+	defer func() {
+		if !returned {
+			e.mu.Unlock()
+		}
+	}()
+	e.catchUp()
+	returned = true
 }
 
 //go:noinline

@@ -31,7 +31,10 @@ const (
 	teamIsClosed // answers a question about a freed communicator, whose Context it repeats
 	recall       // see recall.go
 	recalled
-	pulled // see pull.go
+	pulled   // see pull.go
+	idleLink // see idle.go
+	resume
+	resumed
 )
 
 const (

@@ -8,7 +8,13 @@ import (
 // A send whose offer is out can be canceled only by its receiver, who may be matching it at that moment:
 //
 //	offer, recall -> <- recalled   or else the grant that was already on its way
-var errRecalled = fault.New(fault.Canceled, "the send was canceled")
+var (
+	// ErrWithdrawn is the kind of fault.Canceled that a request's own caller has asked for. Nothing of its message has moved.
+	ErrWithdrawn = fault.New(fault.Canceled, "canceled by its caller")
+
+	errRecalled        = fault.New(ErrWithdrawn, "the send was canceled")
+	errReceiveCanceled = fault.New(ErrWithdrawn, "the receive was canceled")
+)
 
 // Recall is Cancel for sends too. The request ends with fault.Canceled unless it is too late, which only its outcome tells.
 func (h Request) Recall() {

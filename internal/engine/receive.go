@@ -20,7 +20,7 @@ func (c *Comm) Recv(t *Transfer) ([]byte, Status, *fault.Failure) {
 		return c.observedRecv(t)
 	}
 	e.mu.Lock()
-	e.shortcut()
+	e.shortcutOrUnlock()
 	if p := c.sourceAtOnce(t); p != nil {
 		if n, tag := p.shared.TakeMessage(t.Buf, int32(t.Tag), t.Elem.Code, c.context, e.cpu.spins()/2); n >= 0 {
 			p.spoke = true
@@ -28,11 +28,16 @@ func (c *Comm) Recv(t *Transfer) ([]byte, Status, *fault.Failure) {
 			return t.Buf, Status{t.Rank, int(tag), t.Elem.Count(n)}, nil
 		}
 	}
+	return c.recvAndUnlock(t)
+}
+
+// recvAndUnlock is apart so that the short path bears no defer.
+func (c *Comm) recvAndUnlock(t *Transfer) ([]byte, Status, *fault.Failure) {
+	defer e.mu.Unlock()
 	r := c.startReceive(t)
 	e.await(r)
 	buf := r.buf
 	status, failure := r.take()
-	e.mu.Unlock()
 	return buf, status, failure
 }
 
@@ -79,9 +84,14 @@ func (c *Comm) Sendrecv(out, in *Transfer) (Status, *fault.Failure) {
 		}
 		return e.finish(c.startReceive(in))
 	}
-	receive := c.startReceive(in)
+	receive, sent := c.startReceive(in), false
+	defer func() {
+		if !sent { // an operator has panicked
+			receive.disown()
+		}
+	}()
 	_, failure := e.finish(c.startSend(out))
-	if failure != nil {
+	if sent = true; failure != nil {
 		receive.cancel()
 	}
 	status, receiveFailure := e.finish(receive)
@@ -132,7 +142,7 @@ func (r *request) cancel() bool {
 		return false
 	}
 	r.comm.withdraw(r)
-	r.end(fault.New(fault.Canceled, "the receive was canceled"))
+	r.end(errReceiveCanceled)
 	return true
 }
 

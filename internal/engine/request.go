@@ -2,7 +2,6 @@ package engine
 
 import (
 	"fmt"
-	"iter"
 
 	"github.com/shmpi/shmpi/internal/cma"
 	"github.com/shmpi/shmpi/internal/coll"
@@ -32,6 +31,7 @@ const (
 type request struct {
 	task
 	generation uint64
+	shelved    bool // not in engine.made
 	entry      match.Entry[*request]
 	next       *request // in a fifo, or the free list
 	waiters    []*waiter
@@ -48,6 +48,7 @@ type task struct {
 	words    int8 // that a direct transfer still has to send or hear
 	appends  bool // the message goes after the contents of buf, which grows
 	reserves bool // a probe keeps its message from all receives but its own
+	buffered bool // a send is short enough to be done before its receive is posted
 	leased   bool // request.lease is in use
 
 	op        string
@@ -88,24 +89,12 @@ func (r *request) handle() Request { return Request{r, r.generation} }
 func newRequest(role role, op string, c *Comm) *request {
 	r := e.requests
 	if r == nil {
-		r = new(request)
-		r.entry.Owner, e.made = r, append(e.made, r)
+		r = e.unshelveRequest()
 	}
 	e.requests, r.next = r.next, nil
 	r.role, r.op, r.comm = role, op, c
 	e.open++
 	return r
-}
-
-// pendingRequests yields those of callers' that are not done.
-func (e *engine) pendingRequests() iter.Seq[*request] {
-	return func(yield func(*request) bool) {
-		for _, r := range e.made {
-			if r.op != "" && !r.done && !yield(r) {
-				return
-			}
-		}
-	}
 }
 
 // arguments are those of a pending collective.

@@ -25,7 +25,6 @@ func (c *Comm) spreadRevoke(by int, next func(distance int) int) {
 	c.recallTransfers(revokedBy(by))
 	for distance := 1; distance < len(c.all); distance = next(distance) {
 		m := c.all[(c.index+distance)%len(c.all)]
-		m.peer.need()
 		m.peer.tell(link.Frame{Kind: revoke, Source: uint16(by), Context: m.context})
 		m.peer.link.Knock()
 	}
@@ -83,6 +82,7 @@ func (c *Comm) recallTransfers(why error) {
 		p := m.peer
 		p.outbox.rewrite(replace((*request).standInForUnsent))
 		p.streams.rewrite(replace(func(*request) *request { return newWithdrawal() }))
+		p.unflushed.rewrite(replace(func(*request) *request { return nil }))
 		p.granted.rewrite(drop)
 		p.filling = drop(p.filling)
 		for ticket, r := range p.offers {

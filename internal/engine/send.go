@@ -22,16 +22,22 @@ type Transfer struct {
 }
 
 // Send sends a message, and returns once its buffer is free.
-func (c *Comm) Send(t *Transfer) (failure *fault.Failure) {
+func (c *Comm) Send(t *Transfer) *fault.Failure {
 	if observe.On() && !t.Quiet {
 		return c.observedSend(t)
 	}
 	e.mu.Lock()
-	e.shortcut()
-	if !c.sendAtOnce(t) {
-		_, failure = e.finish(c.startSend(t))
+	if e.shortcutOrUnlock(); !c.sendAtOnce(t) {
+		return c.sendAndUnlock(t)
 	}
 	e.mu.Unlock()
+	return nil
+}
+
+// sendAndUnlock is apart so that the short path bears no defer.
+func (c *Comm) sendAndUnlock(t *Transfer) *fault.Failure {
+	defer e.mu.Unlock()
+	_, failure := e.finish(c.startSend(t))
 	return failure
 }
 
@@ -41,7 +47,7 @@ func (c *Comm) Isend(t *Transfer) Request {
 		return c.observedIsend(t)
 	}
 	e.mu.Lock()
-	e.shortcut()
+	e.shortcutOrUnlock()
 	var r *request
 	if c.sendAtOnce(t) {
 		r = newRequest(sending, t.Op, c)
@@ -104,11 +110,11 @@ func (c *Comm) startSend(t *Transfer) *request {
 		Length: uint32(min(r.length, math.MaxUint32)), Context: c.members[t.Rank].context,
 	}
 	r.terms = terms{length: r.length, ref: r.peer.locate(t.Buf)}
-	if t.Matched || r.length > longestEager || r.terms.ref != 0 {
+	if r.buffered = !t.Matched && r.length <= longestEager; !r.buffered || r.terms.ref != 0 {
 		r.frame.Kind = offer
 	}
 	if r.peer.gone == nil && r.peer.member.Gone() {
-		r.end(errLeft)
+		r.peer.endUnsent(r, errLeft)
 	} else {
 		r.peer.enqueue(r)
 	}
@@ -118,19 +124,12 @@ func (c *Comm) startSend(t *Transfer) *request {
 // enqueue sends r's frame, after those that are already waiting for room.
 func (p *Peer) enqueue(r *request) {
 	if p.gone != nil {
-		r.endUnsent(p.gone)
+		p.endUnsent(r, p.gone)
 		return
 	}
+	p.need()
 	p.outbox.push(r)
 	p.kick()
-}
-
-// endUnsent ends a request whose peer will hear no more of it. A receive that has pulled its message needs nothing more.
-func (r *request) endUnsent(why error) {
-	if r.frame.Kind == pulled {
-		why = nil
-	}
-	r.end(why)
 }
 
 // kick sends what there is room for, and leaves the rest to progress.
@@ -142,6 +141,12 @@ func (p *Peer) kick() {
 
 // flush reports whether it has sent everything.
 func (p *Peer) flush() bool {
+	if p.guest != nil && p.guest.saidIdle {
+		return p.askToResume()
+	}
+	if p.unflushed.first != nil && !p.endFlushed() {
+		return false
+	}
 	for r := p.outbox.first; r != nil; r = p.outbox.first {
 		if !p.emit(r) {
 			return p.gone != nil
@@ -153,7 +158,26 @@ func (p *Peer) flush() bool {
 		if !p.putRest(r, data) {
 			return p.gone != nil
 		}
-		p.streams.pop().end(nil)
+		p.sent(p.streams.pop())
+	}
+	return p.unflushed.first == nil
+}
+
+// sent ends a request whose last frame is out, as soon as that no longer depends on this process.
+func (p *Peer) sent(r *request) {
+	if p.segment == nil && !p.link.Flushed() {
+		p.unflushed.push(r)
+	} else {
+		r.end(nil)
+	}
+}
+
+func (p *Peer) endFlushed() bool {
+	if !p.link.Flushed() {
+		return false
+	}
+	for r := p.unflushed.pop(); r != nil; r = p.unflushed.pop() {
+		r.end(nil)
 	}
 	return true
 }
@@ -202,7 +226,7 @@ func (p *Peer) emitted(r *request) {
 	case r.frame.Kind == grant && r.length > 0:
 		p.awaitStream(r)
 	default:
-		r.end(nil)
+		p.sent(r)
 	}
 }
 

@@ -223,8 +223,14 @@ func (c *Comm) SplitType(level Level, key int) (*Comm, *fault.Failure) {
 		choice.Err = fault.New(fault.Arg, "no such level as %d", level)
 	} else if level != fault.Undefined {
 		if choice.Theme = uint64(level); domains[level-1] >= 0 {
-			choice.Color = slices.IndexFunc(c.all, func(m member) bool { return m.peer.onThisHost() })<<31 | int(domains[level-1])
+			choice.Color = c.firstOnThisHost()<<31 | int(domains[level-1])
 		}
 	}
 	return c.Split(op, choice)
+}
+
+func (c *Comm) firstOnThisHost() int {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return slices.IndexFunc(c.all, func(m member) bool { return m.peer.onThisHost() })
 }

@@ -125,10 +125,17 @@ func (e *engine) awaitAny(handles []Request) {
 }
 
 // Pending reports whether the request still has to be waited for. It advances nothing.
-func (h Request) Pending() bool {
+func (h Request) Pending() bool { return h.State() == Pending }
+
+// Drain takes in all that has arrived, for a caller who must find every request that can be done by now.
+func Drain() {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	return h.pending()
+	e.advanceTransfers(nil)
+	for _, p := range e.polled {
+		p.receiveAll()
+	}
+	e.glance(nil)
 }
 
 // Advance advances pending work once or, if told to wait, until one of the requests is not pending. It takes no outcome.
@@ -153,7 +160,17 @@ func (e *engine) finish(r *request) (Status, *fault.Failure) {
 }
 
 func (e *engine) await(r *request) {
-	if !r.done && !e.spin(r) {
+	if r.done {
+		return
+	}
+	returned := false
+	defer func() {
+		if !returned { // the operator of a pending collective has panicked
+			r.disown()
+		}
+	}()
+	if !e.spin(r) {
 		e.linger(context.Background(), r.handle())
 	}
+	returned = true
 }

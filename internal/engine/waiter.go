@@ -138,6 +138,9 @@ func (e *engine) release(w *waiter) {
 	e.showActivity(e.waiters > 0)
 	if e.driver == w {
 		e.driver = nil
+		if e.me.Bell.Armed() { // an operator has panicked as it was about to sleep
+			e.me.Bell.Disarm()
+		}
 	}
 	if next := e.parked.next; e.driver == nil && next != nil && next != &e.parked.waiter {
 		next.unpark()
@@ -182,6 +185,9 @@ func (e *engine) sleep(ctx context.Context, w *waiter) {
 		e.mu.Unlock()
 		<-w.wake
 		e.mu.Lock()
+		return
+	}
+	if e.tidy(); w.ready {
 		return
 	}
 	// We arm the bell, then look; others publish, then ring. See shm.Bell.

@@ -29,7 +29,6 @@ func (w *wire) Tell(to int, isQuestion bool, head, body []byte) {
 		r.frame.Tag = question
 	}
 	w.unsent++
-	m.peer.need()
 	m.peer.enqueue(r)
 }
 

@@ -37,6 +37,9 @@ var (
 	PeerGone  = errors.New("peer has left or died")
 	Canceled  = errors.New("canceled")
 	NoMemory  = errors.New("out of shared memory")
+
+	// Again is for the library alone: a meeting at a port has come to nothing, and the group is to go back to the queue.
+	Again = errors.New("the meeting has to start again")
 )
 
 // A detail is of a class, and says what happened in place of the class's own words.

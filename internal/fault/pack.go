@@ -9,7 +9,7 @@ import (
 // classes are numbered by their place here, so new ones go at the end.
 var classes = []error{
 	Arg, Rank, Tag, Root, Count, Type, Buffer, Truncated, Comm, Group, Topology, Dims, Port, Name, Service, Spawn,
-	Mismatch, PeerGone, Canceled, NoMemory, context.Canceled, context.DeadlineExceeded,
+	Mismatch, PeerGone, Canceled, NoMemory, context.Canceled, context.DeadlineExceeded, Again,
 }
 
 // Pack turns an outcome into bytes for another process: the data, or else the error's class and text.

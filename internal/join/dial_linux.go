@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/shmpi/shmpi/internal/nofork"
 )
 
 // A Ticket is a rank's membership of its job. It lasts as long as the process.
@@ -62,6 +64,7 @@ func Dial() (*Ticket, error) {
 	}
 	t.file = os.NewFile(uintptr(socket), "join socket")
 	t.socket, _ = t.file.SyscallConn() // fails only for a nil file
+	nofork.Mark(t.file)
 	held.Store(t)
 	return t, nil
 }

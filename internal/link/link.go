@@ -42,6 +42,9 @@ type Link interface {
 	// It sends nothing, and reports false, while there is no room.
 	// What was put arrives without any further call.
 	Put(f *Frame, payload []byte) (n int, ok bool, err error)
+
+	// Flushed reports whether all that was put would arrive even if this process ended now.
+	Flushed() bool
 	// Next returns the oldest frame that has arrived, or nil. It is valid until Done.
 	Next() (f *Frame, payload []byte, err error)
 	// Copy copies out of the payload that Next returned.
@@ -60,6 +63,7 @@ type Link interface {
 type Unconnected struct{}
 
 func (Unconnected) Put(*Frame, []byte) (int, bool, error) { return 0, false, nil }
+func (Unconnected) Flushed() bool                         { return true }
 func (Unconnected) Next() (*Frame, []byte, error)         { return nil, nil, nil }
 func (Unconnected) Copy(dst, payload []byte)              { copy(dst, payload) }
 func (Unconnected) Done()                                 {}

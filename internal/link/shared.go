@@ -109,6 +109,9 @@ func (s *Shared) notify() {
 	}
 }
 
+// Flushed implements Link.
+func (s *Shared) Flushed() bool { return true }
+
 // Knock implements Link.
 func (s *Shared) Knock() { s.member.Knock(s.knock) }
 
@@ -118,12 +121,13 @@ func (s *Shared) Close() {
 		l.turn, l.warm = l.claim.Load(), 0
 		s.pool.free = append(s.pool.free, l.chunk)
 	}
-	s.Forsake()
+	s.lent = nil
+	s.Detach()
 }
 
-// Forsake is Close for a peer that may still read the chunks it was lent, which are therefore never used again.
-func (s *Shared) Forsake() {
-	s.lent, s.listed = nil, false
+// Detach keeps the pool from touching the peer's memory. The chunks that were lent stay out until Close.
+func (s *Shared) Detach() {
+	s.listed = false
 	s.pool.borrowers = slices.DeleteFunc(s.pool.borrowers, func(other *Shared) bool { return other == s })
 }
 

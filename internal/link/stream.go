@@ -2,6 +2,7 @@ package link
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"math/bits"
 	"net"
@@ -16,7 +17,7 @@ import (
 type Pipe interface {
 	Read([]byte) (int, error)
 	Write([]byte)
-	Flush() bool
+	Flush() (bool, error)
 	Settled() bool
 	WhenReadable(func() bool)
 	WhenWritable(func() bool)
@@ -33,15 +34,17 @@ type head struct {
 const (
 	onlyCredit = -1
 	farewell   = -2
+	finalized  = -3 // a farewell from MPI_Finalize
 
 	headSize = 8 + frameSize
 	// record is what TLS encrypts at a time.
 	record = 16 << 10
 	// LongestPayload is the limit on a frame. It fills whole records.
 	LongestPayload = 8*record - headSize
-	// streamWindow bounds what one end can make the other hold. The other end therefore reads all that comes,
-	// even while its rank computes, and a connection on which nothing moves is dead and not merely full.
+	// streamWindow bounds what one end can make the other hold. The other end therefore reads all that comes, even while its rank computes.
 	streamWindow = 4 << 20
+	// MostPackets is how many frames a stream holds.
+	MostPackets = streamWindow / (128 + 64)
 )
 
 // charge counts a packet's bookkeeping too, and the rounding of its buffer.
@@ -59,6 +62,8 @@ var (
 	errPacket = errors.New("the peer sent a frame past the limits")
 	// ErrLeft is a link's last word when the peer has said farewell.
 	ErrLeft = errors.New("the peer has left")
+	// ErrFinalized is ErrLeft for a peer that has left by MPI_Finalize.
+	ErrFinalized = fmt.Errorf("%w", ErrLeft)
 )
 
 // A Stream is a link over a socket. The rank polls it, and a goroutine reads for it while it does not.
@@ -110,7 +115,7 @@ func (s *Stream) Put(f *Frame, payload []byte) (n int, ok bool, err error) {
 		s.knock()
 	}
 	// After a failure the rank is knocked up, and hears of it from Next.
-	if s.starved = s.credit < charge(n); s.err != nil || s.starved || s.flushing && !s.pipe.Flush() {
+	if s.starved = s.credit < charge(n); s.err != nil || s.starved || s.flushing && !s.flush() {
 		return 0, false, nil
 	}
 	s.credit -= charge(n)
@@ -128,16 +133,32 @@ func (s *Stream) write(length int32, payload []byte) {
 	if s.pipe.Write(s.out); n < len(payload) {
 		s.pipe.Write(payload[n:])
 	}
-	if !s.pipe.Flush() && !s.flushing {
+	if !s.flush() && !s.flushing {
 		s.flushing = true
 		go s.pipe.WhenWritable(s.flushRest)
 	}
 }
 
+func (s *Stream) flush() bool {
+	done, err := s.pipe.Flush()
+	if err != nil && s.err == nil {
+		s.err = err
+		s.knock()
+	}
+	return done
+}
+
+// Flushed implements Link.
+func (s *Stream) Flushed() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return !s.flushing || !s.closed && s.flush()
+}
+
 func (s *Stream) flushRest() (done bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.flushing = !s.closed && !s.pipe.Flush(); !s.flushing {
+	if s.flushing = !s.closed && !s.flush(); !s.flushing {
 		s.knock()
 	}
 	return !s.flushing
@@ -152,10 +173,12 @@ func (s *Stream) read() bool {
 		h := &s.inHead[0]
 		s.credit += int(h.credit)
 		switch {
-		case s.credit > streamWindow || h.length < farewell || h.length > LongestPayload:
+		case s.credit > streamWindow || h.length < finalized || h.length > LongestPayload:
 			s.err = errPacket
 		case h.length == farewell:
 			s.err = ErrLeft
+		case h.length == finalized:
+			s.err = ErrFinalized
 		case h.length == onlyCredit:
 			return true
 		case s.held+charge(int(h.length)) > streamWindow:
@@ -243,12 +266,14 @@ func (s *Stream) Poll(bool) {}
 func (s *Stream) Knock() {}
 
 // Leave says farewell, and closes the stream once the other host has everything, or is dead.
-func (s *Stream) Leave() {
+func (s *Stream) Leave(byFinalize bool) {
 	s.mu.Lock()
-	if s.err == nil {
+	if s.err == nil && byFinalize {
+		s.write(finalized, nil)
+	} else if s.err == nil {
 		s.write(farewell, nil)
 	}
-	for pause := 20 * time.Microsecond; s.err == nil && (!s.pipe.Flush() || !s.pipe.Settled()); pause = min(2*pause, 10*time.Millisecond) {
+	for pause := 20 * time.Microsecond; s.err == nil && (!s.flush() || !s.pipe.Settled()); pause = min(2*pause, 10*time.Millisecond) {
 		s.mu.Unlock()
 		time.Sleep(pause)
 		s.mu.Lock()

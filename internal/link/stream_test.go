@@ -68,7 +68,7 @@ func TestAStreamKeepsOrderAndDeliversAllBeforeTheFarewell(t *testing.T) {
 		for i := range frames {
 			a.put(i, payload(i))
 		}
-		a.Leave()
+		a.Leave(false)
 	}()
 	for i := range frames {
 		f, got, err := b.next()
@@ -88,7 +88,7 @@ func TestASenderCanLeaveWhileTheReceiverComputes(t *testing.T) {
 	}
 	_, ok, _ := a.Put(new(Frame), make([]byte, LongestPayload))
 	check.Equal(t, ok, false)
-	a.Leave()
+	a.Leave(false)
 	for i := range fit {
 		f, _, err := b.next()
 		check.Equal(t, []any{int(f.Tag), err}, []any{i, nil})
@@ -129,7 +129,7 @@ func held(data []byte) (total int, err error) {
 }
 
 func TestFramesPastTheLimitsEndTheStream(t *testing.T) {
-	for _, heads := range [][]head{{{length: LongestPayload + 1}}, {{length: -3}}, {{credit: streamWindow + 1}}, make([]head, streamWindow/charge(0)+1)} {
+	for _, heads := range [][]head{{{length: LongestPayload + 1}}, {{length: finalized - 1}}, {{credit: streamWindow + 1}}, make([]head, streamWindow/charge(0)+1)} {
 		check.Is(t, check.Err(held(elem.Bytes(heads))), errPacket)
 	}
 }

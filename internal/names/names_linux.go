@@ -19,6 +19,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/shmpi/shmpi/internal/fault"
+	"github.com/shmpi/shmpi/internal/nofork"
 )
 
 // The bytes of a file that are locked.
@@ -82,6 +83,7 @@ func Publish(service, port string) error {
 	} else if err != nil {
 		return fault.New(fault.Service, "cannot publish %q: %v", service, err)
 	}
+	nofork.Mark(file)
 	published[service] = publication{file, port}
 	return nil
 }

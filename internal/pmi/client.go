@@ -11,6 +11,8 @@ import (
 	"strconv"
 	"strings"
 	"syscall"
+
+	"github.com/shmpi/shmpi/internal/nofork"
 )
 
 // longestLine is past anything that the protocol allows.
@@ -42,7 +44,9 @@ func Dial() (*Client, error) {
 		return nil, err
 	}
 	syscall.CloseOnExec(numbers[0])
-	return newClient(os.NewFile(uintptr(numbers[0]), "PMI_FD"), numbers[1], numbers[2])
+	file := os.NewFile(uintptr(numbers[0]), "PMI_FD")
+	nofork.Mark(file)
+	return newClient(file, numbers[1], numbers[2])
 }
 
 func newClient(conn io.ReadWriter, rank, size int) (*Client, error) {

@@ -6,6 +6,7 @@ import (
 	"net/netip"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/shmpi/shmpi/internal/elem"
 	"github.com/shmpi/shmpi/internal/fault"
@@ -34,12 +35,14 @@ func parse(name string) (socket.Address, error) {
 type client struct {
 	conn     *socket.Conn
 	greeting []byte
-	answered chan error // the outcome of reading its next message
+	tries    byte
+	next     <-chan reply // its next message
 }
 
 type port struct {
 	listener *socket.Listener
-	clients  chan client // its blocked senders are the queue
+	clients  chan client  // its blocked senders are the queue
+	waiting  atomic.Int64 // in the queue
 	closed   chan struct{}
 }
 
@@ -66,28 +69,19 @@ func Open(at netip.AddrPort) (name string, err error) {
 }
 
 func (p *port) queue(conn *socket.Conn) {
-	if greeting, err := receive(conn); err == nil {
-		c := client{conn, greeting, make(chan error, 1)}
-		go func() {
-			_, err := receive(conn)
-			c.answered <- err
-		}()
+	if message, err := receive(conn); err == nil && len(message) > 0 {
+		last := len(message) - 1
+		c := client{conn, message[:last], message[last], inBackground(func() ([]byte, error) { return receive(conn) })}
+		p.waiting.Add(1)
+		defer p.waiting.Add(-1)
 		select {
 		case p.clients <- c:
 			return
-		case <-c.answered: // whatever it is, the client has given up, and must not hold a descriptor
+		case <-c.next: // whatever it is, the client has given up, and must not hold a descriptor
 		case <-p.closed:
 		}
 	}
 	conn.Close()
-}
-
-// call tells the client that its turn has come, and fails if it has given up.
-func (c client) call(greeting []byte) error {
-	if err := c.conn.Send(greeting, nil); err != nil {
-		return err
-	}
-	return <-c.answered
 }
 
 func find(name string) (*port, error) {

@@ -2,6 +2,7 @@ package port
 
 import (
 	"context"
+	"errors"
 	"net/netip"
 	"os"
 	"runtime/debug"
@@ -23,10 +24,67 @@ func TestAcceptGoesPastClientsThatAreSilentOrHaveGivenUp(t *testing.T) {
 	check.OK(t, quitter.Send([]byte("quitter"), nil))
 	quitter.Close()
 
-	answer := make(chan []byte)
-	go func() { answer <- check.Must(Connect(t.Context(), name+"\r\n").Swap([]byte("client"))) }()
-	check.Equal(t, string(check.Must(Accept(t.Context(), name).Swap([]byte("server")))), "client")
-	check.Equal(t, string(<-answer), "server")
+	answer := make(chan string)
+	go func() { answer <- check.Must(meet(Connect(t.Context(), name+"\r\n"), "client")) }()
+	check.Equal(t, check.Must(meet(Accept(t.Context(), name), "server")), "client")
+	check.Equal(t, <-answer, "server")
+}
+
+// meet makes both swaps as the engine does, and returns the other leader's word.
+func meet(m *Meeting, word string) (string, error) {
+	defer m.Close()
+	for {
+		theirs, err := m.Swap(fault.Pack(nil, nil))
+		if err == nil {
+			theirs, err = m.Swap(fault.Pack([]byte(word), nil))
+		}
+		if err == nil {
+			theirs, err = fault.Unpack(theirs)
+		}
+		if !errors.Is(err, fault.Again) {
+			return string(theirs), err
+		}
+	}
+}
+
+// greeted returns the two leaders of a new port after their first Swap.
+func greeted(t *testing.T, ctx context.Context) (name string, server, client *Meeting) { //nolint:revive // t comes first in a helper
+	name = check.Must(Open(netip.AddrPort{}))
+	server, client = Accept(ctx, name), Connect(ctx, name)
+	t.Cleanup(func() {
+		server.Close()
+		client.Close()
+		CloseAll()
+	})
+	asked := inBackground(func() ([]byte, error) { return client.Swap(nil) })
+	check.Must(server.Swap(nil))
+	check.OK(t, (<-asked).err)
+	return name, server, client
+}
+
+func TestAClientThatStopsInMidMeetingIsServedLater(t *testing.T) {
+	name, server, stopped := greeted(t, t.Context())
+	go func() { _, _ = meet(Connect(t.Context(), name), "healthy") }()
+	check.Is(t, check.Err(server.Swap(nil)), fault.Again)
+	check.Equal(t, check.Must(meet(server, "server")), "healthy")
+
+	check.Is(t, check.Err(stopped.Swap(nil)), fault.Again)
+	served := inBackground(func() ([]byte, error) { return nil, check.Err(meet(stopped, "resumed")) })
+	check.Equal(t, check.Must(meet(server, "server")), "resumed")
+	check.OK(t, (<-served).err)
+}
+
+func TestTheContextEndsAMeetingForBothLeaders(t *testing.T) {
+	for _, serverIsStopped := range []bool{false, true} {
+		ctx, cancel := context.WithCancel(t.Context())
+		_, running, stopped := greeted(t, ctx)
+		if serverIsStopped {
+			running, stopped = stopped, running
+		}
+		cancel()
+		check.Is(t, check.Err(running.Swap(fault.Pack(nil, nil))), context.Canceled)
+		check.Is(t, check.Err(stopped.Swap(fault.Pack(nil, nil))), context.Canceled)
+	}
 }
 
 func TestClientsThatGiveUpHoldNothingAtAPortThatNobodyAcceptsAt(t *testing.T) {

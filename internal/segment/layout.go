@@ -52,11 +52,12 @@ type header struct {
 // A Member is one rank's part of the segment, at an address that all know.
 type Member struct {
 	// Read by peers on every send, and rarely written.
-	Bell  shm.Bell
-	gone  atomic.Bool   // stored by the rank or its launcher
-	full  atomic.Bool   // only the rank stores
-	moves atomic.Uint32 // its count of progress when it last went to sleep; only the rank stores
-	_     [FalseSharingRange - 16]byte
+	Bell      shm.Bell
+	gone      atomic.Bool   // stored by the rank or its launcher
+	full      atomic.Bool   // only the rank stores
+	moves     atomic.Uint32 // its count of progress when it last went to sleep; only the rank stores
+	finalized atomic.Bool   // by MPI_Finalize; only the rank stores, before gone
+	_         [FalseSharingRange - 20]byte
 
 	// Polled by the rank; a peer sets one after adding itself to the set below.
 	knocked  atomic.Bool
@@ -69,13 +70,14 @@ type Member struct {
 	guestKnocks rankSet
 	watchers    rankSet // peers asleep until one of the rank's boards changes
 	followers   rankSet // peers to tell when the rank is gone
+	dropped     rankSet // peers whose link has failed; only the rank stores
 
 	// Board holds the rank's slots in the world communicator.
 	Board [BoardSize]byte
 	zones [mostZones]zone // the first ones share a page with all above
 
 	rings [MaxRanks]atomic.Uint64 // the Ref of its ring to each peer; only the rank stores
-	_     [16<<10 - 6*FalseSharingRange - BoardSize - 16*mostZones - 8*MaxRanks]byte
+	_     [16<<10 - 7*FalseSharingRange - BoardSize - 16*mostZones - 8*MaxRanks]byte
 }
 
 type rankSet [MaxRanks / 64]atomic.Uint64

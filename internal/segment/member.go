@@ -62,6 +62,18 @@ func (s *Segment) MarkGone(rank int) {
 	}
 }
 
+// MarkFinalized comes before MarkGone, for a rank that leaves by MPI_Finalize.
+func (m *Member) MarkFinalized() { m.finalized.Store(true) }
+
+// Finalized reports whether the rank has left, or is leaving, by MPI_Finalize.
+func (m *Member) Finalized() bool { return m.finalized.Load() }
+
+// Drop records that m has given up its link to peer, and touches the peer's buffers no more. A knock must follow.
+func (m *Member) Drop(peer int) { m.dropped.add(peer) }
+
+// HasDropped reports whether m has called Drop. All that it sent the peer before is then visible.
+func (m *Member) HasDropped(peer int) bool { return m.dropped.has(peer) }
+
 // Miss records that a call of m failed because peer was gone, unless an earlier one did.
 func (m *Member) Miss(peer int) { m.missed.CompareAndSwap(0, int32(peer)+1) }
 

@@ -3,6 +3,9 @@
 // On one machine it uses an abstract Unix socket, and between machines TCP. Both ends first state their version.
 // Two processes of one user on one machine then compare the secret, and can pass each other descriptors. Any others
 // speak TLS, in which each proves that it holds a key made from the secret.
+//
+// Between machines a connection is two TCP sockets, one for each direction. When a process ends, the kernel still sends
+// what it wrote, but not from a socket at which anything arrives: that one is reset, and its bytes are lost.
 package socket
 
 import (

@@ -8,6 +8,7 @@ import (
 	"net"
 	"net/netip"
 	"os"
+	"syscall"
 )
 
 // LongestMessage has room for the roster of a hundred thousand ranks.
@@ -35,6 +36,9 @@ func (c *Conn) LocalIP() netip.Addr {
 // Close hangs up.
 func (c *Conn) Close() { _ = c.transport.Close() }
 
+// HungUp reports whether the other end has closed, even if some of what it sent is still unread.
+func (c *Conn) HungUp() bool { return hungUp(c.transport.Conn.(syscall.Conn)) }
+
 func (c *Conn) stream() io.ReadWriter {
 	if c.shares {
 		return c.transport.Conn
@@ -60,11 +64,13 @@ func (c *Conn) Send(message []byte, file *os.File) error {
 func (c *Conn) Receive() (message []byte, file *os.File, err error) {
 	head, n := make([]byte, 4), 0
 	if c.shares {
-		oob, oobn := make([]byte, rightsSize), 0
-		if n, oobn, _, _, err = c.transport.Conn.(*net.UnixConn).ReadMsgUnix(head, oob); err != nil {
+		oob, oobn, flags := make([]byte, rightsSize), 0, 0
+		if n, oobn, flags, _, err = c.transport.Conn.(*net.UnixConn).ReadMsgUnix(head, oob); err != nil {
 			return nil, nil, err
 		}
-		file = fileIn(oob[:oobn])
+		if file = fileIn(oob[:oobn]); file == nil && flags&syscall.MSG_CTRUNC != 0 {
+			return nil, nil, fmt.Errorf("a descriptor did not arrive: %w", syscall.EMFILE)
+		}
 	}
 	if message, err = readMessage(c.stream(), head, n); err != nil && file != nil {
 		_ = file.Close()

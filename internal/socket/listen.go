@@ -1,14 +1,21 @@
 package socket
 
 import (
+	"cmp"
 	"crypto/rand"
+	"crypto/subtle"
 	"encoding/binary"
 	"errors"
+	"io"
 	"net"
 	"net/netip"
+	"os"
 	"slices"
 	"sync"
+	"syscall"
 	"time"
+
+	"github.com/shmpi/shmpi/internal/nofork"
 )
 
 // mostHandshakes bounds the memory that strangers can tie up. One more drops the oldest.
@@ -21,13 +28,14 @@ type Listener struct {
 
 	mu      sync.Mutex
 	address Address
-	sockets []net.Listener // nil once closed
-	shaking []net.Conn     // oldest first
+	sockets []net.Listener     // nil once closed
+	shaking []net.Conn         // oldest first
+	halves  map[token]net.Conn // the second socket of each connection whose first is shaking; nil until it comes
 }
 
 // Listen serves this machine. Each connection that is let in is serve's own, on a goroutine of its own.
 func Listen(serve func(*Conn)) (*Listener, error) {
-	l := &Listener{serve: serve}
+	l := &Listener{serve: serve, halves: map[token]net.Conn{}}
 	var name [8]byte
 	_, _ = rand.Read(name[:]) // never fails
 	_, _ = rand.Read(l.secret[:])
@@ -36,8 +44,7 @@ func Listen(serve func(*Conn)) (*Listener, error) {
 	if err != nil {
 		return nil, err
 	}
-	l.sockets = append(l.sockets, socket)
-	go l.acceptAll(socket)
+	l.listenOn(socket)
 	return l, nil
 }
 
@@ -58,8 +65,7 @@ func (l *Listener) Widen(at netip.AddrPort) error {
 		return err
 	}
 	l.address.IP, l.address.Port = at.Addr().As16(), uint64(socket.Addr().(*net.TCPAddr).Port)
-	l.sockets = append(l.sockets, socket)
-	go l.acceptAll(socket)
+	l.listenOn(socket)
 	return nil
 }
 
@@ -83,37 +89,141 @@ func (l *Listener) Close() {
 	l.sockets = nil
 }
 
-func (l *Listener) acceptAll(socket net.Listener) {
-	for {
+func (l *Listener) listenOn(socket net.Listener) {
+	nofork.Mark(socket.(syscall.Conn))
+	spare := new(spareDescriptor)
+	spare.take()
+	l.sockets = append(l.sockets, socket)
+	go l.acceptAll(socket, spare)
+}
+
+func (l *Listener) acceptAll(socket net.Listener, spare *spareDescriptor) {
+	defer spare.release()
+	for shortage := time.Duration(0); ; {
+		spare.take()
+		if shortage >= shortagePatience {
+			spare.release()
+		}
 		conn, err := socket.Accept()
-		if errors.Is(err, net.ErrClosed) {
+		switch {
+		case errors.Is(err, net.ErrClosed):
 			return
-		}
-		l.mu.Lock()
-		if n := len(l.shaking); n == mostHandshakes || err != nil && n > 0 { // the error is a shortage of descriptors
-			_ = l.shaking[0].Close()
-			l.shaking = slices.Delete(l.shaking, 0, 1)
-		}
-		if err == nil {
+		case err != nil:
+			const pause = 10 * time.Millisecond
+			l.dropOldest(1)
+			time.Sleep(pause)
+			shortage += pause
+		case shortage >= shortagePatience && !spare.take():
+			_, _ = conn.Write(greeting(outOfDescriptors)) // it learns of the refusal either way
+			_ = conn.Close()
+		default:
+			shortage = 0
+			l.dropOldest(mostHandshakes)
+			l.mu.Lock()
 			l.shaking = append(l.shaking, conn)
+			l.mu.Unlock()
 			go l.admit(conn)
-		}
-		l.mu.Unlock()
-		if err != nil {
-			time.Sleep(10 * time.Millisecond)
 		}
 	}
 }
 
+// After shortagePatience without descriptors, a listener refuses dialers, who would otherwise wait for good.
+const shortagePatience = 2 * time.Second
+
+// A spareDescriptor is given up so that a dialer can be accepted, if only to be refused.
+type spareDescriptor struct{ file *os.File }
+
+// take reports whether there is one.
+func (s *spareDescriptor) take() bool {
+	if s.file == nil {
+		s.file, _ = os.Open(os.DevNull)
+	}
+	return s.file != nil
+}
+
+func (s *spareDescriptor) release() {
+	_ = s.file.Close() // a nil file only gives an error
+	s.file = nil
+}
+
+// dropOldest ends a handshake if there are so many.
+func (l *Listener) dropOldest(handshakes int) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if len(l.shaking) >= handshakes {
+		_ = l.shaking[0].Close()
+		l.shaking = slices.Delete(l.shaking, 0, 1)
+	}
+}
+
 func (l *Listener) admit(conn net.Conn) {
-	c, err := handshake(conn, &l.secret, false)
+	c := &Conn{transport: transport{Conn: conn, out: conn}}
+	err := l.handshake(c)
 	l.mu.Lock()
 	l.shaking = slices.DeleteFunc(l.shaking, func(other net.Conn) bool { return other == conn })
 	closed := l.sockets == nil
 	l.mu.Unlock()
-	if err != nil || closed {
-		_ = conn.Close()
-		return
+	switch {
+	case errors.Is(err, errSecondSocket):
+	case err != nil || closed:
+		c.Close()
+	default:
+		l.serve(c)
 	}
-	l.serve(c)
+}
+
+var errSecondSocket = errors.New("the handshake of the first socket has taken this one over")
+
+func (l *Listener) handshake(c *Conn) (err error) {
+	conn := c.transport.Conn
+	if c.shares, err = prepare(conn); err != nil {
+		return err
+	}
+	if c.shares { // with no deadline: a process of our own may well be stopped in a debugger
+		var secret [32]byte
+		if hearGreeting(conn, secret[:]) != nil || subtle.ConstantTimeCompare(secret[:], l.secret[:]) == 0 {
+			return errStranger
+		}
+		_, err := conn.Write(greeting(version))
+		return err
+	}
+	var t token
+	if err := conn.SetReadDeadline(time.Now().Add(Silence)); err != nil {
+		return err
+	}
+	if err := hearGreeting(conn, t[:]); err != nil {
+		return err
+	}
+	if err := l.pair(c, t); err != nil {
+		return err
+	}
+	return c.secureAsListener(&l.secret)
+}
+
+// pair answers a greeting, and gives c its outbound socket if the dialer opens one.
+func (l *Listener) pair(c *Conn, t token) error {
+	conn := c.transport.Conn
+	l.mu.Lock()
+	second, isSecond := l.halves[t]
+	if isSecond && second == nil {
+		l.halves[t] = conn
+	} else if !isSecond {
+		l.halves[t] = nil
+	}
+	l.mu.Unlock()
+	if second != nil {
+		return errStranger
+	}
+	_, err := conn.Write(greeting(version))
+	if isSecond {
+		return errSecondSocket
+	}
+	if err == nil {
+		_, err = io.ReadFull(conn, []byte{0})
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	c.transport.out = cmp.Or(l.halves[t], conn)
+	delete(l.halves, t)
+	return err
 }

@@ -1,6 +1,7 @@
 package socket
 
 import (
+	"errors"
 	"hash/fnv"
 	"net"
 	"os"
@@ -42,12 +43,29 @@ func sameUser(conn *net.UnixConn) (same bool, err error) {
 
 // expectAnswers ends a connection whose other host has answered nothing for Silence, whether or not data is on its way.
 func expectAnswers(conn *net.TCPConn) error {
-	if err := conn.SetKeepAliveConfig(net.KeepAliveConfig{Enable: true, Idle: Silence / 4, Interval: time.Second}); err != nil {
-		return err
-	}
+	idle := Silence / 4
+	probes := net.KeepAliveConfig{Enable: true, Idle: idle, Interval: time.Second, Count: int((Silence - idle) / time.Second)}
+	return errors.Join(conn.SetKeepAliveConfig(probes), setUserTimeout(conn, Silence))
+}
+
+// waitForReader lets an outbound socket keep its data for any time. The kernel would count a receiver
+// that is stopped, and whose window is full, as one that does not answer. The inbound socket notices a dead host.
+func waitForReader(conn *net.TCPConn) error { return setUserTimeout(conn, 0) }
+
+func setUserTimeout(conn *net.TCPConn, limit time.Duration) error {
 	return control(conn, func(fd int) error {
-		return os.NewSyscallError("setsockopt", unix.SetsockoptInt(fd, unix.IPPROTO_TCP, unix.TCP_USER_TIMEOUT, int(Silence.Milliseconds())))
+		return os.NewSyscallError("setsockopt", unix.SetsockoptInt(fd, unix.IPPROTO_TCP, unix.TCP_USER_TIMEOUT, int(limit.Milliseconds())))
 	})
+}
+
+func hungUp(conn syscall.Conn) bool {
+	state := []unix.PollFd{{Events: unix.POLLRDHUP}}
+	err := control(conn, func(fd int) error {
+		state[0].Fd = int32(fd)
+		_, _ = unix.Poll(state, 0) // a failure leaves no events
+		return nil
+	})
+	return err != nil || state[0].Revents != 0
 }
 
 // unacknowledged reports whether a live TCP connection holds bytes that the other host has not confirmed.

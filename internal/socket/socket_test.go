@@ -57,10 +57,11 @@ func TestOnlyTheSecretGetsIn(t *testing.T) {
 func TestTheListenerChecksTheDialersKeyToo(t *testing.T) {
 	_, far := echo(t)
 	conn := check.Must(net.Dial("tcp", far.TCP().String()))
-	check.OK(t, greet(conn, nil, false, true))
+	check.OK(t, greet(conn, new(token)[:]))
+	check.Must(conn.Write([]byte{0}))
 	config := check.Must(tlsConfig(new([32]byte)))
 	config.VerifyConnection = nil
-	c := &Conn{transport: transport{Conn: conn}, tls: tls.Client(conn, config)}
+	c := &Conn{transport: transport{Conn: conn, out: conn}, tls: tls.Client(conn, config)}
 	defer c.Close()
 	_ = c.Send([]byte("hello"), nil) // a client's handshake ends before the server has checked it
 	if message, _, err := c.Receive(); err == nil {
@@ -72,7 +73,7 @@ func TestGarbageAndSilenceCostOnlyTheirOwnConnection(t *testing.T) {
 	_, far := echo(t)
 	for words, answer := range map[string]string{
 		"GET / HTTP/1.1\r\n\r\n": "",
-		magic + "\x09\x00":       magic + "\x02\x00",
+		magic + "\x09\x00":       string(greeting(version)),
 	} {
 		conn := check.Must(net.Dial("tcp", far.TCP().String()))
 		check.Must(io.WriteString(conn, words))
@@ -90,7 +91,7 @@ func TestGarbageAndSilenceCostOnlyTheirOwnConnection(t *testing.T) {
 }
 
 func TestAnotherVersionIsNamed(t *testing.T) {
-	check.Is(t, readGreeting(strings.NewReader(magic+"\x09\x00")), ErrVersion, "version 2 here, 9 there")
+	check.Is(t, readGreeting(strings.NewReader(magic+"\x09\x00")), ErrVersion, "here, 9 there")
 }
 
 func TestDialHeedsItsContextWhileTheOtherEndIsSilent(t *testing.T) {
@@ -107,8 +108,8 @@ func TestDialHeedsItsContextWhileTheOtherEndIsSilent(t *testing.T) {
 }
 
 func FuzzGreetingAndMessage(f *testing.F) {
-	f.Add([]byte(magic + "\x01\x00\x02\x00\x00\x00hi"))
-	f.Add([]byte(magic + "\x01\x00\xff\xff\xff\xff"))
+	f.Add(append(greeting(version), "\x02\x00\x00\x00hi"...))
+	f.Add(append(greeting(version), "\xff\xff\xff\xff"...))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		if r := bytes.NewReader(data); readGreeting(r) == nil {
 			if message, err := readMessage(r, make([]byte, 4), 0); len(message) > LongestMessage || err == nil && !bytes.HasPrefix(data[12:], message) {

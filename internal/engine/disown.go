@@ -1,0 +1,26 @@
+package engine
+
+import "github.com/shmpi/shmpi/internal/cma"
+
+// disown is for the request of a blocking call that a panic has cut short, and whose caller has its buffer back.
+// A send goes on from a copy, and a receive drops what still comes. Only a buffer that the peer
+// can reach stays in use until the transfer ends, and Free refuses it meanwhile.
+func (r *request) disown() {
+	if r.role == probing {
+		r.comm.endProbes(func(other *request) bool { return other == r })
+	}
+	switch r.cancel(); {
+	case r.done:
+		r.recycle()
+	case r.terms.ref != 0:
+	case r.role == sending:
+		if r.leased {
+			r.lease.End()
+		}
+		own := e.buffers.get(len(r.buf))
+		copy(own, r.buf)
+		r.role, r.op, r.comm, r.buf, r.leased = telling, "", nil, own, false
+	case r.role == receiving:
+		r.role, r.op, r.comm, r.buf, r.target, r.pull.source = hearing, "", nil, nil, nil, cma.Handle{}
+	}
+}

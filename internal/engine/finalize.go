@@ -1,0 +1,54 @@
+package engine
+
+import (
+	"errors"
+
+	"github.com/shmpi/shmpi/internal/fault"
+)
+
+// MPI_Finalize is collective, so to a C or Fortran rank a peer that has reached it is still there, and only says no more:
+// a poll finds nothing yet, and a short send succeeds. A wait for it could never end, and fails as for any peer that has left.
+//
+// The engine loses such a peer like any other. The difference lies in what callers are told.
+
+// These are set before Start.
+var (
+	// CollectiveFinalize is true for a C or Fortran rank.
+	CollectiveFinalize bool
+	// WasFinalized says whether a rank of this job, which has hung up on a dialer, left by MPI_Finalize. It may block.
+	WasFinalized func(rank int) bool
+)
+
+func (p *Peer) isInFinalize() bool {
+	return CollectiveFinalize && (p.finalized || p.member.Finalized()) && !p.broken
+}
+
+// awaitsFinalized reports whether r has failed only for want of a peer that is in MPI_Finalize.
+func (r *request) awaitsFinalized() bool {
+	return r.err != nil && r.peer != nil && r.peer.isInFinalize() && errors.Is(r.err, fault.PeerGone)
+}
+
+// A State is how far a request has got.
+type State int
+
+// The states.
+const (
+	Done    State = iota // or no longer active
+	Pending              // still to be waited for
+	// Unanswered needs a rank that is in MPI_Finalize. A poll takes it for pending, and a wait fails at once.
+	Unanswered
+)
+
+// State advances nothing.
+func (h Request) State() State {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	switch {
+	case h.pending():
+		return Pending
+	case h.active() && h.r.awaitsFinalized():
+		return Unanswered
+	default:
+		return Done
+	}
+}

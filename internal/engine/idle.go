@@ -1,0 +1,127 @@
+package engine
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/shmpi/shmpi/internal/link"
+)
+
+// The link to a guest closes once neither end has a communicator or a transfer with the other. Each end says
+// so when it finds its own side idle, and the link is closed for an end that has both said and heard it.
+// The two may meet again, and then dial anew.
+//
+// An end that has said it cannot know whether the other has closed. So if it needs the link after all, it asks first:
+//
+//	idleLink, resume -> <- resumed   or else the idleLink that was already on its way
+type idleness struct {
+	uses                          int  // communicators
+	listed                        bool // in engine.unused
+	saidIdle, heardIdle, resuming bool
+}
+
+var errIdle = errors.New("the link is idle")
+
+func (p *Peer) use() {
+	if p.guest.uses++; p.guest.saidIdle && p.gone == nil {
+		p.kick()
+	}
+}
+
+func (p *Peer) unuse() {
+	p.guest.uses--
+	p.listIfUnused()
+}
+
+func (p *Peer) listIfUnused() {
+	if g := p.guest; g.uses == 0 && p.connected && !g.listed {
+		g.listed, e.unused = true, append(e.unused, p)
+	}
+}
+
+func (e *engine) closeIdleLinks() {
+	if len(e.unused) > 0 && e.phase == running {
+		e.unused = slices.DeleteFunc(e.unused, func(p *Peer) bool {
+			p.guest.listed = !p.sayIdle()
+			return !p.guest.listed
+		})
+	}
+}
+
+// sayIdle reports false if it has to be tried again.
+func (p *Peer) sayIdle() bool {
+	g := p.guest
+	if g.uses > 0 || g.saidIdle || !p.connected || p.gone != nil {
+		return true
+	}
+	// A hello that came after the link had closed would pass for a new one.
+	if g.dialerRuns || p.hasTransfers() || !p.signal(idleLink) {
+		return false
+	}
+	if g.saidIdle, p.shared = true, nil; g.heardIdle {
+		p.closeIdle()
+	}
+	return true
+}
+
+func (p *Peer) hasTransfers() bool {
+	return p.outbox.first != nil || p.streams.first != nil || p.unflushed.first != nil || p.granted.first != nil ||
+		p.filling != nil || len(p.offers)+len(p.direct) > 0
+}
+
+// signal sends a frame past the outbox, if there is room.
+func (p *Peer) signal(kind link.Kind) bool {
+	_, ok := p.put(&link.Frame{Kind: kind}, nil)
+	if ok {
+		p.link.Knock()
+	}
+	return ok
+}
+
+// askToResume is flush for a link that this end has called idle.
+func (p *Peer) askToResume() (done bool) {
+	g := p.guest
+	if !g.resuming && p.gone == nil && (g.uses > 0 || p.hasTransfers()) {
+		g.resuming = p.signal(resume)
+		return g.resuming
+	}
+	return true
+}
+
+func (p *Peer) onIdleness(kind link.Kind) error {
+	g := p.guest
+	switch {
+	case g == nil:
+		return errGarbled
+	case kind == idleLink && g.saidIdle:
+		p.closeIdle()
+	case kind == idleLink:
+		g.heardIdle = true
+		p.listIfUnused()
+	case kind == resume && g.heardIdle:
+		g.heardIdle = false
+		p.tell(link.Frame{Kind: resumed})
+	case kind == resumed && g.resuming:
+		g.saidIdle, g.resuming = false, false
+		p.shared, _ = p.link.(*link.Shared)
+		p.kick()
+		p.listIfUnused()
+	default:
+		return errGarbled
+	}
+	return nil
+}
+
+// closeIdle leaves p as it was before its link was first needed.
+func (p *Peer) closeIdle() {
+	if stream, ok := p.link.(*link.Stream); ok {
+		go stream.Leave(false)
+	}
+	p.detach(errIdle)
+	*p.guest = guest{idleness: idleness{uses: p.guest.uses, listed: p.guest.listed}}
+	p.connected, p.full = false, false
+	if p.guest.uses > 0 || p.hasTransfers() {
+		p.need()
+		p.kick()
+	}
+}
