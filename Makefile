@@ -49,6 +49,8 @@ $(BUILD)/libmpifort_abi.so: $(BUILD)/module.o $(source)/c/fortran.c $(source)/c/
 
 install: all
 	install -D -t $(root)/bin $(BUILD)/shmrun
+	ln -sf shmrun $(root)/bin/mpirun
+	ln -sf shmrun $(root)/bin/mpiexec
 	install -D -t $(root)/lib $(BUILD)/libmpi_abi.so.1
 	install -D -t $(root)/include -m 644 $(BUILD)/mpi.h
 	ln -sf libmpi_abi.so.1 $(root)/lib/libmpi_abi.so

@@ -1,6 +1,7 @@
 package collectives_test
 
 import (
+	"bytes"
 	"testing"
 
 	"github.com/shmpi/shmpi/collectives"
@@ -92,4 +93,49 @@ func TestACallThatAnotherOnesPanicCutsShortLendsNothing(t *testing.T) {
 		}()
 		_ = collectives.Bcast(world, buf, 0)
 	})
+}
+
+func TestAPanicInAnyCallFreesTheLockAndTheBuffer(t *testing.T) {
+	const long = 1 << 20
+	for name, c := range map[string]struct {
+		call  func(world *comm.Comm, buf []byte)
+		sends bool
+	}{
+		"Recv":     {call: func(w *comm.Comm, buf []byte) { _, _ = comm.Recv(w, buf, 1, 1) }},
+		"Probe":    {call: func(w *comm.Comm, _ []byte) { _, _ = comm.Probe[byte](w, 1, 1) }},
+		"Iprobe":   {call: func(w *comm.Comm, _ []byte) { _, _, _ = comm.Iprobe[byte](w, 1, 1) }},
+		"Isend":    {call: func(w *comm.Comm, _ []byte) { comm.Isend(w, []byte{}, comm.ProcNull, 1) }},
+		"Wait":     {call: func(w *comm.Comm, _ []byte) { _, _ = comm.Irecv(w, []byte{}, 1, 2).Wait() }},
+		"Send":     {func(w *comm.Comm, buf []byte) { _ = comm.Send(w, buf[:long], 1, 1) }, true},
+		"Sendrecv": {func(w *comm.Comm, buf []byte) { _, _ = comm.Sendrecv(w, buf[:long], 1, 1, buf[long:], 1, 1) }, true},
+	} {
+		t.Run(name, func(t *testing.T) {
+			commtest.Run(t, 2, func(t *testing.T, world *comm.Comm) {
+				other, buf, v := check.Must(world.Dup()), bytes.Repeat([]byte{7}, long+1), []int{1}
+				if world.Rank() == 1 {
+					if check.Must(comm.Recv(world, []byte{}, 0, 0)); c.sends {
+						check.Must(comm.Probe[byte](world, 0, 1))
+					}
+					_, _ = collectives.Iallreduce(other, v, v, collectives.Sum).Wait()
+					if check.Must(comm.Recv(world, []byte{}, 0, 0)); c.sends {
+						check.Must(comm.Recv(world, buf, 0, 1))
+						check.Equal(t, bytes.Count(buf, []byte{7}), len(buf))
+					}
+					check.OK(t, comm.Send(world, []byte{9}, 0, 1))
+					return
+				}
+				defer func() {
+					check.Equal(t, recover(), any("boom"))
+					clear(buf)
+					check.OK(t, comm.Send(world, []byte{}, 1, 0))
+					got, _, err := comm.RecvAppend[byte](world, nil, 1, 1) // and not the receive that was cut short
+					check.Equal(t, []any{got, err, bytes.Count(buf, []byte{0})}, []any{[]byte{9}, nil, len(buf)})
+				}()
+				collectives.Iallreduce(other, v, v, func(_, _, _ []int) { panic("boom") })
+				for comm.Isend(world, []byte{}, 1, 0); ; {
+					c.call(world, buf)
+				}
+			})
+		})
+	}
 }

@@ -10,8 +10,10 @@ type Status struct{ Source, Tag, Count int } // Count is in elements
 
 // Send sends buf to rank dest, and returns when buf may be changed. Tags run from 0 to 1<<31-1.
 //
-// Up to 4 KiB it does not wait for a matching receive, unless dest already holds 64 MiB of
-// unmatched messages. A longer Send may. Messages that fit the same receive arrive in the order they were started.
+// Up to 4 KiB a Send does not wait for its receive, unless the receiver already holds 64 MiB of unmatched messages. It may
+// wait for room in the link, which the receiver makes in any call. Past 256 KiB it always waits for its receive, and in between it may.
+//
+// Messages that fit the same receive arrive in the order they were started.
 func Send[T any](c *Comm, buf []T, dest, tag int) error {
 	return opError(c.inner().Send(&engine.Transfer{Op: "Send", Buf: elem.Bytes(buf), Elem: elem.Of[T](), Rank: dest, Tag: tag}))
 }

@@ -1,5 +1,13 @@
+#define _GNU_SOURCE
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <pthread.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include "host.h"
 
@@ -25,6 +33,31 @@ void host_flush(void) {
 	if (_gfortran_flush_i4) {
 		_gfortran_flush_i4(NULL);
 	}
+}
+
+static int fork_mark;
+
+/* Closes the descriptors that package nofork has marked. The child of a fork may not allocate, as readdir would. */
+static void close_marked(void) {
+	_Alignas(struct dirent64) char entries[4096];
+	int saved = errno, folder = open("/proc/self/fd", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	for (long length; (length = syscall(SYS_getdents64, folder, entries, sizeof entries)) > 0;) {
+		for (long at = 0; at < length;) {
+			const struct dirent64 *entry = (const struct dirent64 *)(entries + at);
+			int fd = entry->d_name[0] == '.' ? -1 : atoi(entry->d_name);
+			if (fcntl(fd, F_GETSIG) == fork_mark && !(fcntl(fd, F_GETFL) & O_ASYNC)) {
+				close(fd);
+			}
+			at += entry->d_reclen;
+		}
+	}
+	close(folder);
+	errno = saved;
+}
+
+void host_close_at_fork(int mark) {
+	fork_mark = mark;
+	pthread_atfork(NULL, NULL, close_marked);
 }
 
 typedef struct {

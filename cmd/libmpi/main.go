@@ -11,6 +11,7 @@ import (
 	"unsafe"
 
 	"github.com/shmpi/shmpi/cmd/libmpi/internal/mpi"
+	"github.com/shmpi/shmpi/internal/nofork"
 )
 
 //export shmpi_call
@@ -39,6 +40,8 @@ func (host) Combine(op mpi.LongOp, dst, lower, upper []byte) {
 	start := func(b []byte) unsafe.Pointer { return unsafe.Pointer(unsafe.SliceData(b)) }
 	C.host_combine(C.int(op), start(dst), start(lower), start(upper), C.size_t(len(dst)))
 }
+
+func (host) CloseAtFork() { C.host_close_at_fork(nofork.Signal) }
 
 func init() { mpi.Host = host{} }
 

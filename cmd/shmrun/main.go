@@ -16,10 +16,11 @@ import (
 
 	"github.com/shmpi/shmpi/internal/join"
 	"github.com/shmpi/shmpi/internal/launch"
+	"github.com/shmpi/shmpi/internal/ssh"
 )
 
 func main() {
-	err := run(os.Args[1:])
+	err := run(os.Args[0], os.Args[1:])
 	if errors.Is(err, syscall.EPIPE) {
 		os.Exit(128 + int(syscall.SIGPIPE)) // the reader has had enough, as in `shmrun ... | head`
 	}
@@ -29,8 +30,8 @@ func main() {
 	os.Exit(launch.ExitCode(err))
 }
 
-func run(args []string) error {
-	s, err := parse(args)
+func run(name string, args []string) error {
+	s, err := parse(name, args)
 	switch {
 	case err != nil:
 		return usageError(err)
@@ -40,39 +41,54 @@ func run(args []string) error {
 		return show(os.Stdout, "shmrun "+join.Release()+"\n")
 	}
 
-	for _, note := range s.notes {
-		fmt.Fprintln(os.Stderr, "shmrun:", note)
+	if s.ssh != "" {
+		ssh.UseProgram(s.ssh)
 	}
-
 	host, err := launch.ThisHost()
 	if err != nil {
 		return usageError(err)
 	}
-	var hosts []string
-	if s.namesHosts() {
-		if hosts, err = s.spread(); err != nil {
-			return usageError(err)
+	var unusable error // matters only if a rank runs here
+	if host.CPUs = s.cpus; s.cpus != nil {
+		if restricted, err := host.Machine.Restrict(s.cpus); err != nil {
+			unusable = usageError(fmt.Errorf("--cpu-set: %w", err))
+		} else {
+			host.Machine = restricted
 		}
 	}
-	if host.CPUs = s.cpus; s.cpus != nil && (s.topology || hosts == nil || slices.Contains(hosts, "")) {
-		if host.Machine, err = host.Machine.Restrict(s.cpus); err != nil {
-			return usageError(fmt.Errorf("--cpu-set: %w", err))
-		}
-	}
-	if s.topology {
+	if s.topology && unusable == nil {
 		return show(os.Stdout, host.Machine.String())
 	}
-	if hosts == nil {
-		hosts = make([]string, s.countRanks(cmp.Or(s.perHost, min(host.Machine.DefaultRanks(), launch.MaxRanks))))
+	sp, err := s.spread(host.Machine)
+	switch {
+	case unusable != nil && (s.topology || slices.Contains(sp.hosts, "")):
+		return unusable
+	case err != nil:
+		return usageError(err)
+	case s.stdinRank >= len(sp.hosts):
+		return usageError(fmt.Errorf("--stdin: a job of %d ranks has no rank %d", len(sp.hosts), s.stdinRank))
 	}
-	layout, err := host.Spread(hosts, s.policy)
+	s.noteAllocation(len(sp.hosts))
+	for _, note := range s.notes {
+		s.say(note)
+	}
+	layout, err := host.Spread(sp.hosts, s.policy)
 	if err != nil {
 		return usageError(err)
 	}
 	if s.dryRun {
 		return launch.Run(&launch.Job{Layout: layout, Bindings: os.Stdout, DryRun: true})
 	}
-	return runJob(s, layout, hosts)
+	if s.universe == systemUniverse {
+		s.universe = max(sp.slots, len(sp.hosts))
+	}
+	return runJob(s, layout, sp.hosts)
+}
+
+func (s *settings) say(note string) {
+	if !s.quiet {
+		fmt.Fprintln(os.Stderr, "shmrun:", note)
+	}
 }
 
 func runJob(s *settings, layout *launch.Layout, hosts []string) (err error) {
@@ -83,20 +99,26 @@ func runJob(s *settings, layout *launch.Layout, hosts []string) (err error) {
 		Stdin:     os.Stdin,
 		Stdout:    os.Stdout,
 		Stderr:    os.Stderr,
-		OutputDir: s.outputDir,
+		StdinRank: s.stdinRank,
+		Output:    s.jobOutput(),
+		Universe:  max(s.universe, 0),
+		Mpirun:    s.mpirun,
+		Stacks:    s.stacks,
 		Profile:   s.profile,
 		Started:   programs.discard, // so that not even SIGKILL leaves a built program behind
 	}
 	if job.Timeout, err = s.timeLimit(); err != nil {
 		return usageError(err)
 	}
-	if s.tagOutput {
-		job.Tag = func(rank int) string { return fmt.Sprintf("[%d] ", rank) }
-	}
 	for _, c := range s.commands {
 		program, err := programs.program(c, s.env, slices.Contains(hosts[:c.ranks], ""))
 		if err != nil {
 			return err
+		}
+		program.Bare, program.Built = c.bare || s.bare, program.Built || s.preload
+		if note := foreignNote(program); note != "" && len(hosts)+len(job.Programs) > 1 {
+			job.KnownForeign = true
+			fmt.Fprintln(os.Stderr, "shmrun:", note)
 		}
 		job.Programs, hosts = append(job.Programs, program), hosts[c.ranks:]
 	}

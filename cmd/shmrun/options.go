@@ -10,7 +10,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/shmpi/shmpi/affinity"
 	"github.com/shmpi/shmpi/internal/launch"
 )
 
@@ -24,36 +23,32 @@ type option struct {
 // assignment is two arguments, or one in the form NAME=VALUE.
 var assignment = []string{"NAME", "VALUE"}
 
-var options = []option{
+// options has those of shmrun's own, and then those that scripts pass to other launchers.
+var options = slices.Concat(ownOptions, placementOptions, outputOptions, otherOptions, ignoredOptions, refusedOptions)
+
+var ownOptions = []option{
 	{[]string{"n", "np", "c"}, []string{"N"}, "start N ranks (default: one for each usable core)", setRanks},
-	{[]string{"bind-to"}, []string{"LEVEL"}, "share (default), core, hwthread, l3, numa, package, none", setBind},
+	{[]string{"bind-to", "binding"}, []string{"LEVEL"}, "share (default), core, hwthread, l3, numa, package, none", setBind},
 	{[]string{"map-by"}, []string{"LEVEL"}, "core (default) packs ranks; l3, numa, package deal them", setMap},
 	{[]string{"cpu-set", "cpu-list"}, []string{"LIST"}, "use only these CPUs, written as for taskset: 0-3,8", setCPUs},
 	{[]string{"report-bindings"}, nil, "", enable(func(s *settings) { s.reportBindings = true })},
-	{[]string{"dry-run"}, nil, "print each rank's CPUs; --report-bindings then runs too", enable(func(s *settings) { s.dryRun = true })},
+	{[]string{"dry-run", "do-not-launch"}, nil, "print each rank's CPUs; --report-bindings then runs too", enable(func(s *settings) { s.dryRun = true })},
 	{[]string{"topology"}, nil, "draw the machine as a tree", enable(func(s *settings) { s.topology = true })},
-
-	{[]string{"host", "H", "hosts"}, []string{"A:N,B:N"}, "use these hosts, over ssh; also --hostfile FILE, -ppn N", setHosts},
+	{[]string{"host", "H", "hosts", "hostlist"}, []string{"A:N,B:N"}, "use these hosts, over ssh; also --hostfile FILE, -ppn N", setHosts},
 	{[]string{"hostfile", "machinefile", "f"}, []string{"FILE"}, "", setHostfile},
-	{[]string{"ppn", "npernode"}, []string{"N"}, "", func(s *settings, v []string) (err error) { s.perHost, err = parseRanks(v[0]); return err }},
-
-	{[]string{"x"}, []string{"NAME=VALUE"}, "set a variable for one program; -genv sets it for all", export},
+	{[]string{"scheduler-hosts"}, nil, "use the hosts of the Slurm, PBS or LSF job", enable(func(s *settings) { s.schedulerHosts = true })},
+	{[]string{"ppn", "npernode", "N"}, []string{"N"}, "", func(s *settings, v []string) (err error) { s.perHost, err = parseRanks(v[0]); return err }},
+	{[]string{"x", "set-env"}, []string{"NAME=VALUE"}, "set a variable for one program; -genv sets it for all", export},
 	{[]string{"env"}, assignment, "", func(s *settings, v []string) error { return assign(&s.current().env, v) }},
 	{[]string{"genv"}, assignment, "", func(s *settings, v []string) error { return assign(&s.env, v) }},
 	{[]string{"wdir", "wd"}, []string{"DIR"}, "run the program in this folder", setPath(func(s *settings) *string { return &s.current().dir })},
-
 	{[]string{"tag-output", "l", "prepend-rank"}, nil, `put "[R] " before each line of rank R`, enable(func(s *settings) { s.tagOutput = true })},
-	{[]string{"output-filename"}, []string{"DIR"}, "also save each rank's output in DIR/1/rank.R", setOutputDir},
+	{[]string{"output-filename", "output-directory"}, []string{"DIR"}, "also save each rank's output in DIR/1/rank.R", setOutputDir},
 	{[]string{"timeout"}, []string{"SECONDS"}, "then say what each rank waits for, and exit with 124", setTimeout},
 	{[]string{"profile"}, nil, "print calls, bytes and time by operation at the end", enable(func(s *settings) { s.profile = true })},
 	{[]string{"trace"}, []string{"FILE"}, "write a timeline that Perfetto opens", setPath(func(s *settings) *string { return &s.trace })},
-
-	{[]string{"version", "V"}, nil, "", enable(func(s *settings) { s.version = true })},
+	{[]string{"version", "V", "info"}, nil, "", enable(func(s *settings) { s.version = true })},
 	{[]string{"help", "h"}, nil, "", enable(func(s *settings) { s.help = true })},
-
-	// Other launchers have to be asked for what this one always does.
-	{[]string{"oversubscribe", "allow-run-as-root", "genvall", "envall"}, nil, "", enable(func(*settings) {})},
-	{[]string{"mca", "gmca"}, []string{"KEY", "VALUE"}, "", enable(func(s *settings) { s.note("--mca is ignored") })},
 }
 
 func enable(set func(*settings)) func(*settings, []string) error {
@@ -63,18 +58,11 @@ func enable(set func(*settings)) func(*settings, []string) error {
 func setPath(field func(*settings) *string) func(*settings, []string) error {
 	return func(s *settings, values []string) error {
 		if values[0] == "" {
-			return errors.New("the name is empty")
+			return errEmptyName
 		}
 		*field(s) = values[0]
 		return nil
 	}
-}
-
-func setOutputDir(s *settings, values []string) error {
-	if withoutQualifiers(values[0], "nocopy", "nojobid", "nocopy,nojobid", "nojobid,nocopy") != values[0] {
-		return errors.New("nocopy and nojobid are not supported; for files alone, redirect the output to /dev/null")
-	}
-	return setPath(func(s *settings) *string { return &s.outputDir })(s, values)
 }
 
 func setRanks(s *settings, values []string) (err error) {
@@ -88,37 +76,6 @@ func parseRanks(text string) (int, error) {
 		return 0, fmt.Errorf("want a number of ranks from 1 to %d, not %q", launch.MaxRanks, text)
 	}
 	return n, nil
-}
-
-func setBind(s *settings, values []string) (err error) {
-	s.policy.Bind, err = launch.ParseBind(withoutQualifiers(values[0], "overload-allowed", "if-supported"))
-	return err
-}
-
-func setMap(s *settings, values []string) (err error) {
-	level := withoutQualifiers(values[0], "oversubscribe")
-	s.byHost = strings.EqualFold(level, "node")
-	if values[0] != "" && slices.Contains([]string{"", "slot", "node"}, strings.ToLower(level)) {
-		level = "core" // what Open MPI's words come to within a host
-	}
-	s.policy.Map, err = launch.ParseMap(level)
-	return err
-}
-
-// withoutQualifiers drops those of Open MPI's ":word" endings that ask for what always holds here.
-func withoutQualifiers(value string, harmless ...string) string {
-	words := strings.Split(value, ":")
-	for len(words) > 1 && slices.Contains(harmless, strings.ToLower(words[len(words)-1])) {
-		words = words[:len(words)-1]
-	}
-	return strings.Join(words, ":")
-}
-
-func setCPUs(s *settings, values []string) (err error) {
-	if s.cpus, err = affinity.ParseSet(values[0]); err == nil && len(s.cpus) == 0 {
-		return errors.New("the list is empty")
-	}
-	return err
 }
 
 // export has little to do for a bare name or a pattern, since ranks inherit nearly every variable.

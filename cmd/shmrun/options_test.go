@@ -18,8 +18,8 @@ func FuzzParse(f *testing.F) {
 	f.Add("-genv A=1 -env B 2 --timeout .5 a : -x C=3 --map-by :oversubscribe -wdir d b c")
 	f.Fuzz(func(t *testing.T, line string) {
 		args := strings.Split(line, " ")
-		s, err := parse(args)
-		if err != nil {
+		s, err := parse("shmrun", args)
+		if err != nil || strings.Contains(line, "-app") || strings.Contains(line, "-configfile") {
 			return
 		}
 		last := s.current().args
@@ -33,7 +33,7 @@ func FuzzParse(f *testing.F) {
 func TestAdvice(t *testing.T) {
 	for typed, want := range map[string]string{
 		"bindto": "--bind-to", "map_by": "--map-by", "tiemout": "--timeout", "TRACE": "--trace", "tarce": "--trace",
-		"tag": "--tag-output", "report-binding": "--report-bindings", "N": "-n", "n4": "-n 4", "np16": "-np 16",
+		"tag": "--tag-output", "report-binding": "--report-bindings", "NP": "--np", "n4": "-n 4", "np16": "-np 16",
 	} {
 		check.Equal(t, advice(typed), "did you mean "+want+"?")
 	}
@@ -55,7 +55,7 @@ func TestTimeLimit(t *testing.T) {
 		{"", "--timeout 1e-30 a", 1},
 	} {
 		t.Setenv(timeoutVariable, c.variable)
-		check.Equal(t, check.Must(check.Must(parse(strings.Fields(c.line))).timeLimit()), c.want)
+		check.Equal(t, check.Must(check.Must(parse("shmrun", strings.Fields(c.line))).timeLimit()), c.want)
 	}
 }
 

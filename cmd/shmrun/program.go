@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -37,7 +38,7 @@ func (f *finder) program(c command, env []string, here bool) (launch.Program, er
 		}
 		p.Env = append(p.Env, "PWD="+p.Dir)
 	}
-	if p.Path, err = f.find(c.args[0], p.Dir); !here && launch.ExitCode(err) == launch.CodeNotFound {
+	if p.Path, err = f.find(c.args[0], p.Dir, c.path); !here && launch.ExitCode(err) == launch.CodeNotFound {
 		return p, nil
 	}
 	p.Built = slices.Contains(slices.Collect(maps.Values(f.built)), p.Path)
@@ -53,9 +54,14 @@ func checkFolder(name string) error {
 }
 
 // find returns the executable that a name stands for in dir, which is absolute or empty.
-// A name without a slash is looked for in PATH first.
-func (f *finder) find(name, dir string) (path string, err error) {
+// A name without a slash is looked for in the list of folders and in PATH first.
+func (f *finder) find(name, dir, folders string) (path string, err error) {
 	if !strings.Contains(name, "/") {
+		for _, folder := range filepath.SplitList(folders) {
+			if path, err := exec.LookPath(cmp.Or(folder, ".") + "/" + name); err == nil {
+				return filepath.Abs(path)
+			}
+		}
 		if path, err := exec.LookPath(name); err == nil || errors.Is(err, exec.ErrDot) {
 			return filepath.Abs(path)
 		}

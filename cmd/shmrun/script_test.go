@@ -20,7 +20,7 @@ import (
 
 func TestMain(m *testing.M) {
 	_ = os.Setenv("GORACE", "atexit_sleep_ms=0")
-	testscript.Main(m, map[string]func(){"shmrun": main, "rank": rankMain, "program": programMain, "traffic": trafficMain})
+	testscript.Main(m, map[string]func(){"shmrun": main, "mpirun": main, "mpiexec": main, "rank": rankMain, "program": programMain, "traffic": trafficMain})
 }
 
 func must[T any](v T, err error) T {
@@ -32,7 +32,7 @@ func must[T any](v T, err error) T {
 
 // rankMain joins the job and does what its first argument says.
 func rankMain() {
-	ticket := must(join.Dial())
+	ticket := must(join.Dial(false))
 	switch os.Args[1] {
 	case "join":
 		fmt.Println("joined as", ticket.Rank)

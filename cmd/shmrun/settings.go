@@ -11,25 +11,42 @@ import (
 
 	"github.com/shmpi/shmpi/affinity"
 	"github.com/shmpi/shmpi/internal/hostlist"
+	"github.com/shmpi/shmpi/internal/launch"
 )
 
 const timeoutVariable = "MPIEXEC_TIMEOUT"
 
 // settings is a parsed command line.
 type settings struct {
-	commands []command // at least one
-	env      []string  // for every command
-	policy   affinity.Policy
-	cpus     affinity.Set   // nil means all
+	commands []command      // at least one
+	env      []string       // for every command
+	bare     bool           // every command is
 	timeout  *time.Duration // nil leaves it to timeoutVariable
 	notes    []string       // about options that have no effect
+	mpirun   bool           // the launcher goes by that name, or mpiexec
+	universe int
 
-	perHost int  // 0 leaves it to the list of hosts
-	byHost  bool // deal ranks singly round the hosts
+	// Which hosts take which ranks.
+	perHost                                  int  // 0 leaves it to the list of hosts
+	byHost                                   bool // deal ranks singly round the hosts
+	byLine                                   bool // one for each entry of the list
+	balance                                  bool // as many as byHost would give, but consecutive ones
+	hostOrder                                hostOrder
+	schedulerHosts, noLocal, noOversubscribe bool
 
-	outputDir, trace string
+	// Where they go on a host.
+	policy                                             launch.Policy
+	cpus                                               affinity.Set // nil means all
+	cpuList, unitList                                  string       // as written
+	orderedCPUs, orderedUnits, byThread, needsRankfile bool
 
-	reportBindings, dryRun, topology, tagOutput, profile, help, version bool
+	output                launch.Output
+	stdinRank             int
+	tagOutput, timestamps bool
+
+	configfile, rankfile, defaultHostfile, trace, ssh string
+
+	reportBindings, dryRun, topology, profile, stacks, preload, quiet, help, version bool
 }
 
 // A command is one of the parts between colons.
@@ -38,18 +55,32 @@ type command struct {
 	hosts    hostlist.List // nil means those of the command before
 	hostfile string        // from which spread reads them
 	dir      string
+	path     string // folders to look in before PATH
+	bare     bool   // see launch.Program
 	env      []string
 	args     []string
 }
 
-func parse(args []string) (*settings, error) {
-	s := new(settings)
+// parse takes the launcher's name, and its arguments.
+func parse(name string, args []string) (*settings, error) {
+	s := &settings{mpirun: isMpirun(name)}
+	if err := s.readVariables(); err != nil {
+		return nil, err
+	}
 	for more := true; more; {
 		s.commands = append(s.commands, command{})
 		var err error
 		if args, more, err = s.parseCommand(args); err != nil {
 			return nil, err
 		}
+	}
+	if s.configfile != "" {
+		if err := s.readConfigfile(); err != nil {
+			return nil, err
+		}
+	}
+	if err := s.settlePolicy(); err != nil {
+		return nil, err
 	}
 	missing := slices.IndexFunc(s.commands, func(c command) bool { return len(c.args) == 0 })
 	switch {
@@ -91,6 +122,9 @@ func (s *settings) parseOption(args []string) (rest []string, err error) {
 	o, count := options[i], len(options[i].values)
 	if hasAttached {
 		if count == 0 {
+			if why, ok := errors.AsType[refusal](o.apply(s, nil)); ok {
+				return nil, fmt.Errorf("%s: %w", word, why)
+			}
 			return nil, fmt.Errorf("%s takes no value", word)
 		}
 		args = append([]string{attached}, args...)

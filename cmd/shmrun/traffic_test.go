@@ -2,15 +2,18 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"flag"
 	"fmt"
 	"math/rand/v2"
 	"os"
+	"strconv"
 	"time"
 
 	"github.com/shmpi/shmpi/collectives"
 	"github.com/shmpi/shmpi/comm"
+	"github.com/shmpi/shmpi/info"
 )
 
 // trafficMain runs a seeded mix of calls, and verifies what each of them delivers.
@@ -22,8 +25,16 @@ func trafficMain() {
 	fate := flags.String("fate", "", "exit or panic")
 	fatalStep := flags.Int("at", -1, "the step that starts the fuse; -1 is before Init")
 	fuse := flags.Duration("fuse", 0, "the time from there to the fate")
+	victim := flags.Int("victim", -1, "the rank that says its process id, and meets the fate")
+	children := flags.Int("spawn", 0, "how many more ranks to spawn and merge with")
+	host := flags.String("host", "localhost", "where")
+	first := flags.Int("first", 0, "the rank after merging of this job's rank 0")
 	_ = flags.Parse(os.Args[1:])
-
+	if *first+must(strconv.Atoi(os.Getenv("SHMPI_RANK"))) != *victim {
+		*fate = ""
+	} else {
+		fmt.Println("victim", os.Getpid(), "is here")
+	}
 	die := func() {
 		fmt.Println("dying")
 		if *fate == "exit" {
@@ -36,6 +47,18 @@ func trafficMain() {
 		die()
 	}
 	comm.Run(func(world *comm.Comm) error {
+		other, err := comm.Parent(), error(nil)
+		if other == nil && *children > 0 {
+			cmd := comm.Command{Path: "traffic", Args: append(os.Args[1:], "-first", strconv.Itoa(world.Size())), Procs: *children, Hints: info.New()}
+			must(0, cmd.Hints.Set("host", *host))
+			other, err = world.Spawn(context.Background(), cmd, 0)
+		}
+		if other != nil {
+			world, err = other.Merge(*first > 0)
+		}
+		if err != nil {
+			return err
+		}
 		t := traffic{Comm: world, random: rand.New(rand.NewPCG(*seed, 0))}
 		for ; t.step < *steps; t.step++ {
 			if *fate != "" && t.step == *fatalStep {

@@ -89,7 +89,7 @@ func runParent(t *testing.T, ranks int) {
 		Layout:      layout,
 		Stdout:      log,
 		Stderr:      log,
-		Tag:         rankTag,
+		Output:      launch.Output{Prefix: "[%j] "},
 		FailOnStall: true,
 	})
 	log.flush()

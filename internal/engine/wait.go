@@ -142,7 +142,9 @@ func Drain() {
 func Advance(handles []Request, wait bool) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	over := func() bool { return slices.ContainsFunc(handles, func(h Request) bool { return !h.pending() }) }
+	over := func() bool {
+		return slices.ContainsFunc(handles, func(h Request) bool { return !h.pending() && (wait || !h.active() || h.r.answered()) })
+	}
 	if e.glance(nil); over() {
 		return
 	}

@@ -29,22 +29,22 @@ func TestFilesAsUsersSaveThem(t *testing.T) {
 
 func TestRefusals(t *testing.T) {
 	for text, want := range map[string]string{
-		"# nothing\n":                      "no host with a slot",
-		"a\nb 4":                           `line 2: unexpected "4" after the host b: write one host, as in "b slots=4" or "b:4"`,
-		"a:four":                           `not "four"`,
-		"a:":                               `not ""`,
-		"a slots=-1":                       `not "-1"`,
-		"a:2 slots=2":                      "given twice",
-		"a slots=4 max_slots=2":            "max_slots=2",
-		"a port=22":                        `"port" is not supported`,
-		"-oProxyCommand=x":                 "not a host name",
-		"me@-x":                            "not a host name",
-		"a user=-x":                        "not a host name",
-		"a;b":                              "not a host name",
-		"a,b":                              "not a host name",
-		"4":                                "not a host name",
-		"\xff\xfea\x00":                    "save the file as UTF-8",
-		strings.Repeat("a\n", longestFile): "at most 1 MiB",
+		"# nothing\n":                "no host with a slot",
+		"a\nb 4":                     `line 2: unexpected "4" after the host b: write one host, as in "b slots=4" or "b:4"`,
+		"a:four":                     `not "four"`,
+		"a:":                         `not ""`,
+		"a slots=-1":                 `not "-1"`,
+		"a:2 slots=2":                "given twice",
+		"a slots=4 max_slots=2":      "max_slots=2",
+		"a port=22":                  `"port" is not supported`,
+		"-oProxyCommand=x":           "not a host name",
+		"me@-x":                      "not a host name",
+		"a user=-x":                  "not a host name",
+		"a;b":                        "not a host name",
+		"a,b":                        "not a host name",
+		"4":                          "not a host name",
+		"\xff\xfea\x00":              "save the file as UTF-8",
+		strings.Repeat("a\n", 1<<20): "at most 1 MiB",
 	} {
 		if _, err := parse(text); !strings.Contains(fmt.Sprint(err), want) {
 			t.Errorf("%.30q: got %v, want %q", text, err, want)

@@ -3,6 +3,7 @@ package hostlist
 import (
 	"errors"
 	"fmt"
+	"slices"
 )
 
 // A List is the hosts of a job, in the order that they take ranks.
@@ -82,4 +83,27 @@ func (l List) Deal(ranks int, singly bool) ([]string, error) {
 		}
 	}
 	return hosts, nil
+}
+
+// Elsewhere leaves out this host.
+func (l List) Elsewhere() List {
+	return slices.DeleteFunc(slices.Clone(l), func(e Entry) bool { return isHere(fold(e.Name)) })
+}
+
+// Names has each host that has slots once.
+func (l List) Names() (names []string) {
+	for _, e := range l.merged() {
+		names = append(names, e.Name)
+	}
+	return names
+}
+
+// Regroup keeps each host's number of ranks. It makes them consecutive or, with singly, deals them round the hosts.
+func Regroup(hosts []string, singly bool) []string {
+	var l List
+	for _, host := range hosts {
+		l = append(l, Entry{Name: host, Slots: 1})
+	}
+	dealt, _ := l.merged().Deal(len(hosts), singly) // fails only for MaxSlots
+	return dealt
 }

@@ -11,14 +11,16 @@ import (
 	"sync"
 )
 
+const longestName = 300
+
 // No part of a name starts with a dash, and none has a character that means something to a shell.
 var namePattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(\w[\w.-]*@)?[\w:][\w.:%-]*$`) })
 
-func checkName(name string) error {
-	const longest = 300
+// CheckName refuses what ssh or a shell could take for anything but a host.
+func CheckName(name string) error {
 	host := name[strings.IndexByte(name, '@')+1:]
 	_, notAddress := netip.ParseAddr(host)
-	if len(name) > longest || !namePattern().MatchString(name) ||
+	if len(name) > longestName || !namePattern().MatchString(name) ||
 		notAddress != nil && (strings.ContainsAny(host, ":%") || strings.Trim(host, "0123456789") == "") {
 		return fmt.Errorf("%.60q is not a host name: want [USER@]NAME or an IP address", name)
 	}
@@ -32,7 +34,7 @@ func Unify(names []string) ([]string, error) {
 	for i, name := range names {
 		key := fold(name)
 		if _, known := spellings[key]; !known {
-			if err := checkName(name); err != nil {
+			if err := CheckName(name); err != nil {
 				return nil, err
 			}
 			if spellings[key] = name; isHere(key) {

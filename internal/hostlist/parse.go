@@ -2,19 +2,16 @@
 package hostlist
 
 import (
-	"errors"
 	"fmt"
 	"io"
 	"net/netip"
 	"strconv"
 	"strings"
-	"unicode/utf8"
+
+	"github.com/shmpi/shmpi/internal/textfile"
 )
 
-const (
-	longestFile = 1 << 20
-	mostSlots   = 1 << 16
-)
+const mostSlots = 1 << 16
 
 // An Entry is one mention of a host.
 type Entry struct {
@@ -36,22 +33,9 @@ func ParseList(text string) (List, error) {
 
 // ParseFile reads a hostfile, which has an entry on each line.
 func ParseFile(r io.Reader) (List, error) {
-	data, err := io.ReadAll(io.LimitReader(r, longestFile+1))
-	if err != nil {
-		return nil, err
-	} else if len(data) > longestFile {
-		return nil, errors.New("a hostfile has at most 1 MiB")
-	}
 	var list List
-	text := strings.NewReplacer("\uFEFF", "", "\r\n", "\n", "\r", "\n").Replace(string(data))
-	for i, line := range strings.Split(text, "\n") {
-		line, _, _ = strings.Cut(line, "#")
-		if !utf8.ValidString(line) || strings.ContainsRune(line, 0) {
-			return nil, fmt.Errorf("line %d is not UTF-8 text: save the file as UTF-8", i+1)
-		}
-		if err := list.add(line); err != nil {
-			return nil, fmt.Errorf("line %d: %w", i+1, err)
-		}
+	if err := textfile.Each(r, func(line string, _ int) error { return list.add(line) }); err != nil {
+		return nil, err
 	}
 	return list, list.check()
 }
@@ -66,7 +50,7 @@ func (l *List) add(text string) error {
 		return nil
 	}
 	name, count, counted := cutCount(words[0])
-	if err := checkName(name); err != nil {
+	if err := CheckName(name); err != nil {
 		return err
 	}
 	if counted {
@@ -84,7 +68,7 @@ func (l *List) add(text string) error {
 		return fmt.Errorf("%s has %d slots, but max_slots=%d", name, e.Slots, e.MaxSlots)
 	}
 	*l = append(*l, e)
-	return checkName(e.Name)
+	return CheckName(e.Name)
 }
 
 // cutCount knows that the colons of an IPv6 address start no count, unless the address is in brackets.

@@ -50,6 +50,7 @@ type rankT struct{ testing.TB }
 
 func (rankT) Helper()                             {}
 func (rankT) Logf(format string, args ...any)     { fmt.Fprintf(os.Stderr, format+"\n", args...) }
+func (t rankT) Skipf(format string, args ...any)  { t.Fatalf(format, args...) }
 func (t rankT) Fatal(args ...any)                 { t.Fatalf("%s", fmt.Sprint(args...)) }
 func (t rankT) Errorf(format string, args ...any) { t.Fatalf(format, args...) }
 func (t rankT) Fatalf(format string, args ...any) {

@@ -26,3 +26,7 @@ func start(t *testing.T, host *nettest.Host, ranks int, role string, args ...str
 	}
 	return jobtest.Start(t, exec.Command(words[0], words[1:]...))
 }
+
+func shmrun(t *testing.T, args ...string) *jobtest.Job {
+	return jobtest.Start(t, exec.Command(jobtest.Shmrun(), args...))
+}

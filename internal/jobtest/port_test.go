@@ -52,6 +52,8 @@ func init() {
 	}
 }
 
+const shortSilence = 4 * time.Second
+
 // pair starts a server and a client, on hosts of their own if there are any.
 func pair(t *testing.T, hosts []*nettest.Host, servers, clients int, dealing string) (server, client *jobtest.Job) {
 	ip, silence := "", socket.Silence.String()
@@ -60,8 +62,8 @@ func pair(t *testing.T, hosts []*nettest.Host, servers, clients int, dealing str
 	} else {
 		ip = hosts[0].IP
 	}
-	if dealing == "cut" {
-		silence = "4s"
+	if dealing == "cut" || dealing == "stop" {
+		silence = shortSilence.String()
 	}
 	server, client = start(t, hosts[0], servers, "server", dealing, ip, silence), start(t, hosts[1], clients, "client", dealing, silence)
 	check.Must(fmt.Fprintln(client.Stdin, server.Line()))

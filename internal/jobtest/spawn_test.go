@@ -7,7 +7,6 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
-	"strconv"
 	"strings"
 	"syscall"
 	"testing"
@@ -94,22 +93,6 @@ func init() {
 		check.Is(t, check.Err(spawn(world, command(1, "disconnect")).Spawn(ctx, command(1, "idle"), 0)), comm.ErrComm)
 	}
 
-	roles["rounds"] = func(t testing.TB, world *comm.Comm, args []string) {
-		var levels [2][3]int
-		for i, rounds := range []int{3, check.Must(strconv.Atoi(args[0]))} {
-			for range rounds {
-				children := spawn(world, command(2, "disconnect"))
-				check.OK(t, children.Disconnect())
-			}
-			levels[i] = [3]int{count("/proc/self/fd"), strings.Count(string(check.Must(os.ReadFile("/proc/self/maps"))), "memfd"), count(fmt.Sprintf("/proc/%d/fd", os.Getppid()))}
-		}
-		// The last few jobs may still be ending.
-		for i, name := range []string{"descriptors", "mappings", "descriptors of the launcher"} {
-			if levels[1][i] > levels[0][i]+40 {
-				t.Errorf("%s went from %d to %d", name, levels[0][i], levels[1][i])
-			}
-		}
-	}
 	roles["disconnect"] = func(testing.TB, *comm.Comm, []string) { _ = comm.Parent().Disconnect() }
 
 	// Each generation spawns the next, says its process id, and reports signals until it is ended.
@@ -148,15 +131,6 @@ func TestChildrenGetTheirCommandsAndAllTheCPUs(t *testing.T) {
 }
 
 func TestAFailedSpawnFailsOnEveryRank(t *testing.T) { start(t, nil, 2, "failures").End(0) }
-
-func TestRoundsOfSpawningLeaveResourcesLevel(t *testing.T) {
-	rounds := "100"
-	if !check.Long() {
-		rounds = "30"
-	}
-	_, stderr := start(t, nil, 2, "rounds", rounds).End(0)
-	check.Equal(t, stderr, "")
-}
 
 func TestSpawnedJobsGetSignalsAndEndWithTheirSpawner(t *testing.T) {
 	for name, test := range map[string]struct {

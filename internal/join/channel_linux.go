@@ -15,6 +15,7 @@ import (
 const (
 	SpawnTopic = "spawn"
 	CardTopic  = "card"
+	FateTopic  = "fate"
 )
 
 // Open returns a new channel to the launcher.

@@ -24,10 +24,12 @@ type Ticket struct {
 	Segment *os.File // the shared memory of this host's ranks; the caller may close it
 	Wish    Wish
 
-	address string
-	file    *os.File
-	socket  syscall.RawConn // the file's
-	telling sync.Mutex      // keeps the parts of long data together
+	finalizes bool
+	served    chan struct{} // closed when Serve returns
+	address   string
+	file      *os.File
+	socket    syscall.RawConn // the file's
+	telling   sync.Mutex      // keeps the parts of long data together
 }
 
 // held keeps the collector from closing the socket, whose end tells the launcher that this rank is dead.
@@ -38,7 +40,8 @@ var errLauncherGone = errors.New("the launcher has ended")
 // Dial joins the job that the environment names, or returns nil, nil if it names none.
 // It clears the variable, so that this process's own children start alone.
 // From then on the process is killed when its launcher ends.
-func Dial() (*Ticket, error) {
+// A C or Fortran rank says that it has to call MPI_Finalize.
+func Dial(finalizes bool) (*Ticket, error) {
 	address := os.Getenv(SocketVariable)
 	if address == "" {
 		return nil, nil
@@ -54,7 +57,7 @@ func Dial() (*Ticket, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot join the job: %w", err)
 	}
-	t := &Ticket{Rank: int(rank), address: address}
+	t := &Ticket{Rank: int(rank), address: address, finalizes: finalizes, served: make(chan struct{})}
 	if err = t.claim(socket); err == nil {
 		err = os.NewSyscallError("fcntl", unix.SetNonblock(socket, true))
 	}
@@ -89,7 +92,11 @@ func call(socket int, address string, p packet) (reply packet, descriptors []int
 }
 
 func (t *Ticket) claim(socket int) error {
-	reply, descriptors, err := call(socket, t.address, packet{kind: hello, value: int32(t.Rank)})
+	p := packet{kind: hello, value: int32(t.Rank)}
+	if t.finalizes {
+		p.text = mustFinalize
+	}
+	reply, descriptors, err := call(socket, t.address, p)
 	switch {
 	case err != nil:
 	case reply.kind != welcome:
@@ -132,10 +139,22 @@ func (t *Ticket) Fail(code int, message string) {
 	t.tell(packet{kind: fail, value: int32(code), text: message})
 }
 
-// Leave tells the launcher that this rank will communicate no more.
+// shmrunPatience is how long MPI_Finalize waits for the other ranks under shmrun. It cannot
+// be for good, since there a rank may wait outside MPI for what another does after MPI_Finalize.
+const shmrunPatience = 2 * time.Second
+
+// Leave tells the launcher that this rank will communicate no more, and ends Serve.
+// A rank that has to call MPI_Finalize must be serving, and waits for the others.
 func (t *Ticket) Leave() {
-	t.tell(packet{kind: leave})
-	_ = t.file.SetReadDeadline(time.Now()) // ends Serve
+	switch t.tell(packet{kind: leave}); {
+	case !t.finalizes:
+		_ = t.file.SetReadDeadline(time.Now())
+	case !t.Mpirun:
+		_ = t.file.SetReadDeadline(time.Now().Add(shmrunPatience))
+		fallthrough
+	default:
+		<-t.served
+	}
 }
 
 func (t *Ticket) tell(p packet) {

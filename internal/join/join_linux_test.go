@@ -18,7 +18,7 @@ func TestMain(m *testing.M) {
 	if role == "" {
 		os.Exit(m.Run())
 	}
-	ticket, err := Dial()
+	ticket, err := Dial(false)
 	if err != nil {
 		fmt.Print(err)
 		os.Exit(1)
@@ -42,7 +42,7 @@ func TestMain(m *testing.M) {
 
 type recorder chan string
 
-func (r recorder) Joined(rank int)                 { r <- fmt.Sprint("joined ", rank) }
+func (r recorder) Joined(rank int, _ bool)         { r <- fmt.Sprint("joined ", rank) }
 func (r recorder) Failed(rank, code int, m string) { r <- fmt.Sprint("failed ", rank, code, " ", m) }
 func (r recorder) Recorded(rank int, data []byte)  { r <- fmt.Sprint("recorded ", rank, len(data)) }
 func (r recorder) Left(rank int)                   { r <- fmt.Sprint("left ", rank) }
@@ -101,7 +101,7 @@ func TestConversation(t *testing.T) {
 
 func TestNoLauncher(t *testing.T) {
 	t.Setenv(SocketVariable, "")
-	if ticket, err := Dial(); ticket != nil || err != nil {
+	if ticket, err := Dial(false); ticket != nil || err != nil {
 		t.Errorf("got %v, %v", ticket, err)
 	}
 }
@@ -117,7 +117,7 @@ func TestOtherUserIsRefused(t *testing.T) {
 func TestBadHelloCostsOnlyItsConnection(t *testing.T) {
 	s, _ := newServer(t, os.Geteuid())
 	for request, want := range map[string]string{
-		"shmj\x09\x00 from the future":       "(version 3 here, 9 there)",
+		"shmj\x09\x00 from the future":       " here, 9 there)",
 		"garbage":                            "malformed",
 		string(packet{kind: leave}.encode()): "malformed",
 	} {

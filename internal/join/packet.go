@@ -4,13 +4,14 @@
 // names. Each side checks the other's user id, and then:
 //
 //	rank                      launcher
-//	hello(rank)       ->
+//	hello(rank, text) ->      the text is empty, or says that the rank has to call MPI_Finalize
 //	                  <-      welcome(wish, seat), with the segment and a lifeline; or refusal(reason)
 //	record(data)      ->      as often as it takes, if the launcher wishes
 //	                  <-      question(id, text), at any time
 //	answer(id, data)  ->
 //	fail(code, why)   ->      optional
 //	leave             ->      optional
+//	                  <-      release, once every rank has left or ended, if some have left by MPI_Finalize
 //
 // Data that is too long for one packet goes ahead in parts.
 //
@@ -39,7 +40,7 @@ const (
 //	| magic | version | kind | value | text ...
 const (
 	magic      = "shmj"
-	version    = 3
+	version    = 4
 	headerSize = 12
 	maxText    = 16 << 10
 	maxPacket  = headerSize + maxText
@@ -59,7 +60,10 @@ const (
 	answer
 	record
 	open // see channel_linux.go
+	release
 )
+
+const mustFinalize = "MPI_Finalize"
 
 // A Wish is what a launcher wants recorded of a rank's calls.
 type Wish int32
@@ -82,16 +86,17 @@ type packet struct {
 
 // A Seat is where a rank stands in its job. It is the text of a welcome.
 type Seat struct {
-	Local int        // its rank in the segment
-	Size  int        // of the job, which is on several hosts if the segment has fewer ranks
-	IP    netip.Addr // at which other hosts reach this one, if the launcher knows
+	Local  int        // its rank in the segment
+	Size   int        // of the job, which is on several hosts if the segment has fewer ranks
+	IP     netip.Addr // at which other hosts reach this one, if the launcher knows
+	Mpirun bool       // the launcher goes by that name, or mpiexec
 }
 
-func (s Seat) encode() string { return fmt.Sprintf("%d %d %v", s.Local, s.Size, s.IP) }
+func (s Seat) encode() string { return fmt.Sprintf("%d %d %t %v", s.Local, s.Size, s.Mpirun, s.IP) }
 
 func decodeSeat(text string) (s Seat, err error) {
 	var ip string
-	if _, err := fmt.Sscan(text, &s.Local, &s.Size, &ip); err != nil || s.Local < 0 || s.Local >= s.Size {
+	if _, err := fmt.Sscan(text, &s.Local, &s.Size, &s.Mpirun, &ip); err != nil || s.Local < 0 || s.Local >= s.Size {
 		return Seat{}, errMalformed
 	}
 	s.IP, _ = netip.ParseAddr(ip) // the zero address prints as no address
@@ -160,7 +165,7 @@ func decode(b []byte) (packet, error) {
 		return packet{}, errMalformed
 	}
 	k := kind(binary.LittleEndian.Uint16(b[6:]))
-	if k < hello || k > open {
+	if k < hello || k > release {
 		return packet{}, errMalformed
 	}
 	return packet{k, int32(binary.LittleEndian.Uint32(b[8:])), string(b[headerSize:])}, nil

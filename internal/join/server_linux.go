@@ -15,8 +15,8 @@ import (
 // A Handler hears what ranks do. Calls about one rank come in order and, except Recorded,
 // at most once each; calls about different ranks are concurrent.
 type Handler interface {
-	// Joined returns before the rank's Dial does.
-	Joined(rank int)
+	// Joined returns before the rank's Dial does, and is told what that was.
+	Joined(rank int, mustFinalize bool)
 	// Recorded gets what the rank gave to Ticket.Record, which blocks if this does for long.
 	Recorded(rank int, data []byte)
 	Failed(rank, code int, message string)
@@ -31,9 +31,10 @@ type Handler interface {
 
 // A Roll is the ranks of a job on this host.
 type Roll struct {
-	Ranks []int // in the order of the segment
-	Size  int   // of the job
-	IP    netip.Addr
+	Ranks  []int // in the order of the segment
+	Size   int   // of the job
+	IP     netip.Addr
+	Mpirun bool
 }
 
 // A Server admits the ranks of one roll.
@@ -178,9 +179,9 @@ func (s *Server) serve(fd int) {
 	s.lines[rank] = l
 	s.mu.Unlock()
 	l.mu.Lock() // no question goes before the welcome
-	s.handler.Joined(rank)
+	s.handler.Joined(rank, p.text == mustFinalize)
 	defer s.handler.Closed(rank)
-	seat := Seat{slices.Index(s.roll.Ranks, rank), s.roll.Size, s.roll.IP}
+	seat := Seat{slices.Index(s.roll.Ranks, rank), s.roll.Size, s.roll.IP, s.roll.Mpirun}
 	reply(socket, packet{kind: welcome, value: int32(s.wish), text: seat.encode()}, int(s.segment.Fd()), lifeline)
 	l.mu.Unlock()
 	closeAll(lifeline)

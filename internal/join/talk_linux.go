@@ -38,10 +38,7 @@ func (s *Server) Ask(ctx context.Context, rank int, text string) ([]byte, error)
 	l.mu.Unlock()
 	defer l.deliver(id, nil) // forgets the question
 
-	if raw, err := l.socket.SyscallConn(); err == nil {
-		// If this fails, the rank has ended or has long stopped reading. Both show below.
-		_ = raw.Control(func(fd uintptr) { _ = send(int(fd), packet{kind: question, value: id, text: text}) })
-	}
+	l.tell(packet{kind: question, value: id, text: text})
 	select {
 	case data := <-answered:
 		return data, nil
@@ -49,6 +46,22 @@ func (s *Server) Ask(ctx context.Context, rank int, text string) ([]byte, error)
 		return nil, ErrGone
 	case <-ctx.Done():
 		return nil, ctx.Err()
+	}
+}
+
+// Release ends the wait of the ranks that are in Ticket.Leave.
+func (s *Server) Release() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, l := range s.lines {
+		l.tell(packet{kind: release})
+	}
+}
+
+// tell fails only if the rank has ended, or has long stopped reading.
+func (l *line) tell(p packet) {
+	if raw, err := l.socket.SyscallConn(); err == nil {
+		_ = raw.Control(func(fd uintptr) { _ = send(int(fd), p) })
 	}
 }
 
@@ -64,6 +77,7 @@ func (l *line) deliver(id int32, data []byte) {
 
 // Serve answers the launcher's questions, one at a time, until Leave. In between it is parked in the runtime's poller.
 func (t *Ticket) Serve(respond func(question string) []byte) {
+	defer close(t.served)
 	for {
 		var p packet
 		var err error
@@ -74,7 +88,7 @@ func (t *Ticket) Serve(respond func(question string) []byte) {
 			}
 			p, _, err = receive(int(fd))
 			return true
-		}) != nil || err != nil {
+		}) != nil || err != nil || p.kind == release {
 			return
 		}
 		if p.kind == question {

@@ -8,6 +8,7 @@ import (
 	"net/netip"
 	"os"
 	"os/signal"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -106,7 +107,7 @@ func (a *agent) prepare(b *brief, events reporter) (o offer, err error) {
 	}
 	var layout *Layout
 	if err == nil {
-		layout, err = host.Place(len(b.Plan.Ranks), b.Policy)
+		layout, err = host.place(len(b.Plan.Ranks), b.Policy, b.Taken)
 	}
 	if err != nil {
 		return o, &Failure{CodeUsage, err.Error()}
@@ -165,7 +166,7 @@ func (a *agent) start() error {
 	defer a.discard()
 	p := a.crew.plan
 	var stdin *os.File
-	if p.Ranks[0] == 0 {
+	if slices.Contains(p.Ranks, p.StdinRank) {
 		readEnd, writeEnd, err := os.Pipe()
 		if err != nil {
 			return err
@@ -181,7 +182,7 @@ func (a *agent) start() error {
 		}
 	}
 	a.crew.start(stdin, func(rank int, name string) (*stream, int, error) {
-		s, writeEnd, err := newStream(nil, "")
+		s, writeEnd, err := newStream(nil)
 		if id := outputStream(rank, name); err == nil {
 			go s.relay(unused[id])
 			delete(unused, id)
@@ -228,6 +229,8 @@ func (a *agent) obey(c command) {
 		a.crew.terminate()
 	case doKill:
 		a.crew.kill()
+	case doRelease:
+		a.crew.release()
 	case doDrain:
 		a.crew.drain()
 	case doSample:

@@ -10,11 +10,11 @@ import (
 	"os"
 	"slices"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/shmpi/shmpi/affinity"
 	"github.com/shmpi/shmpi/internal/hostlist"
+	"github.com/shmpi/shmpi/internal/segment"
 )
 
 // ParentVariable holds the port at which a spawned job finds the ranks that spawned it.
@@ -39,21 +39,18 @@ type Ending struct {
 
 // A Brood is the jobs that the ranks of one job have spawned.
 type Brood struct {
-	host           Host
-	stdout, stderr *sink
-	tag            func(rank int) string
-	moves          *atomic.Uint64 // of the whole family, which stands still only together
+	*family
 
 	mu      sync.Mutex
 	ended   bool
 	jobs    map[*offspring]bool
-	count   int
 	running sync.WaitGroup
 }
 
 // An offspring is what a spawned job has of its own.
 type offspring struct {
 	brood   *Brood
+	number  int
 	signals chan os.Signal
 	ended   chan struct{}
 	end     func()
@@ -62,12 +59,16 @@ type offspring struct {
 
 var errEnded = errors.New("ended with the job that spawned it")
 
-// NewBrood is for a process that has no shmrun. Its jobs die with it.
-func NewBrood() (*Brood, error) {
+// NewBrood is for a process that has no shmrun, and whose job has so many ranks. Its jobs die with it.
+func NewBrood(own *segment.Segment, ranks int) (*Brood, error) {
 	host, err := ThisHost()
-	b := &Brood{host: host, moves: new(atomic.Uint64)}
-	b.stdout, b.stderr = newSinks(os.Stdout, os.Stderr, func(error) {}) // the process finds out for itself
-	return b, err
+	if err != nil {
+		return nil, err
+	}
+	job := &Job{Stdout: os.Stdout, Stderr: os.Stderr, Universe: host.Machine.DefaultRanks()}
+	b := &Brood{family: newFamily(job, host, func(error) {})} // the process finds out for itself
+	b.spawner = &spawner{segment: own, partial: own.Ranks() < ranks}
+	return b, nil
 }
 
 // Serve takes one Order from a channel, and closes that.
@@ -81,16 +82,16 @@ func (b *Brood) serve(channel io.ReadWriteCloser, home string) {
 	if from.Decode(&order) != nil {
 		return
 	}
-	o, number := b.adopt()
+	o := b.adopt()
 	if o == nil {
 		return
 	}
 	outcome, connected := make(chan error, 1), make(chan bool, 1)
 	go func() {
 		defer b.release(o)
-		err := b.run(o, number, &order, home)
+		err := b.run(o, &order, home)
 		if outcome <- err; <-connected && err != nil && !errors.Is(err, errEnded) {
-			b.stderr.say(fmt.Sprintf("shmrun: spawned job %d: %v\n", number, err))
+			b.stderr.say(fmt.Sprintf("shmrun: spawned job %d: %v\n", o.number, err))
 		}
 	}()
 	settled := make(chan struct{})
@@ -110,21 +111,20 @@ func (b *Brood) serve(channel io.ReadWriteCloser, home string) {
 	}
 }
 
-func (b *Brood) adopt() (o *offspring, number int) {
+func (b *Brood) adopt() *offspring {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if b.ended {
-		return nil, 0
+		return nil
 	}
 	if b.jobs == nil {
 		b.jobs = map[*offspring]bool{}
 	}
-	o = &offspring{brood: b, signals: make(chan os.Signal, 16), ended: make(chan struct{})}
+	o := &offspring{brood: b, number: int(b.count.Add(1)), signals: make(chan os.Signal, 16), ended: make(chan struct{})}
 	o.end = sync.OnceFunc(func() { close(o.ended) })
 	b.jobs[o] = true
-	b.count++
 	b.running.Add(1)
-	return o, b.count
+	return o
 }
 
 func (b *Brood) release(o *offspring) {
@@ -134,11 +134,8 @@ func (b *Brood) release(o *offspring) {
 	b.running.Done()
 }
 
-func (b *Brood) run(o *offspring, number int, order *Order, home string) (err error) {
-	job := &Job{Programs: order.Programs, Signals: o.signals, Tag: b.tag, offspring: o}
-	if b.tag != nil {
-		job.Tag = func(rank int) string { return fmt.Sprintf("[%d.%d] ", number, rank) }
-	}
+func (b *Brood) run(o *offspring, order *Order, home string) (err error) {
+	job := &Job{Programs: order.Programs, Signals: o.signals, Output: b.output, Universe: b.universe, Mpirun: b.mpirun, offspring: o}
 	var hosts []string
 	for i := range job.Programs {
 		program, host := &job.Programs[i], home
@@ -150,9 +147,10 @@ func (b *Brood) run(o *offspring, number int, order *Order, home string) (err er
 	if hosts, err = hostlist.Unify(hosts); err != nil {
 		return err
 	}
-	if job.Layout, err = b.host.Spread(hosts, order.Policy); err != nil {
+	if job.Layout, err = b.place(hosts, order.Policy); err != nil {
 		return err
 	}
+	defer b.vacate(job.Layout)
 	return Run(job)
 }
 

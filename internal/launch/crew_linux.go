@@ -30,12 +30,16 @@ type crew struct {
 	awaited int  // the running and connected flags that are set, and 1 until start returns
 	ending  bool // terminate or kill has been called
 	over    bool // done has been reported
+	samples int
 }
 
 type hand struct {
-	process   *process // nil until started
-	running   bool     // the process has not been reaped
-	connected bool     // the process that joined, which may be a descendant, is alive
+	process      *process // nil until started
+	running      bool     // the process has not been reaped
+	exited       bool
+	connected    bool // the process that joined, which may be a descendant, is alive
+	mustFinalize bool
+	excused      bool // from MPI_Finalize: it has left, or failed
 
 	moves uint32        // in the last sample
 	used  time.Duration // of CPU, likewise
@@ -47,7 +51,7 @@ func newCrew(p *plan, layout *Layout, ip netip.Addr, events reporter, d desk) (c
 	if c.segment, err = segment.Create(layout.places); err != nil {
 		return nil, err
 	}
-	roll := join.Roll{Ranks: p.Ranks, Size: countRanks(p.Programs), IP: ip}
+	roll := join.Roll{Ranks: p.Ranks, Size: countRanks(p.Programs), IP: ip, Mpirun: p.Mpirun}
 	if c.server, err = join.Listen(roll, c.segment.File(), p.Wish, c); err != nil {
 		_ = c.segment.Close()
 		return nil, err
@@ -62,9 +66,12 @@ func (c *crew) local(rank int) int {
 	return i
 }
 
-func (c *crew) Joined(rank int) { c.note(event{Kind: joined, Rank: rank}) }
+func (c *crew) Joined(rank int, mustFinalize bool) {
+	c.note(event{Kind: joined, Rank: rank, mustFinalize: mustFinalize})
+}
+
 func (c *crew) Closed(rank int) { c.note(event{Kind: disconnected, Rank: rank}) }
-func (c *crew) Left(rank int)   { c.segment.MarkGone(c.local(rank)) }
+func (c *crew) Left(rank int)   { c.note(event{Kind: left, Rank: rank}) }
 
 func (c *crew) Failed(rank, code int, message string) {
 	c.note(event{Kind: failed, Rank: rank, Failure: &Failure{code, message}})
@@ -77,19 +84,24 @@ func (c *crew) note(e event) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	i := c.local(e.Rank)
-	switch h := &c.hands[i]; e.Kind {
+	h := &c.hands[i]
+	switch e.Kind {
 	case joined:
-		h.connected = true
+		h.connected, h.mustFinalize = true, e.mustFinalize
 		c.awaited++
+	case left:
+		e.Gone, e.Finalized = true, h.mustFinalize
 	case disconnected:
 		h.connected, e.Gone = false, true
 		c.awaited--
 	case exited:
-		h.running, e.Gone = false, !h.connected
+		h.running, h.exited, e.Gone = false, true, !h.connected
 		if h.process != nil {
 			c.awaited--
 		}
 	}
+	h.excused = h.excused || e.Kind == left || e.Failure != nil
+	e.Unfinalized = h.mustFinalize && !h.excused && h.exited && !h.connected
 	if e.Gone {
 		c.segment.MarkGone(i)
 	}
@@ -143,6 +155,8 @@ func (c *crew) kill() {
 	}
 	c.server.Close()
 }
+
+func (c *crew) release() { c.server.Release() }
 
 func (c *crew) drain() {
 	for _, s := range c.streams {

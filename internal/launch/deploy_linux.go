@@ -22,9 +22,9 @@ type deployment struct {
 }
 
 func (r *run) newDeployment() *deployment {
-	common := plan{Programs: r.job.Programs, Wish: r.records.wish, Streams: []string{"stdout"}, Interval: sampleInterval()}
-	if r.stderr != r.stdout || r.job.OutputDir != "" {
-		common.Streams = append(common.Streams, "stderr")
+	common := plan{
+		Programs: r.job.Programs, Wish: r.records.wish, Streams: r.streams(), Interval: sampleInterval(),
+		StdinRank: r.job.StdinRank, Universe: r.job.Universe, Mpirun: r.job.Mpirun,
 	}
 	d, plans := new(deployment), map[string]*plan{}
 	for rank, host := range r.job.Layout.hosts {
@@ -52,7 +52,7 @@ func (r *run) reach(d *deployment) (err error) {
 		preparing.Wait()
 	}()
 	for _, s := range d.remotes {
-		b, err := newBrief(r.job, s.plan)
+		b, err := newBrief(r.job, s.host, s.plan)
 		if err == nil {
 			s.session, err = ssh.Start(s.host)
 		}
@@ -78,12 +78,18 @@ func (r *run) reach(d *deployment) (err error) {
 	return err
 }
 
-// bindings has a line for each rank.
-func (d *deployment) bindings(layout *Layout) []byte {
+// placements are those of each host's ranks.
+func (d *deployment) placements(layout *Layout) map[string][]affinity.Placement {
 	placements := map[string][]affinity.Placement{"": layout.Placements}
 	for _, s := range d.remotes {
 		placements[s.host] = s.offer.Placements
 	}
+	return placements
+}
+
+// bindings has a line for each rank.
+func (d *deployment) bindings(layout *Layout) []byte {
+	placements := d.placements(layout)
 	here, _ := os.Hostname()
 	var text []byte
 	for rank, host := range layout.hosts {
@@ -138,29 +144,6 @@ func (d *deployment) close() {
 	closing.Wait()
 }
 
-func (r *run) openStream(rank int, name string) (*stream, int, error) {
-	to, tag := r.stdout, ""
-	if name == "stderr" {
-		to = r.stderr
-	}
-	if r.job.Tag != nil {
-		tag = r.job.Tag(rank)
-	}
-	s, writeEnd, err := newStream(to, tag)
-	if err != nil {
-		return nil, -1, err
-	}
-	if r.job.OutputDir != "" {
-		if s.file, err = createOutputFile(r.job.OutputDir, rank, r.size(), name); err != nil {
-			s.close()
-			closeAll(writeEnd)
-			return nil, -1, &Failure{CodeFailure, fmt.Sprintf("cannot save the output of rank %d: %v", rank, err)}
-		}
-	}
-	r.forwarding.Go(s.forward)
-	return s, writeEnd, nil
-}
-
 func (r *run) Recorded(rank int, data []byte) { r.records.Recorded(rank, data) }
 
 func (r *run) opened(rank int, topic string, channel io.ReadWriteCloser) {
@@ -169,6 +152,8 @@ func (r *run) opened(rank int, topic string, channel io.ReadWriteCloser) {
 		go r.brood.serve(channel, r.job.Layout.hosts[rank])
 	case known && topic == join.CardTopic:
 		go r.exchange.serve(rank, channel)
+	case known && topic == join.FateTopic:
+		go r.fates.serve(channel)
 	default:
 		_ = channel.Close()
 	}

@@ -3,6 +3,7 @@ package launch
 import (
 	"os"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/shmpi/shmpi/internal/join"
@@ -13,6 +14,9 @@ const (
 	AppNumVariable  = "SHMPI_APPNUM"
 	appSizeVariable = "SHMPI_APPSIZE"
 )
+
+// UniverseVariable holds MPI_UNIVERSE_SIZE, if that is set.
+const UniverseVariable = "SHMPI_UNIVERSE_SIZE"
 
 // IPVariable names the address at which other hosts reach this one.
 const IPVariable = "SHMPI_IP_ADDRESS"
@@ -33,22 +37,53 @@ func portable(env []string) []string {
 	})
 }
 
-// environment returns the launcher's variables with extra ones added, each name once,
-// and without those that would tie a rank to another job.
-func environment(extra []string) []string {
-	var env []string
-	seen := map[string]bool{
-		join.SocketVariable: true, join.RankVariable: true, join.SizeVariable: true,
-		AppNumVariable: true, appSizeVariable: true,
-	}
-	inherited := slices.DeleteFunc(os.Environ(), func(pair string) bool { return strings.HasPrefix(pair, ParentVariable+"=") })
-	for _, pair := range slices.Backward(append(inherited, extra...)) {
+// environment returns the variables that a program inherits, and then its own, without those that would tie it to another job.
+func environment(p *Program) []string {
+	inherited := slices.DeleteFunc(os.Environ(), func(pair string) bool {
 		name, _, _ := strings.Cut(pair, "=")
-		if !seen[name] && !strings.HasPrefix(name, "PMI_") {
-			seen[name] = true
-			env = append(env, pair)
+		return name == ParentVariable || p.Bare && name != "PATH" && !StaysOnHost(name) && !strings.HasPrefix(name, "SHMPI_")
+	})
+	return slices.DeleteFunc(append(inherited, p.Env...), func(pair string) bool {
+		return strings.HasPrefix(pair, "PMI_") || strings.HasPrefix(pair, join.SocketVariable+"=") || strings.HasPrefix(pair, UniverseVariable+"=")
+	})
+}
+
+// jobVariables are the same for all of a program's ranks on this host.
+func (c *crew) jobVariables(app int) []string {
+	size, local := countRanks(c.plan.Programs), len(c.plan.Ranks)
+	env := slices.Concat([]string{join.SocketVariable + "=" + c.server.Address()},
+		c.variable(size, join.SizeVariable, "OMPI_COMM_WORLD_SIZE", "PMI_SIZE"),
+		c.variable(local, "SHMPI_LOCAL_SIZE", "OMPI_COMM_WORLD_LOCAL_SIZE", "MPI_LOCALNRANKS"),
+		c.variable(app, AppNumVariable), c.variable(c.plan.Programs[app].Ranks, appSizeVariable))
+	if c.plan.Universe > 0 {
+		env = append(env, c.variable(c.plan.Universe, UniverseVariable, "OMPI_UNIVERSE_SIZE")...)
+	}
+	return env
+}
+
+func (c *crew) rankVariables(local int) []string {
+	return append(c.variable(c.plan.Ranks[local], join.RankVariable, "OMPI_COMM_WORLD_RANK", "PMI_RANK"),
+		c.variable(local, "SHMPI_LOCAL_RANK", "OMPI_COMM_WORLD_LOCAL_RANK", "OMPI_COMM_WORLD_NODE_RANK", "MPI_LOCALRANKID")...)
+}
+
+// variable has our own name and, under mpirun, those that Open MPI and Hydra give it.
+func (c *crew) variable(value int, own string, others ...string) (env []string) {
+	for _, name := range append(others, own) {
+		if name == own || c.plan.Mpirun {
+			env = append(env, name+"="+strconv.Itoa(value))
 		}
 	}
-	slices.Reverse(env)
 	return env
+}
+
+// lastOfEach keeps the last value of each name.
+func lastOfEach(env []string) (kept []string) {
+	seen := make(map[string]bool, len(env))
+	for _, pair := range slices.Backward(env) {
+		if name, _, _ := strings.Cut(pair, "="); !seen[name] {
+			seen[name], kept = true, append(kept, pair)
+		}
+	}
+	slices.Reverse(kept)
+	return kept
 }

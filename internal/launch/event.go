@@ -5,6 +5,7 @@ type eventKind int
 const (
 	joined eventKind = iota
 	failed
+	left
 	disconnected
 	exited // also for a rank that was never started
 
@@ -16,18 +17,21 @@ const (
 	// The channel has room for every event that there can be, so no sender waits.
 	eventsPerRank = int(started)
 	eventsPerSite = 5 // started and done; starting, the join server and the way to the host may each break
-	eventsPerJob  = 2 // a sink may break
+	eventsPerJob  = 1 // a sink may break
 )
 
-// An event travels between hosts, but for err.
+// An event travels between hosts, but for its last fields.
 type event struct {
-	Kind    eventKind
-	Rank    int
-	Failure *Failure // for failed, and for exited unless the rank succeeded
-	Late    bool     // the launcher had begun to end the rank, so a failure is its own doing
-	Gone    bool     // the rank will communicate no more
-	Missed  []int    // the peer whose absence the rank ran into, if any
-	err     error    // for broken
+	Kind         eventKind
+	Rank         int
+	Failure      *Failure // for failed, and for exited unless the rank succeeded
+	Late         bool     // the launcher had begun to end the rank, so a failure is its own doing
+	Gone         bool     // the rank will communicate no more
+	Finalized    bool     // it has left by MPI_Finalize
+	Unfinalized  bool     // it has ended well, but without the MPI_Finalize that it had to call
+	Missed       []int    // the peer whose absence the rank ran into, if any
+	err          error    // for broken
+	mustFinalize bool     // for joined
 }
 
 type reporter chan<- event

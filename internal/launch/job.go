@@ -24,6 +24,7 @@ type Program struct {
 	Env   []string // NAME=VALUE pairs that add to the launcher's environment, or replace it
 	Dir   string   // empty means the launcher's folder
 	Ranks int
+	Bare  bool // it inherits only PATH, and the variables of shmpi and of the host
 	Built bool // Path is a file of the launcher's own, which other hosts get a copy of
 }
 
@@ -37,20 +38,27 @@ type Job struct {
 	// DryRun ends the job after that. It needs no programs.
 	DryRun bool
 
-	Stdin *os.File // goes to rank 0; nil means no input
+	Stdin     *os.File // nil means no input
+	StdinRank int
 	// If Stdout and Stderr lead to the same place, each rank's two streams keep their order.
 	// Neither is written by two goroutines at once.
 	Stdout, Stderr io.Writer
-	// Tag, if set, gives the text that starts each line of a rank's output.
-	Tag func(rank int) string
+	Output         Output
 
-	// OutputDir, if set, gets files of each rank's output.
-	OutputDir string
+	// Universe is MPI_UNIVERSE_SIZE, unless it is 0.
+	Universe int
+	// Mpirun gives the job the manners of other launchers: the ranks get their variables too, MPI_Finalize
+	// waits for all ranks however long they take, and a rank that does not call it fails the job.
+	Mpirun bool
 
 	// Timeout, if not 0, ends the job with CodeTimeout, after a report of what each rank waits for.
 	Timeout time.Duration
+	// Stacks adds the ranks' goroutines to that report.
+	Stacks bool
 	// FailOnStall does the same when the job stands still. Without it, the job goes on after the report.
 	FailOnStall bool
+	// KnownForeign leaves out the warning about a program of another MPI, which the caller has given.
+	KnownForeign bool
 	// Profile prints a table of the ranks' calls to Stderr at the end.
 	Profile bool
 	// Trace, if set, gets a timeline of the ranks' calls in Chrome's trace format.

@@ -2,7 +2,6 @@ package launch
 
 import (
 	"bytes"
-	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -37,7 +36,7 @@ func TestSeveralPrograms(t *testing.T) {
 		Layout:   place(t, 3),
 		Stdout:   &output,
 		Stderr:   &output,
-		Tag:      func(rank int) string { return fmt.Sprintf("[%d] ", rank) },
+		Output:   Output{Prefix: "[%r] "},
 	})
 	got := slices.Sorted(strings.SplitSeq(output.String(), "\n"))
 	want := []string{"[0] 0/3 inherited /", "[0] unfinished", "[1] 1/3 own /", "[1] unfinished", "[2] 2/3 own /", "[2] unfinished"}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/shmpi/shmpi/affinity"
+	"github.com/shmpi/shmpi/internal/mapping"
 	"github.com/shmpi/shmpi/internal/segment"
 )
 
@@ -46,7 +47,8 @@ type Layout struct {
 	Placements []affinity.Placement // of this host's ranks; each other host places its own
 
 	hosts  []string // by rank; empty means this one
-	policy affinity.Policy
+	policy Policy
+	taken  map[string][]affinity.Set // by host, the CPUs of each rank of related jobs
 	host   Host
 	pinned bool
 	places []segment.Place // what this host's ranks are told
@@ -59,8 +61,19 @@ func checkRanks(ranks int) error {
 	return nil
 }
 
+// A Policy says where the ranks of a job go on their hosts.
+type Policy struct {
+	mapping.Policy
+	// ByRank, unless nil, has a slot for each rank of the job, in place of those for each host.
+	ByRank []mapping.Slot
+}
+
 // Spread lays out a rank on each of the hosts, whose names have passed hostlist.Unify.
-func (h Host) Spread(hosts []string, policy affinity.Policy) (l *Layout, err error) {
+func (h Host) Spread(hosts []string, policy Policy) (*Layout, error) {
+	return h.spread(hosts, policy, nil)
+}
+
+func (h Host) spread(hosts []string, policy Policy, taken map[string][]affinity.Set) (*Layout, error) {
 	if err := checkRanks(len(hosts)); err != nil {
 		return nil, err
 	}
@@ -70,25 +83,44 @@ func (h Host) Spread(hosts []string, policy affinity.Policy) (l *Layout, err err
 			here++
 		}
 	}
-	if l = (&Layout{policy: policy, host: h}); here > 0 {
-		if l, err = h.Place(here, policy); err != nil {
+	l := &Layout{hosts: hosts, policy: policy, taken: taken, host: h}
+	if here > 0 {
+		local, err := h.place(here, l.policyOn(""), taken[""])
+		if err != nil {
 			return nil, err
 		}
+		l.Placements, l.pinned, l.places = local.Placements, local.pinned, local.places
 	}
-	l.hosts = hosts
 	return l, nil
+}
+
+func (l *Layout) policyOn(host string) mapping.Policy {
+	p := l.policy.Policy
+	if l.policy.ByRank != nil {
+		p.Slots = nil
+		for rank, slot := range l.policy.ByRank[:len(l.hosts)] {
+			if l.hosts[rank] == host {
+				p.Slots = append(p.Slots, slot)
+			}
+		}
+	}
+	return p
 }
 
 // Place lays out that many ranks on this host.
 func (h Host) Place(ranks int, policy affinity.Policy) (*Layout, error) {
+	return h.place(ranks, mapping.Policy{Policy: policy}, nil)
+}
+
+func (h Host) place(ranks int, policy mapping.Policy, taken []affinity.Set) (*Layout, error) {
 	if err := checkRanks(ranks); err != nil {
 		return nil, err
 	}
-	placements, err := h.Machine.Place(ranks, policy)
+	placements, err := policy.Place(h.Machine, ranks, taken)
 	if err != nil {
 		return nil, err
 	}
-	l := &Layout{Placements: placements, hosts: make([]string, ranks), policy: policy, host: h, pinned: h.real == nil, places: make([]segment.Place, ranks)}
+	l := &Layout{Placements: placements, hosts: make([]string, ranks), host: h, pinned: h.real == nil, places: make([]segment.Place, ranks)}
 	actual := placements
 	if !l.pinned {
 		if actual, err = h.real.Place(ranks, affinity.Policy{Bind: affinity.None}); err != nil {
@@ -103,7 +135,7 @@ func (h Host) Place(ranks int, policy affinity.Policy) (*Layout, error) {
 		if l.pinned {
 			l.places[rank].Node = int32(p.NUMA)
 		}
-		if l.pinned && policy.Bind == affinity.Share && len(p.CPUs) == 1 {
+		if l.pinned && policy.Bind == affinity.Share && policy.Slots == nil && policy.Width+policy.PerDomain == 0 && len(p.CPUs) == 1 {
 			l.places[rank].CPU = uint16(p.CPUs[0] + 1)
 		}
 	}

@@ -16,7 +16,7 @@ import (
 // a terminal's signals reach only the launcher, and the launcher's reach behind wrappers.
 type process struct {
 	pid   int
-	pidfd *os.File
+	pidfd *os.File // nil before Linux 5.3
 	// tripwire is a pipe whose ends the launcher alone holds. When either closes, also because
 	// the launcher was killed, the other makes the kernel kill the process group.
 	tripwire [2]int
@@ -41,36 +41,35 @@ func startProcess(program *Program, env []string, stdin, stdout, stderr int) (*p
 		closeAll(p.tripwire[:]...)
 		return nil, err
 	}
-	// The child is not yet reaped, so the number is still its own. CLONE_PIDFD would do too, but emulators refuse it.
-	pidfd, err := unix.PidfdOpen(p.pid, 0)
-	err = errors.Join(os.NewSyscallError("pidfd_open", err), join.KillOnHangup(p.tripwire[0], -p.pid), join.KillOnHangup(p.tripwire[1], -p.pid))
-	if err == nil {
-		err = os.NewSyscallError("pidfd", unix.SetNonblock(pidfd, true))
-	}
-	if err != nil {
+	if err := errors.Join(join.KillOnHangup(p.tripwire[0], -p.pid), join.KillOnHangup(p.tripwire[1], -p.pid)); err != nil {
 		p.signal(syscall.SIGKILL)
-		_, _ = syscall.Wait4(p.pid, nil, 0, nil)
-		closeAll(pidfd, p.tripwire[0], p.tripwire[1])
+		_, _ = p.reap(0)
+		closeAll(p.tripwire[:]...)
 		return nil, err
 	}
-	p.pidfd = os.NewFile(uintptr(pidfd), "pidfd")
+	// The child is not yet reaped, so the number is still its own. CLONE_PIDFD would do too, but emulators refuse it.
+	if pidfd, err := unix.PidfdOpen(p.pid, 0); err == nil {
+		_ = unix.SetNonblock(pidfd, true) // fails only for a bad descriptor
+		p.pidfd = os.NewFile(uintptr(pidfd), "pidfd")
+	}
 	return p, nil
 }
 
-// wait reaps the child, without tying up a thread, and returns nil if it succeeded.
+// wait reaps the child, and returns nil if it succeeded. Only without a pidfd does it tie up a thread.
 func (p *process) wait() *Failure {
-	defer func() { _ = p.pidfd.Close() }()
-	var status syscall.WaitStatus
-	var waitErr error
-	raw, err := p.pidfd.SyscallConn()
-	if err == nil {
-		err = raw.Read(func(uintptr) (done bool) {
-			var pid int
-			pid, waitErr = syscall.Wait4(p.pid, &status, syscall.WNOHANG, nil)
-			return pid != 0
+	var status *syscall.WaitStatus
+	var err error
+	if raw, noPidfd := p.pidfd.SyscallConn(); noPidfd == nil {
+		_ = raw.Read(func(uintptr) (done bool) { // if it cannot be polled, the wait below blocks
+			status, err = p.reap(syscall.WNOHANG)
+			return status != nil || err != nil
 		})
+		_ = p.pidfd.Close()
 	}
-	switch err := errors.Join(err, waitErr); {
+	for status == nil && (err == nil || errors.Is(err, syscall.EINTR)) {
+		status, err = p.reap(0)
+	}
+	switch {
 	case err != nil:
 		return &Failure{CodeFailure, fmt.Sprintf("cannot wait for it: %v", err)}
 	case status.Signaled():
@@ -79,6 +78,15 @@ func (p *process) wait() *Failure {
 		return &Failure{status.ExitStatus(), fmt.Sprintf("exited with code %d", status.ExitStatus())}
 	}
 	return nil
+}
+
+// reap returns nil while the child runs.
+func (p *process) reap(options int) (*syscall.WaitStatus, error) {
+	status := new(syscall.WaitStatus)
+	if pid, err := syscall.Wait4(p.pid, status, options, nil); pid <= 0 {
+		return nil, err
+	}
+	return status, nil
 }
 
 func signalFailure(sig syscall.Signal) *Failure {
@@ -90,10 +98,10 @@ func signalFailure(sig syscall.Signal) *Failure {
 }
 
 // cpuTime is 0 once the process has been reaped.
-func (p *process) cpuTime() time.Duration {
+func cpuTime(pid int) time.Duration {
 	const schedulerClock = 2 // see clock_getcpuclockid(3), and make_process_cpuclock in the kernel
 	var used unix.Timespec
-	_ = unix.ClockGettime(int32(^p.pid<<3|schedulerClock), &used)
+	_ = unix.ClockGettime(int32(^pid<<3|schedulerClock), &used)
 	return time.Duration(used.Nano())
 }
 

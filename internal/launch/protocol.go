@@ -5,6 +5,7 @@ import (
 	"syscall"
 
 	"github.com/shmpi/shmpi/affinity"
+	"github.com/shmpi/shmpi/internal/mapping"
 	"github.com/shmpi/shmpi/internal/stall"
 )
 
@@ -19,7 +20,7 @@ import (
 // The agent kills its ranks and exits when the connection ends, or falls silent.
 
 // agentVersion changes with any type that travels, and with package mux.
-const agentVersion = 1
+const agentVersion = 2
 
 // The streams.
 const (
@@ -42,7 +43,8 @@ type brief struct {
 	Plan    plan
 	Environ []string
 	Images  map[string][]byte // the programs that were built, by their path on the launcher's host
-	Policy  affinity.Policy
+	Policy  mapping.Policy
+	Taken   []affinity.Set // by the ranks of related jobs
 	CPUs    affinity.Set
 	DryRun  bool
 }
@@ -60,6 +62,7 @@ const (
 	doSignal
 	doTerminate
 	doKill
+	doRelease
 	doDrain
 	doSample
 	doSurvey

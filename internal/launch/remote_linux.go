@@ -120,7 +120,7 @@ func (s *remote) start(r *run) error {
 			_ = pipe.Close()
 		}()
 	}
-	if s.plan.Ranks[0] == 0 {
+	if slices.Contains(s.plan.Ranks, s.plan.StdinRank) {
 		go s.feed(r.job.Stdin)
 	}
 	r.forwarding.Go(func() { checkEnd(s.takeRecords(r)) })
@@ -134,7 +134,7 @@ func (s *remote) start(r *run) error {
 func (s *remote) feed(stdin *os.File) {
 	to := s.conn.Stream(stdinStream)
 	if stdin != nil {
-		_, _ = io.Copy(to, stdin) // rank 0 has ended, or sees the error as the end of its input
+		_, _ = io.Copy(to, stdin) // the rank has ended, or sees the error as the end of its input
 	}
 	_ = to.Close()
 }
@@ -170,7 +170,7 @@ func (s *remote) order(c command) {
 
 // listen passes the agent's notices on. If they end early, the ranks that were left fail by that.
 func (s *remote) listen(events reporter, d desk) {
-	left := slices.Clone(s.plan.Ranks)
+	running := slices.Clone(s.plan.Ranks)
 	var err error
 	for err == nil {
 		var n notice
@@ -178,7 +178,7 @@ func (s *remote) listen(events reporter, d desk) {
 			err = s.hear(&n, events, d)
 		}
 		if e := n.Event; err == nil && e != nil && e.Kind == exited {
-			left = slices.DeleteFunc(left, func(rank int) bool { return rank == e.Rank })
+			running = slices.DeleteFunc(running, func(rank int) bool { return rank == e.Rank })
 		}
 	}
 	if s.done.Load() {
@@ -186,10 +186,10 @@ func (s *remote) listen(events reporter, d desk) {
 		return
 	}
 	loss := &Failure{CodeFailure, fmt.Sprintf("lost host %s: %v", s.host, s.explain(err))}
-	if len(left) == 0 {
+	if len(running) == 0 {
 		events.Broken(loss)
 	}
-	for _, rank := range left {
+	for _, rank := range running {
 		events <- event{Kind: exited, Rank: rank, Failure: loss, Gone: true}
 	}
 	events <- event{Kind: done}
@@ -223,6 +223,7 @@ func (s *remote) hear(n *notice, events reporter, d desk) error {
 
 func (s *remote) signal(sig syscall.Signal) { s.order(command{Verb: doSignal, Signal: sig}) }
 func (s *remote) terminate()                { s.order(command{Verb: doTerminate}) }
+func (s *remote) release()                  { s.order(command{Verb: doRelease}) }
 func (s *remote) drain()                    { s.order(command{Verb: doDrain}) }
 
 func (s *remote) kill() {
@@ -277,8 +278,11 @@ func (s *remote) close() {
 }
 
 // newBrief reads the programs that have to be sent.
-func newBrief(job *Job, p *plan) (b *brief, err error) {
-	b = &brief{Plan: *p, Environ: portable(environment(nil)), Images: map[string][]byte{}, Policy: job.Layout.policy, CPUs: job.Layout.host.CPUs, DryRun: job.DryRun}
+func newBrief(job *Job, host string, p *plan) (b *brief, err error) {
+	b = &brief{
+		Plan: *p, Environ: portable(environment(&Program{})), Images: map[string][]byte{},
+		Policy: job.Layout.policyOn(host), Taken: job.Layout.taken[host], CPUs: job.Layout.host.CPUs, DryRun: job.DryRun,
+	}
 	b.Plan.Programs = slices.Clone(p.Programs)
 	for i := range b.Plan.Programs {
 		program := &b.Plan.Programs[i]

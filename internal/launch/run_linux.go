@@ -7,7 +7,6 @@ import (
 	"os"
 	"runtime"
 	"sync"
-	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -43,12 +42,14 @@ type run struct {
 	events   chan event
 	records  *records
 	exchange *exchange
+	fates    *fates
 	watch    watch
 	brood    *Brood
 	ended    <-chan struct{} // by the job that spawned this one
 
 	stdout, stderr *sink
 	forwarding     sync.WaitGroup
+	outputBroken   sync.Once
 
 	sites             []site
 	unstarted, active int // sites that have not reported started, and done
@@ -56,6 +57,7 @@ type run struct {
 	stop   *time.Timer // of the launcher itself, after SIGTSTP
 	missed map[int]int // by rank, the peer whose absence it ran into
 
+	orphaned    bool // the job that spawned this one has ended it
 	stage       stage
 	nextStage   <-chan time.Time
 	interrupts  map[syscall.Signal]bool // which of SIGINT and SIGTERM have come
@@ -72,7 +74,7 @@ func Run(job *Job) error {
 	return cmp.Or(err, records.close())
 }
 
-func runJob(job *Job, records *records) error {
+func runJob(job *Job, records *records) (err error) {
 	// Ranks inherit this thread's affinity, and die if it ends.
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
@@ -85,25 +87,28 @@ func runJob(job *Job, records *records) error {
 		job:        job,
 		records:    records,
 		exchange:   newExchange(ranks),
-		watch:      newWatch(job.Timeout),
+		watch:      newWatch(job.Timeout, job.KnownForeign),
+		fates:      newFates(ranks),
 		missed:     make(map[int]int),
 		interrupts: make(map[syscall.Signal]bool),
 	}
-	r.brood = &Brood{host: job.Layout.host, tag: job.Tag, moves: new(atomic.Uint64)}
 	if o := job.offspring; o != nil {
-		r.stdout, r.stderr, r.brood.moves, r.ended, o.joined = o.brood.stdout, o.brood.stderr, o.brood.moves, o.ended, make([]bool, ranks)
+		r.brood, r.ended, o.joined = &Brood{family: o.brood.family}, o.ended, make([]bool, ranks)
 	} else {
-		r.stdout, r.stderr = newSinks(job.Stdout, job.Stderr, func(err error) {
-			reporter(r.events).Broken(fmt.Errorf("cannot forward output: %w", err))
-		})
+		r.brood = &Brood{family: newFamily(job, job.Layout.host, func(err error) {
+			// Any number of files may break, and the first says enough.
+			r.outputBroken.Do(func() { reporter(r.events).Broken(fmt.Errorf("cannot forward output: %w", err)) })
+		})}
+		defer func() { err = cmp.Or(err, r.brood.files.close()) }()
 	}
-	r.brood.stdout, r.brood.stderr = r.stdout, r.stderr
+	r.stdout, r.stderr = r.brood.stdout, r.brood.stderr
 	d := r.newDeployment()
 	defer d.close()
 	r.events = newEvents(ranks, len(d.remotes)+1)
 	if err := r.reach(d); err != nil {
 		return err
 	}
+	r.brood.occupy(job.Layout, d.placements(job.Layout))
 	if job.Bindings != nil {
 		if _, err := job.Bindings.Write(d.bindings(job.Layout)); err != nil {
 			return err
@@ -137,8 +142,9 @@ func (r *run) see() error {
 		case <-r.watch.surveyed:
 			r.advance(terminated)
 		case <-r.ended:
-			r.ended = nil
-			r.giveUp(errEnded)
+			// With the usual grace, because a failure here may be why the spawner has failed.
+			r.ended, r.orphaned = nil, true
+			r.advance(failing)
 		}
 	}
 	if r.stage > healthy {
@@ -188,12 +194,30 @@ func (r *run) handle(e event) {
 		r.missed[e.Rank] = peer
 	}
 	if e.Gone {
-		r.exchange.lose(e.Rank)
+		if r.exchange.lose(e.Rank); r.fates.record(e.Rank, e.Finalized) {
+			r.each(site.release)
+		}
+	}
+	if e.Unfinalized && !e.Late {
+		const cause = "exited without calling MPI_Finalize"
+		if r.job.Mpirun {
+			e.Failure = &Failure{CodeFailure, cause}
+		} else {
+			r.say(fmt.Sprintf("rank %d: %s", e.Rank, cause))
+		}
 	}
 	if e.Failure != nil && !e.Late {
 		r.verdict.record(e.Rank, *e.Failure, e.Kind == failed)
 		r.advance(failing)
 	}
+}
+
+// say writes a line of the launcher's own, without waiting for a slow reader.
+func (r *run) say(text string) {
+	if o := r.job.offspring; o != nil {
+		text = fmt.Sprintf("spawned job %d: %s", o.number, text)
+	}
+	r.forwarding.Go(func() { r.stderr.say("shmrun: " + text + "\n") })
 }
 
 func (r *run) giveUp(err error) {
@@ -299,6 +323,9 @@ func (r *run) outcome() error {
 	}
 	if f := r.verdict.cause(func(rank int) (int, bool) { peer, ok := r.missed[rank]; return peer, ok }); f != nil {
 		return f
+	}
+	if r.orphaned {
+		return errEnded
 	}
 	if r.unstarted > 0 {
 		return &Failure{128 + int(r.interrupted), "interrupted before every rank had started"}

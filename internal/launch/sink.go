@@ -49,12 +49,12 @@ func (k *sink) write(from *stream, text []byte) {
 	if k.midLine != from {
 		k.endLine()
 	}
-	if from.tag != "" {
+	if from.prefix != nil {
 		k.scratch = k.scratch[:0]
-		continued := k.midLine == from
+		continued, prefix := k.midLine == from, from.prefix()
 		for line := range bytes.Lines(text) {
 			if !continued {
-				k.scratch = append(k.scratch, from.tag...)
+				k.scratch = append(k.scratch, prefix...)
 			}
 			k.scratch, continued = append(k.scratch, line...), false
 		}

@@ -18,6 +18,8 @@ type site interface {
 	// terminate sends SIGTERM, unless the ranks have had it.
 	terminate()
 	kill()
+	// release lets the ranks that wait in MPI_Finalize go on.
+	release()
 	// drain ends the ranks' streams with what they hold now.
 	drain()
 	// sample says what has changed since the last one.
@@ -28,11 +30,14 @@ type site interface {
 
 // A plan is what a site is to run.
 type plan struct {
-	Programs []Program // of the whole job
-	Ranks    []int     // of this site
-	Wish     join.Wish
-	Streams  []string      // "stdout", and "stderr" unless that shares the pipe
-	Interval time.Duration // between samples
+	Programs  []Program // of the whole job
+	Ranks     []int     // of this site
+	Wish      join.Wish
+	Streams   []string // "stdout", and "stderr" unless that shares the pipe
+	StdinRank int
+	Universe  int
+	Mpirun    bool
+	Interval  time.Duration // between samples
 }
 
 func countRanks(programs []Program) (ranks int) {
@@ -61,5 +66,6 @@ type motion struct {
 	Ranks     int
 	Moving    bool // one is outside any call, or has got further in one
 	Computing bool
-	unknown   bool // the host has not answered yet
+	Foreign   string // the library of another MPI that a rank has loaded, if any
+	unknown   bool   // the host has not answered yet
 }

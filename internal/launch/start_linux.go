@@ -6,18 +6,16 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"syscall"
 
 	"github.com/shmpi/shmpi/affinity"
-	"github.com/shmpi/shmpi/internal/join"
 )
 
 // An opener starts forwarding a new pipe for one of plan.Streams, and returns the rank's end too.
 type opener func(rank int, name string) (s *stream, writeEnd int, err error)
 
 // start starts the ranks, until one cannot be or a signal comes. It calls catchUp before
-// each, and needs a locked thread. Rank 0 gets stdin, unless that is nil.
+// each, and needs a locked thread. One rank gets stdin, unless that is nil.
 func (c *crew) start(stdin *os.File, open opener, catchUp func()) {
 	order := c.layout.startingOrder()
 	n, err := c.startAll(order, stdin, open, catchUp)
@@ -60,14 +58,10 @@ func (c *crew) startAll(order []int, stdin *os.File, open opener, catchUp func()
 		app := c.plan.app(rank)
 		program := &c.plan.Programs[app]
 		if envs[app] == nil {
-			envs[app] = append(environment(program.Env),
-				join.SocketVariable+"="+c.server.Address(),
-				join.SizeVariable+"="+strconv.Itoa(countRanks(c.plan.Programs)),
-				AppNumVariable+"="+strconv.Itoa(app),
-				appSizeVariable+"="+strconv.Itoa(program.Ranks))
+			envs[app] = append(environment(program), c.jobVariables(app)...)
 		}
 		input := null
-		if rank == 0 && stdin != nil {
+		if rank == c.plan.StdinRank && stdin != nil {
 			input = stdin
 		}
 		if err := c.startOne(i, program, envs[app], int(input.Fd()), open); err != nil {
@@ -93,8 +87,8 @@ func (c *crew) startOne(i int, program *Program, env []string, stdin int, open o
 			return err
 		}
 	}
-	env = append(slices.Clip(env), join.RankVariable+"="+strconv.Itoa(rank))
-	p, err := startProcess(program, env, stdin, outputs[0], outputs[len(outputs)-1])
+	env = slices.Concat(env, c.rankVariables(i))
+	p, err := startProcess(program, lastOfEach(env), stdin, outputs[0], outputs[len(outputs)-1])
 	if err != nil {
 		return err
 	}

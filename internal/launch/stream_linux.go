@@ -29,14 +29,14 @@ type stream struct {
 	pipe    *os.File
 	fd      int // the pipe's, nonblocking
 	sink    *sink
-	tag     string
-	file    *os.File // if set, gets the same bytes with no tag
+	prefix  func() string // nil if there is none
+	file    *os.File      // if set, gets the same bytes with no prefix
 	stopped atomic.Bool
 	drained int // bytes read since stop
 }
 
 // newStream also returns the rank's end of the pipe.
-func newStream(to *sink, tag string) (s *stream, writeEnd int, err error) {
+func newStream(to *sink) (s *stream, writeEnd int, err error) {
 	var pipe [2]int
 	if err := unix.Pipe2(pipe[:], unix.O_CLOEXEC); err != nil {
 		return nil, -1, os.NewSyscallError("pipe", err)
@@ -45,7 +45,7 @@ func newStream(to *sink, tag string) (s *stream, writeEnd int, err error) {
 		closeAll(pipe[:]...)
 		return nil, -1, os.NewSyscallError("fcntl", err)
 	}
-	return &stream{pipe: os.NewFile(uintptr(pipe[0]), "rank output"), fd: pipe[0], sink: to, tag: tag}, pipe[1], nil
+	return &stream{pipe: os.NewFile(uintptr(pipe[0]), "rank output"), fd: pipe[0], sink: to}, pipe[1], nil
 }
 
 // forward copies the pipe to the sink until EOF or stop, and closes it.

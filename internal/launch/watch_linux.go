@@ -4,7 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math/bits"
 	"os"
+	"slices"
 	"sync"
 	"time"
 
@@ -31,6 +33,7 @@ type watch struct {
 	deadline <-chan time.Time
 	surveyed chan struct{} // the ranks of a job that is to end have been heard, or given up on
 
+	warned bool // of another MPI
 	family uint64
 	still  int // samples in a row in which nothing has moved
 }
@@ -41,8 +44,8 @@ func surveyPatience(ranks int) time.Duration {
 	return answerPatience + time.Duration(ranks)*patiencePerRank
 }
 
-func newWatch(timeout time.Duration) watch {
-	w := watch{samples: time.Tick(sampleInterval()), surveyed: make(chan struct{}, 1)}
+func newWatch(timeout time.Duration, warned bool) watch {
+	w := watch{warned: warned, samples: time.Tick(sampleInterval()), surveyed: make(chan struct{}, 1)}
 	if timeout > 0 {
 		w.deadline = time.After(timeout)
 	}
@@ -56,8 +59,12 @@ func (r *run) sample() {
 	for _, s := range r.sites {
 		m := s.sample()
 		sleepers, moving, computing, unknown = sleepers+m.Ranks, moving || m.Moving, computing || m.Computing, unknown || m.unknown
+		if m.Foreign != "" && !w.warned {
+			w.warned = true
+			r.say(ForeignNote("the program", m.Foreign))
+		}
 	}
-	if moving {
+	if o := r.job.offspring; moving || o != nil && o.brood.spawner.isBusy() {
 		r.brood.moves.Add(1)
 	}
 	if family := r.brood.moves.Load(); family != w.family {
@@ -83,6 +90,12 @@ func (r *run) sample() {
 func (c *crew) sample() (m motion) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	// A library may be loaded late, or behind a wrapper. One rank tells enough, at intervals that double.
+	if c.samples++; bits.OnesCount(uint(c.samples)) == 1 && countRanks(c.plan.Programs) > 1 {
+		if i := slices.IndexFunc(c.hands, func(h hand) bool { return h.running && !h.connected }); i >= 0 {
+			m.Foreign = loadedForeign(c.hands[i].process.pid)
+		}
+	}
 	for i := range c.hands {
 		h, member := &c.hands[i], c.segment.Member(i)
 		if member.Gone() {
@@ -94,7 +107,7 @@ func (c *crew) sample() (m motion) {
 			continue
 		}
 		moves, asleep := member.Sleeping()
-		used := h.process.cpuTime()
+		used := cpuTime(h.process.pid)
 		m.Moving = m.Moving || !asleep || moves != h.moves
 		m.Computing = m.Computing || used-h.used > c.plan.Interval/leastWork
 		h.moves, h.used = moves, used
@@ -112,7 +125,11 @@ func (r *run) ending() bool { return r.stage > healthy || r.ownFailure != nil }
 
 func (r *run) endWithReport(headline string, why *Failure) {
 	r.ownFailure = why
-	r.report(headline, "", r.watch.surveyed)
+	question := ""
+	if r.job.Stacks {
+		question = join.WithStacks
+	}
+	r.report(headline, question, r.watch.surveyed)
 }
 
 // report prints what each rank waits for, without holding the launcher up. It

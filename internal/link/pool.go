@@ -89,6 +89,9 @@ func (p *Pool) hasWarm() bool { return len(p.free) > 0 && p.free[len(p.free)-1].
 
 // lend returns a chunk for n bytes that it has added to s's loans, or nil if s has to wait.
 func (p *Pool) lend(s *Shared, n int) (*chunk, error) {
+	if s.member.Gone() { // its chunks would all come back, and a long send would seem to succeed
+		return nil, nil
+	}
 	if len(s.lent) == window || len(s.lent) >= lean && !s.swaps && !p.hasWarm() {
 		s.reclaim(1)
 	}

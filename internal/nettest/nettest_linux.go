@@ -74,6 +74,27 @@ func (h *Host) Command(program string, args ...string) *exec.Cmd {
 // Cut unplugs the host, so that it answers nothing.
 func (h *Host) Cut(t testing.TB) { run(t, "ip", "-n", h.namespace, "link", "set", "wire", "down") }
 
+// Throttle limits what the host sends to a rate such as 100mbit. It skips the test where the kernel cannot.
+func (h *Host) Throttle(t testing.TB, rate string) {
+	t.Helper()
+	if out, err := h.Command(Need(t, "tc"), "qdisc", "add", "dev", "wire", "root", "tbf", "rate", rate, "burst", "256k", "latency", "20ms").CombinedOutput(); err != nil {
+		t.Skipf("needs to limit a wire's rate: %s", out)
+	}
+}
+
+// Login returns the path of a stand-in for ssh that reaches the hosts by address. Unlike one from SSH it is
+// quick, and passes descriptors on.
+func Login(t testing.TB, hosts []*Host) (command string) {
+	t.Helper()
+	script := "#!/bin/sh\ncase $1 in\n"
+	for _, h := range hosts {
+		script += fmt.Sprintf("%s) exec ip netns exec %s sh -c \"$2\" ;;\n", h.IP, h.namespace)
+	}
+	command = filepath.Join(t.TempDir(), "login")
+	check.OK(t, os.WriteFile(command, []byte(script+"esac\nexit 255\n"), 0o700))
+	return command
+}
+
 // SSH starts an sshd on each host, and returns the path of an ssh command that it lets in, for use on any of them.
 func SSH(t testing.TB, hosts []*Host) (command string) {
 	t.Helper()

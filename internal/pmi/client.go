@@ -119,6 +119,13 @@ func (c *Client) Allgather(topic string, mine []byte) (values [][]byte, err erro
 	return values, err
 }
 
+// UniverseSize is 0 if the launcher does not know.
+func (c *Client) UniverseSize() int {
+	answer, _ := c.ask("universe_size", "cmd=get_universe_size")
+	size, _ := strconv.Atoi(answer["size"])
+	return max(size, 0)
+}
+
 // Leave tells the launcher that this rank's exit is no failure.
 func (c *Client) Leave() {
 	_, _ = c.ask("finalize_ack", "cmd=finalize") // a launcher that has gone needs no telling

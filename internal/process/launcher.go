@@ -5,6 +5,7 @@ import (
 	"net"
 	"net/netip"
 	"os"
+	"strconv"
 
 	"github.com/shmpi/shmpi/internal/cma"
 	"github.com/shmpi/shmpi/internal/engine"
@@ -47,10 +48,11 @@ func (l shmrun) Leave() {
 
 // joinJob starts the engine, and sets job.launcher as soon as there is one.
 func joinJob() (*engine.Comm, error) {
-	if ticket, err := join.Dial(); err != nil {
+	if ticket, err := join.Dial(engine.CollectiveFinalize); err != nil {
 		return nil, err
 	} else if ticket != nil {
 		job.launcher, cma.Launcher = ticket, ticket.Launcher()
+		job.universe, _ = strconv.Atoi(os.Getenv(launch.UniverseVariable))
 		return joinOwn(ticket)
 	}
 	if client, err := pmi.Dial(); err != nil {
@@ -59,10 +61,17 @@ func joinJob() (*engine.Comm, error) {
 		job.launcher, appNum, cma.Launcher = client, client.AppNum, os.Getppid()
 		return joinForeign(client)
 	}
+	if err := checkAlone(); err != nil {
+		return nil, err
+	}
 	s, err := segment.Create([]segment.Place{launch.Here()})
 	if err != nil {
 		return nil, err
 	}
+	if host, err := launch.ThisHost(); err == nil && engine.CollectiveFinalize {
+		job.universe = host.Machine.DefaultRanks()
+	}
+	job.segment, job.size = s, 1
 	return engine.Start(s, 0), nil
 }
 
@@ -70,6 +79,10 @@ func joinOwn(ticket *join.Ticket) (*engine.Comm, error) {
 	s, err := segment.Open(ticket.Segment)
 	if err != nil {
 		return nil, err
+	}
+	engine.WasFinalized = func(rank int) bool {
+		channel, err := ticket.Open(join.FateTopic)
+		return err == nil && launch.WasFinalized(channel, rank)
 	}
 	world := engine.Start(s, ticket.Local)
 	job.launcher = shmrun{ticket, attend(ticket)}
@@ -100,6 +113,13 @@ func joinForeign(client *pmi.Client) (*engine.Comm, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := os.Setenv(aloneVariable, "1"); err != nil { // for this process's own children
+		return nil, err
+	}
+	if job.segment, job.size = s, client.Size; engine.CollectiveFinalize {
+		job.universe = client.UniverseSize()
+	}
+	engine.WasFinalized = func(int) bool { return true } // these launchers end a job whose rank exits in any other way
 	world := engine.Start(s, local)
 	if s.Ranks() == client.Size {
 		return world, nil
@@ -127,8 +147,17 @@ func span(world *engine.Comm, hostIP func() (netip.Addr, error), allgather func(
 	return world.Span(cards)
 }
 
-// Resolve returns an address of a host.
+// Resolve returns an address of a host, or of the network interface of that name.
 func Resolve(host string) (netip.Addr, error) {
+	if device, err := net.InterfaceByName(host); err == nil {
+		addresses, _ := device.Addrs()
+		for _, address := range addresses {
+			if prefix, err := netip.ParsePrefix(address.String()); err == nil && !prefix.Addr().IsLinkLocalUnicast() {
+				return prefix.Addr(), nil
+			}
+		}
+		return netip.Addr{}, fmt.Errorf("the interface %s has no address", host)
+	}
 	address, err := net.ResolveTCPAddr("tcp", net.JoinHostPort(host, "0"))
 	return address.AddrPort().Addr().Unmap(), err
 }

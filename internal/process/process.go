@@ -14,6 +14,7 @@ import (
 	"github.com/shmpi/shmpi/internal/launch"
 	"github.com/shmpi/shmpi/internal/names"
 	"github.com/shmpi/shmpi/internal/port"
+	"github.com/shmpi/shmpi/internal/segment"
 	"github.com/shmpi/shmpi/internal/sysmon"
 )
 
@@ -21,6 +22,9 @@ var job = struct {
 	sync.Mutex
 	tried    bool
 	launcher launcher
+	universe int
+	segment  *segment.Segment // nil under shmrun
+	size     int
 	brood    *launch.Brood // nil unless this process has had to launch a job itself
 }{launcher: nobody{}}
 
@@ -42,18 +46,32 @@ func Join() (*engine.Comm, error) {
 
 // Leave stops the engine, and withdraws all that this process has offered to others.
 func Leave() error {
+	l, err := stop()
+	if err == nil {
+		l.Leave() // without the lock, because it may wait for the other ranks
+	}
+	return err
+}
+
+func stop() (launcher, error) {
 	job.Lock()
 	defer job.Unlock()
 	if err := engine.Stop(); err != nil {
-		return err
+		return nil, err
 	}
 	names.UnpublishAll()
 	port.CloseAll()
 	if job.brood != nil {
 		job.brood.Outlive(nil)
 	}
-	job.launcher.Leave()
-	return nil
+	return job.launcher, nil
+}
+
+// UniverseSize is how many processes a C or Fortran job can usefully have, or 0 if that is not known.
+func UniverseSize() int {
+	job.Lock()
+	defer job.Unlock()
+	return job.universe
 }
 
 // Exit ends the job with this exit code, or with 1 if its low byte is 0. The launcher prints the message.
@@ -74,7 +92,7 @@ func OpenSpawnChannel() (io.ReadWriteCloser, error) {
 		return l.Open(join.SpawnTopic)
 	}
 	if job.brood == nil {
-		brood, err := launch.NewBrood()
+		brood, err := launch.NewBrood(job.segment, job.size)
 		if err != nil {
 			return nil, err
 		}

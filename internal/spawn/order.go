@@ -13,6 +13,7 @@ import (
 	"github.com/shmpi/shmpi/info"
 	"github.com/shmpi/shmpi/internal/fault"
 	"github.com/shmpi/shmpi/internal/launch"
+	"github.com/shmpi/shmpi/internal/mapping"
 )
 
 // A Command converts to comm.Command.
@@ -35,7 +36,7 @@ func NewOrder(commands []Command) (order *launch.Order, reasons []string, err er
 			return nil, nil, fault.New(fault.Arg, "command %d: %v", i, err)
 		}
 		if word, ok := c.Hints.Get("bind_to"); ok {
-			if order.Policy.Bind, err = launch.ParseBind(word); err != nil {
+			if order.Policy.Bind, err = mapping.ParseBind(word); err != nil {
 				return nil, nil, fault.New(fault.Arg, "command %d: the hint bind_to: %v", i, err)
 			}
 		}
@@ -74,7 +75,7 @@ func (c *Command) check(room int) error {
 func (c *Command) program(here bool) (p launch.Program, err error) {
 	p = launch.Program{Path: c.Path, Args: append([]string{c.Path}, c.Args...), Env: append(os.Environ(), c.Env...), Ranks: c.Procs}
 	dir, _ := c.Hints.Get("wdir")
-	if p.Dir, err = filepath.Abs(dir); err != nil {
+	if p.Dir, err = filepath.Abs(ofThisProcess(dir)); err != nil {
 		return p, err
 	}
 	path, err := c.find()
@@ -93,12 +94,12 @@ func (c *Command) program(here bool) (p launch.Program, err error) {
 
 // find looks for a name without a slash in the hint path, in PATH and in the working folder.
 func (c *Command) find() (string, error) {
-	candidates := []string{c.Path}
+	candidates := []string{ofThisProcess(c.Path)}
 	if !strings.Contains(c.Path, "/") {
 		dirs, _ := c.Hints.Get("path")
 		candidates = nil
 		for _, dir := range filepath.SplitList(dirs) {
-			candidates = append(candidates, dir+"/"+c.Path)
+			candidates = append(candidates, ofThisProcess(dir+"/"+c.Path))
 		}
 		candidates = append(candidates, c.Path, "./"+c.Path)
 	}
@@ -112,9 +113,24 @@ func (c *Command) find() (string, error) {
 		if err == nil {
 			return filepath.Abs(path)
 		}
-		if candidate == c.Path {
+		if candidate == ofThisProcess(c.Path) {
 			first = err
 		}
 	}
 	return "", first
+}
+
+// ofThisProcess rewrites a path that would lead the launcher to a file of its own.
+// The file's real name, if it still has one, serves on other hosts too.
+func ofThisProcess(path string) string {
+	for self, inside := range map[string]string{"/proc/self/": "", "/proc/thread-self/": "", "/dev/fd/": "fd/"} {
+		if rest, ok := strings.CutPrefix(filepath.Clean(path), self); ok {
+			named, err := filepath.EvalSymlinks(path)
+			if err != nil {
+				return fmt.Sprintf("/proc/%d/%s%s", os.Getpid(), inside, rest)
+			}
+			return named
+		}
+	}
+	return path
 }

@@ -65,8 +65,8 @@ func Start(host string) (*Session, error) {
 		return nil, err
 	}
 	// Whatever the login shell is, it has only single quotes to read.
-	remote := fmt.Sprintf(`sh -c 'export %s=1; exec "$0" %s' '%s'`, roleVariable, roleFlag, strings.ReplaceAll(s.agent, "'", `'\''`))
-	command := cmp.Or(strings.TrimSpace(os.Getenv(commandVariable)), defaultCommand)
+	remote := fmt.Sprintf(`sh -c 'export %s=1; exec "$0" %s' %s`, roleVariable, roleFlag, quote(s.agent))
+	command := cmp.Or(program, strings.TrimSpace(os.Getenv(commandVariable)), defaultCommand)
 	s.cmd = exec.Command("/bin/sh", "-c", "exec "+command+` "$@"`, "sh", host, remote)
 	// In a session of its own it gets none of a terminal's signals.
 	s.cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Pdeathsig: syscall.SIGKILL}
@@ -180,3 +180,10 @@ func (t *tail) summary() string {
 	}
 	return ": " + strings.Join(words, " ")
 }
+
+// UseProgram makes this process log in with a program that takes a host and a command line, whatever the environment says.
+func UseProgram(path string) { program = quote(path) }
+
+var program string
+
+func quote(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }

@@ -63,7 +63,7 @@ func (fn function) goBody() []string {
 		switch p := fn.parameters[i]; {
 		case p.kind.fortran == "":
 		case p.kind.name == "Comm" && fn.is("collective"):
-			before = append(before, fmt.Sprintf("k := collective{comm: a.comm(%d)}", i), "defer k.takeTurn()")
+			before = append(before, fmt.Sprintf("k := collective{comm: a.comm(%d)}", i), fmt.Sprintf("defer k.takeTurn(%t)", !strings.HasPrefix(fn.name, "I")))
 			arguments = slices.Insert(arguments, 0, "&k")
 		case p.access == result && !p.array && p.kind.name != "Status" && p.kind.name != "string":
 			before = append(before, fmt.Sprintf("to%d := %s.required()", i, fn.goArray(i)))

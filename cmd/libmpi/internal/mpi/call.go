@@ -14,6 +14,8 @@ type C interface {
 	InOperator() bool
 	// Flush writes what the program's streams hold.
 	Flush()
+	// CloseAtFork keeps the children that the program forks from holding the library's connections open.
+	CloseAtFork()
 	// Combine is a coll.Combiner for long double.
 	Combine(op LongOp, dst, lower, upper []byte)
 }

@@ -579,19 +579,19 @@ var calls = [...]call{
 	}},
 	141: {name: "MPI_Allgather", subject: 7, run: func(a arguments) {
 		k := collective{comm: a.comm(6)}
-		defer k.takeTurn()
+		defer k.takeTurn(true)
 		Allgather(&k, a.data(0), a.data(3))
 		k.run()
 	}},
 	142: {name: "MPI_Allgather_c", subject: 7, run: func(a arguments) {
 		k := collective{comm: a.comm(6)}
-		defer k.takeTurn()
+		defer k.takeTurn(true)
 		Allgather(&k, a.data(0), a.data(3))
 		k.run()
 	}},
 	143: {name: "MPI_Iallgather", subject: 7, run: func(a arguments) {
 		k := collective{comm: a.comm(6)}
-		defer k.takeTurn()
+		defer k.takeTurn(false)
 		to7 := a.handles(7, "request").required()
 		Allgather(&k, a.data(0), a.data(3))
 		r7 := k.start()
@@ -599,7 +599,7 @@ var calls = [...]call{
 	}},
 	144: {name: "MPI_Iallgather_c", subject: 7, run: func(a arguments) {
 		k := collective{comm: a.comm(6)}
-		defer k.takeTurn()
+		defer k.takeTurn(false)
 		to7 := a.handles(7, "request").required()
 		Allgather(&k, a.data(0), a.data(3))
 		r7 := k.start()
@@ -609,19 +609,19 @@ var calls = [...]call{
 	146: {name: "MPI_Allgather_init_c", subject: 7},
 	147: {name: "MPI_Allgatherv", subject: 8, run: func(a arguments) {
 		k := collective{comm: a.comm(7)}
-		defer k.takeTurn()
+		defer k.takeTurn(true)
 		Allgatherv(&k, a.data(0), blocks{address: a.address(3), counts: a.ints(4, "recvcounts"), offsets: a.ints(5, "displs"), datatype: a.handle(6)})
 		k.run()
 	}},
 	148: {name: "MPI_Allgatherv_c", subject: 8, run: func(a arguments) {
 		k := collective{comm: a.comm(7)}
-		defer k.takeTurn()
+		defer k.takeTurn(true)
 		Allgatherv(&k, a.data(0), blocks{address: a.address(3), counts: a.longs(4, "recvcounts"), offsets: a.longs(5, "displs"), datatype: a.handle(6)})
 		k.run()
 	}},
 	149: {name: "MPI_Iallgatherv", subject: 8, run: func(a arguments) {
 		k := collective{comm: a.comm(7)}
-		defer k.takeTurn()
+		defer k.takeTurn(false)
 		to8 := a.handles(8, "request").required()
 		Allgatherv(&k, a.data(0), blocks{address: a.address(3), counts: a.ints(4, "recvcounts"), offsets: a.ints(5, "displs"), datatype: a.handle(6)})
 		r8 := k.start()
@@ -629,7 +629,7 @@ var calls = [...]call{
 	}},
 	150: {name: "MPI_Iallgatherv_c", subject: 8, run: func(a arguments) {
 		k := collective{comm: a.comm(7)}
-		defer k.takeTurn()
+		defer k.takeTurn(false)
 		to8 := a.handles(8, "request").required()
 		Allgatherv(&k, a.data(0), blocks{address: a.address(3), counts: a.longs(4, "recvcounts"), offsets: a.longs(5, "displs"), datatype: a.handle(6)})
 		r8 := k.start()
@@ -639,19 +639,19 @@ var calls = [...]call{
 	152: {name: "MPI_Allgatherv_init_c", subject: 8},
 	153: {name: "MPI_Allreduce", subject: 6, run: func(a arguments) {
 		k := collective{comm: a.comm(5)}
-		defer k.takeTurn()
+		defer k.takeTurn(true)
 		Allreduce(&k, a.address(0), a.data(1), a.handle(4))
 		k.run()
 	}},
 	154: {name: "MPI_Allreduce_c", subject: 6, run: func(a arguments) {
 		k := collective{comm: a.comm(5)}
-		defer k.takeTurn()
+		defer k.takeTurn(true)
 		Allreduce(&k, a.address(0), a.data(1), a.handle(4))
 		k.run()
 	}},
 	155: {name: "MPI_Iallreduce", subject: 6, run: func(a arguments) {
 		k := collective{comm: a.comm(5)}
-		defer k.takeTurn()
+		defer k.takeTurn(false)
 		to6 := a.handles(6, "request").required()
 		Allreduce(&k, a.address(0), a.data(1), a.handle(4))
 		r6 := k.start()
@@ -659,7 +659,7 @@ var calls = [...]call{
 	}},
 	156: {name: "MPI_Iallreduce_c", subject: 6, run: func(a arguments) {
 		k := collective{comm: a.comm(5)}
-		defer k.takeTurn()
+		defer k.takeTurn(false)
 		to6 := a.handles(6, "request").required()
 		Allreduce(&k, a.address(0), a.data(1), a.handle(4))
 		r6 := k.start()
@@ -669,19 +669,19 @@ var calls = [...]call{
 	158: {name: "MPI_Allreduce_init_c", subject: 6},
 	159: {name: "MPI_Alltoall", subject: 7, run: func(a arguments) {
 		k := collective{comm: a.comm(6)}
-		defer k.takeTurn()
+		defer k.takeTurn(true)
 		Alltoall(&k, a.data(0), a.data(3))
 		k.run()
 	}},
 	160: {name: "MPI_Alltoall_c", subject: 7, run: func(a arguments) {
 		k := collective{comm: a.comm(6)}
-		defer k.takeTurn()
+		defer k.takeTurn(true)
 		Alltoall(&k, a.data(0), a.data(3))
 		k.run()
 	}},
 	161: {name: "MPI_Ialltoall", subject: 7, run: func(a arguments) {
 		k := collective{comm: a.comm(6)}
-		defer k.takeTurn()
+		defer k.takeTurn(false)
 		to7 := a.handles(7, "request").required()
 		Alltoall(&k, a.data(0), a.data(3))
 		r7 := k.start()
@@ -689,7 +689,7 @@ var calls = [...]call{
 	}},
 	162: {name: "MPI_Ialltoall_c", subject: 7, run: func(a arguments) {
 		k := collective{comm: a.comm(6)}
-		defer k.takeTurn()
+		defer k.takeTurn(false)
 		to7 := a.handles(7, "request").required()
 		Alltoall(&k, a.data(0), a.data(3))
 		r7 := k.start()
@@ -699,19 +699,19 @@ var calls = [...]call{
 	164: {name: "MPI_Alltoall_init_c", subject: 7},
 	165: {name: "MPI_Alltoallv", subject: 9, run: func(a arguments) {
 		k := collective{comm: a.comm(8)}
-		defer k.takeTurn()
+		defer k.takeTurn(true)
 		Alltoallv(&k, blocks{address: a.address(0), counts: a.ints(1, "sendcounts"), offsets: a.ints(2, "sdispls"), datatype: a.handle(3)}, blocks{address: a.address(4), counts: a.ints(5, "recvcounts"), offsets: a.ints(6, "rdispls"), datatype: a.handle(7)})
 		k.run()
 	}},
 	166: {name: "MPI_Alltoallv_c", subject: 9, run: func(a arguments) {
 		k := collective{comm: a.comm(8)}
-		defer k.takeTurn()
+		defer k.takeTurn(true)
 		Alltoallv(&k, blocks{address: a.address(0), counts: a.longs(1, "sendcounts"), offsets: a.longs(2, "sdispls"), datatype: a.handle(3)}, blocks{address: a.address(4), counts: a.longs(5, "recvcounts"), offsets: a.longs(6, "rdispls"), datatype: a.handle(7)})
 		k.run()
 	}},
 	167: {name: "MPI_Ialltoallv", subject: 9, run: func(a arguments) {
 		k := collective{comm: a.comm(8)}
-		defer k.takeTurn()
+		defer k.takeTurn(false)
 		to9 := a.handles(9, "request").required()
 		Alltoallv(&k, blocks{address: a.address(0), counts: a.ints(1, "sendcounts"), offsets: a.ints(2, "sdispls"), datatype: a.handle(3)}, blocks{address: a.address(4), counts: a.ints(5, "recvcounts"), offsets: a.ints(6, "rdispls"), datatype: a.handle(7)})
 		r9 := k.start()
@@ -719,7 +719,7 @@ var calls = [...]call{
 	}},
 	168: {name: "MPI_Ialltoallv_c", subject: 9, run: func(a arguments) {
 		k := collective{comm: a.comm(8)}
-		defer k.takeTurn()
+		defer k.takeTurn(false)
 		to9 := a.handles(9, "request").required()
 		Alltoallv(&k, blocks{address: a.address(0), counts: a.longs(1, "sendcounts"), offsets: a.longs(2, "sdispls"), datatype: a.handle(3)}, blocks{address: a.address(4), counts: a.longs(5, "recvcounts"), offsets: a.longs(6, "rdispls"), datatype: a.handle(7)})
 		r9 := k.start()
@@ -729,19 +729,19 @@ var calls = [...]call{
 	170: {name: "MPI_Alltoallv_init_c", subject: 9},
 	171: {name: "MPI_Alltoallw", subject: 9, run: func(a arguments) {
 		k := collective{comm: a.comm(8)}
-		defer k.takeTurn()
+		defer k.takeTurn(true)
 		Alltoallv(&k, blocks{address: a.address(0), counts: a.ints(1, "sendcounts"), offsets: a.ints(2, "sdispls"), datatypes: a.handles(3, "sendtypes")}, blocks{address: a.address(4), counts: a.ints(5, "recvcounts"), offsets: a.ints(6, "rdispls"), datatypes: a.handles(7, "recvtypes")})
 		k.run()
 	}},
 	172: {name: "MPI_Alltoallw_c", subject: 9, run: func(a arguments) {
 		k := collective{comm: a.comm(8)}
-		defer k.takeTurn()
+		defer k.takeTurn(true)
 		Alltoallv(&k, blocks{address: a.address(0), counts: a.longs(1, "sendcounts"), offsets: a.longs(2, "sdispls"), datatypes: a.handles(3, "sendtypes")}, blocks{address: a.address(4), counts: a.longs(5, "recvcounts"), offsets: a.longs(6, "rdispls"), datatypes: a.handles(7, "recvtypes")})
 		k.run()
 	}},
 	173: {name: "MPI_Ialltoallw", subject: 9, run: func(a arguments) {
 		k := collective{comm: a.comm(8)}
-		defer k.takeTurn()
+		defer k.takeTurn(false)
 		to9 := a.handles(9, "request").required()
 		Alltoallv(&k, blocks{address: a.address(0), counts: a.ints(1, "sendcounts"), offsets: a.ints(2, "sdispls"), datatypes: a.handles(3, "sendtypes")}, blocks{address: a.address(4), counts: a.ints(5, "recvcounts"), offsets: a.ints(6, "rdispls"), datatypes: a.handles(7, "recvtypes")})
 		r9 := k.start()
@@ -749,7 +749,7 @@ var calls = [...]call{
 	}},
 	174: {name: "MPI_Ialltoallw_c", subject: 9, run: func(a arguments) {
 		k := collective{comm: a.comm(8)}
-		defer k.takeTurn()
+		defer k.takeTurn(false)
 		to9 := a.handles(9, "request").required()
 		Alltoallv(&k, blocks{address: a.address(0), counts: a.longs(1, "sendcounts"), offsets: a.longs(2, "sdispls"), datatypes: a.handles(3, "sendtypes")}, blocks{address: a.address(4), counts: a.longs(5, "recvcounts"), offsets: a.longs(6, "rdispls"), datatypes: a.handles(7, "recvtypes")})
 		r9 := k.start()
@@ -759,13 +759,13 @@ var calls = [...]call{
 	176: {name: "MPI_Alltoallw_init_c", subject: 9},
 	177: {name: "MPI_Barrier", subject: 1, run: func(a arguments) {
 		k := collective{comm: a.comm(0)}
-		defer k.takeTurn()
+		defer k.takeTurn(true)
 		Barrier(&k)
 		k.run()
 	}},
 	178: {name: "MPI_Ibarrier", subject: 1, run: func(a arguments) {
 		k := collective{comm: a.comm(0)}
-		defer k.takeTurn()
+		defer k.takeTurn(false)
 		to1 := a.handles(1, "request").required()
 		Barrier(&k)
 		r1 := k.start()
@@ -774,19 +774,19 @@ var calls = [...]call{
 	179: {name: "MPI_Barrier_init", subject: 1},
 	180: {name: "MPI_Bcast", subject: 5, run: func(a arguments) {
 		k := collective{comm: a.comm(4)}
-		defer k.takeTurn()
+		defer k.takeTurn(true)
 		Bcast(&k, a.data(0), a.int(3))
 		k.run()
 	}},
 	181: {name: "MPI_Bcast_c", subject: 5, run: func(a arguments) {
 		k := collective{comm: a.comm(4)}
-		defer k.takeTurn()
+		defer k.takeTurn(true)
 		Bcast(&k, a.data(0), a.int(3))
 		k.run()
 	}},
 	182: {name: "MPI_Ibcast", subject: 5, run: func(a arguments) {
 		k := collective{comm: a.comm(4)}
-		defer k.takeTurn()
+		defer k.takeTurn(false)
 		to5 := a.handles(5, "request").required()
 		Bcast(&k, a.data(0), a.int(3))
 		r5 := k.start()
@@ -794,7 +794,7 @@ var calls = [...]call{
 	}},
 	183: {name: "MPI_Ibcast_c", subject: 5, run: func(a arguments) {
 		k := collective{comm: a.comm(4)}
-		defer k.takeTurn()
+		defer k.takeTurn(false)
 		to5 := a.handles(5, "request").required()
 		Bcast(&k, a.data(0), a.int(3))
 		r5 := k.start()
@@ -804,19 +804,19 @@ var calls = [...]call{
 	185: {name: "MPI_Bcast_init_c", subject: 5},
 	186: {name: "MPI_Exscan", subject: 6, run: func(a arguments) {
 		k := collective{comm: a.comm(5)}
-		defer k.takeTurn()
+		defer k.takeTurn(true)
 		Exscan(&k, a.address(0), a.data(1), a.handle(4))
 		k.run()
 	}},
 	187: {name: "MPI_Exscan_c", subject: 6, run: func(a arguments) {
 		k := collective{comm: a.comm(5)}
-		defer k.takeTurn()
+		defer k.takeTurn(true)
 		Exscan(&k, a.address(0), a.data(1), a.handle(4))
 		k.run()
 	}},
 	188: {name: "MPI_Iexscan", subject: 6, run: func(a arguments) {
 		k := collective{comm: a.comm(5)}
-		defer k.takeTurn()
+		defer k.takeTurn(false)
 		to6 := a.handles(6, "request").required()
 		Exscan(&k, a.address(0), a.data(1), a.handle(4))
 		r6 := k.start()
@@ -824,7 +824,7 @@ var calls = [...]call{
 	}},
 	189: {name: "MPI_Iexscan_c", subject: 6, run: func(a arguments) {
 		k := collective{comm: a.comm(5)}
-		defer k.takeTurn()
+		defer k.takeTurn(false)
 		to6 := a.handles(6, "request").required()
 		Exscan(&k, a.address(0), a.data(1), a.handle(4))
 		r6 := k.start()
@@ -834,19 +834,19 @@ var calls = [...]call{
 	191: {name: "MPI_Exscan_init_c", subject: 6},
 	192: {name: "MPI_Gather", subject: 8, run: func(a arguments) {
 		k := collective{comm: a.comm(7)}
-		defer k.takeTurn()
+		defer k.takeTurn(true)
 		Gather(&k, a.data(0), a.data(3), a.int(6))
 		k.run()
 	}},
 	193: {name: "MPI_Gather_c", subject: 8, run: func(a arguments) {
 		k := collective{comm: a.comm(7)}
-		defer k.takeTurn()
+		defer k.takeTurn(true)
 		Gather(&k, a.data(0), a.data(3), a.int(6))
 		k.run()
 	}},
 	194: {name: "MPI_Igather", subject: 8, run: func(a arguments) {
 		k := collective{comm: a.comm(7)}
-		defer k.takeTurn()
+		defer k.takeTurn(false)
 		to8 := a.handles(8, "request").required()
 		Gather(&k, a.data(0), a.data(3), a.int(6))
 		r8 := k.start()
@@ -854,7 +854,7 @@ var calls = [...]call{
 	}},
 	195: {name: "MPI_Igather_c", subject: 8, run: func(a arguments) {
 		k := collective{comm: a.comm(7)}
-		defer k.takeTurn()
+		defer k.takeTurn(false)
 		to8 := a.handles(8, "request").required()
 		Gather(&k, a.data(0), a.data(3), a.int(6))
 		r8 := k.start()
@@ -864,19 +864,19 @@ var calls = [...]call{
 	197: {name: "MPI_Gather_init_c", subject: 8},
 	198: {name: "MPI_Gatherv", subject: 9, run: func(a arguments) {
 		k := collective{comm: a.comm(8)}
-		defer k.takeTurn()
+		defer k.takeTurn(true)
 		Gatherv(&k, a.data(0), blocks{address: a.address(3), counts: a.ints(4, "recvcounts"), offsets: a.ints(5, "displs"), datatype: a.handle(6)}, a.int(7))
 		k.run()
 	}},
 	199: {name: "MPI_Gatherv_c", subject: 9, run: func(a arguments) {
 		k := collective{comm: a.comm(8)}
-		defer k.takeTurn()
+		defer k.takeTurn(true)
 		Gatherv(&k, a.data(0), blocks{address: a.address(3), counts: a.longs(4, "recvcounts"), offsets: a.longs(5, "displs"), datatype: a.handle(6)}, a.int(7))
 		k.run()
 	}},
 	200: {name: "MPI_Igatherv", subject: 9, run: func(a arguments) {
 		k := collective{comm: a.comm(8)}
-		defer k.takeTurn()
+		defer k.takeTurn(false)
 		to9 := a.handles(9, "request").required()
 		Gatherv(&k, a.data(0), blocks{address: a.address(3), counts: a.ints(4, "recvcounts"), offsets: a.ints(5, "displs"), datatype: a.handle(6)}, a.int(7))
 		r9 := k.start()
@@ -884,7 +884,7 @@ var calls = [...]call{
 	}},
 	201: {name: "MPI_Igatherv_c", subject: 9, run: func(a arguments) {
 		k := collective{comm: a.comm(8)}
-		defer k.takeTurn()
+		defer k.takeTurn(false)
 		to9 := a.handles(9, "request").required()
 		Gatherv(&k, a.data(0), blocks{address: a.address(3), counts: a.longs(4, "recvcounts"), offsets: a.longs(5, "displs"), datatype: a.handle(6)}, a.int(7))
 		r9 := k.start()
@@ -894,19 +894,19 @@ var calls = [...]call{
 	203: {name: "MPI_Gatherv_init_c", subject: 9},
 	204: {name: "MPI_Neighbor_allgather", subject: 7, run: func(a arguments) {
 		k := collective{comm: a.comm(6)}
-		defer k.takeTurn()
+		defer k.takeTurn(true)
 		NeighborAllgather(&k, a.data(0), a.data(3))
 		k.run()
 	}},
 	205: {name: "MPI_Neighbor_allgather_c", subject: 7, run: func(a arguments) {
 		k := collective{comm: a.comm(6)}
-		defer k.takeTurn()
+		defer k.takeTurn(true)
 		NeighborAllgather(&k, a.data(0), a.data(3))
 		k.run()
 	}},
 	206: {name: "MPI_Ineighbor_allgather", subject: 7, run: func(a arguments) {
 		k := collective{comm: a.comm(6)}
-		defer k.takeTurn()
+		defer k.takeTurn(false)
 		to7 := a.handles(7, "request").required()
 		NeighborAllgather(&k, a.data(0), a.data(3))
 		r7 := k.start()
@@ -914,7 +914,7 @@ var calls = [...]call{
 	}},
 	207: {name: "MPI_Ineighbor_allgather_c", subject: 7, run: func(a arguments) {
 		k := collective{comm: a.comm(6)}
-		defer k.takeTurn()
+		defer k.takeTurn(false)
 		to7 := a.handles(7, "request").required()
 		NeighborAllgather(&k, a.data(0), a.data(3))
 		r7 := k.start()
@@ -924,19 +924,19 @@ var calls = [...]call{
 	209: {name: "MPI_Neighbor_allgather_init_c", subject: 7},
 	210: {name: "MPI_Neighbor_allgatherv", subject: 8, run: func(a arguments) {
 		k := collective{comm: a.comm(7)}
-		defer k.takeTurn()
+		defer k.takeTurn(true)
 		NeighborAllgatherv(&k, a.data(0), blocks{address: a.address(3), counts: a.ints(4, "recvcounts"), offsets: a.ints(5, "displs"), datatype: a.handle(6)})
 		k.run()
 	}},
 	211: {name: "MPI_Neighbor_allgatherv_c", subject: 8, run: func(a arguments) {
 		k := collective{comm: a.comm(7)}
-		defer k.takeTurn()
+		defer k.takeTurn(true)
 		NeighborAllgatherv(&k, a.data(0), blocks{address: a.address(3), counts: a.longs(4, "recvcounts"), offsets: a.longs(5, "displs"), datatype: a.handle(6)})
 		k.run()
 	}},
 	212: {name: "MPI_Ineighbor_allgatherv", subject: 8, run: func(a arguments) {
 		k := collective{comm: a.comm(7)}
-		defer k.takeTurn()
+		defer k.takeTurn(false)
 		to8 := a.handles(8, "request").required()
 		NeighborAllgatherv(&k, a.data(0), blocks{address: a.address(3), counts: a.ints(4, "recvcounts"), offsets: a.ints(5, "displs"), datatype: a.handle(6)})
 		r8 := k.start()
@@ -944,7 +944,7 @@ var calls = [...]call{
 	}},
 	213: {name: "MPI_Ineighbor_allgatherv_c", subject: 8, run: func(a arguments) {
 		k := collective{comm: a.comm(7)}
-		defer k.takeTurn()
+		defer k.takeTurn(false)
 		to8 := a.handles(8, "request").required()
 		NeighborAllgatherv(&k, a.data(0), blocks{address: a.address(3), counts: a.longs(4, "recvcounts"), offsets: a.longs(5, "displs"), datatype: a.handle(6)})
 		r8 := k.start()
@@ -954,19 +954,19 @@ var calls = [...]call{
 	215: {name: "MPI_Neighbor_allgatherv_init_c", subject: 8},
 	216: {name: "MPI_Neighbor_alltoall", subject: 7, run: func(a arguments) {
 		k := collective{comm: a.comm(6)}
-		defer k.takeTurn()
+		defer k.takeTurn(true)
 		NeighborAlltoall(&k, a.data(0), a.data(3))
 		k.run()
 	}},
 	217: {name: "MPI_Neighbor_alltoall_c", subject: 7, run: func(a arguments) {
 		k := collective{comm: a.comm(6)}
-		defer k.takeTurn()
+		defer k.takeTurn(true)
 		NeighborAlltoall(&k, a.data(0), a.data(3))
 		k.run()
 	}},
 	218: {name: "MPI_Ineighbor_alltoall", subject: 7, run: func(a arguments) {
 		k := collective{comm: a.comm(6)}
-		defer k.takeTurn()
+		defer k.takeTurn(false)
 		to7 := a.handles(7, "request").required()
 		NeighborAlltoall(&k, a.data(0), a.data(3))
 		r7 := k.start()
@@ -974,7 +974,7 @@ var calls = [...]call{
 	}},
 	219: {name: "MPI_Ineighbor_alltoall_c", subject: 7, run: func(a arguments) {
 		k := collective{comm: a.comm(6)}
-		defer k.takeTurn()
+		defer k.takeTurn(false)
 		to7 := a.handles(7, "request").required()
 		NeighborAlltoall(&k, a.data(0), a.data(3))
 		r7 := k.start()
@@ -984,19 +984,19 @@ var calls = [...]call{
 	221: {name: "MPI_Neighbor_alltoall_init_c", subject: 7},
 	222: {name: "MPI_Neighbor_alltoallv", subject: 9, run: func(a arguments) {
 		k := collective{comm: a.comm(8)}
-		defer k.takeTurn()
+		defer k.takeTurn(true)
 		NeighborAlltoallv(&k, blocks{address: a.address(0), counts: a.ints(1, "sendcounts"), offsets: a.ints(2, "sdispls"), datatype: a.handle(3)}, blocks{address: a.address(4), counts: a.ints(5, "recvcounts"), offsets: a.ints(6, "rdispls"), datatype: a.handle(7)})
 		k.run()
 	}},
 	223: {name: "MPI_Neighbor_alltoallv_c", subject: 9, run: func(a arguments) {
 		k := collective{comm: a.comm(8)}
-		defer k.takeTurn()
+		defer k.takeTurn(true)
 		NeighborAlltoallv(&k, blocks{address: a.address(0), counts: a.longs(1, "sendcounts"), offsets: a.longs(2, "sdispls"), datatype: a.handle(3)}, blocks{address: a.address(4), counts: a.longs(5, "recvcounts"), offsets: a.longs(6, "rdispls"), datatype: a.handle(7)})
 		k.run()
 	}},
 	224: {name: "MPI_Ineighbor_alltoallv", subject: 9, run: func(a arguments) {
 		k := collective{comm: a.comm(8)}
-		defer k.takeTurn()
+		defer k.takeTurn(false)
 		to9 := a.handles(9, "request").required()
 		NeighborAlltoallv(&k, blocks{address: a.address(0), counts: a.ints(1, "sendcounts"), offsets: a.ints(2, "sdispls"), datatype: a.handle(3)}, blocks{address: a.address(4), counts: a.ints(5, "recvcounts"), offsets: a.ints(6, "rdispls"), datatype: a.handle(7)})
 		r9 := k.start()
@@ -1004,7 +1004,7 @@ var calls = [...]call{
 	}},
 	225: {name: "MPI_Ineighbor_alltoallv_c", subject: 9, run: func(a arguments) {
 		k := collective{comm: a.comm(8)}
-		defer k.takeTurn()
+		defer k.takeTurn(false)
 		to9 := a.handles(9, "request").required()
 		NeighborAlltoallv(&k, blocks{address: a.address(0), counts: a.longs(1, "sendcounts"), offsets: a.longs(2, "sdispls"), datatype: a.handle(3)}, blocks{address: a.address(4), counts: a.longs(5, "recvcounts"), offsets: a.longs(6, "rdispls"), datatype: a.handle(7)})
 		r9 := k.start()
@@ -1014,19 +1014,19 @@ var calls = [...]call{
 	227: {name: "MPI_Neighbor_alltoallv_init_c", subject: 9},
 	228: {name: "MPI_Neighbor_alltoallw", subject: 9, run: func(a arguments) {
 		k := collective{comm: a.comm(8)}
-		defer k.takeTurn()
+		defer k.takeTurn(true)
 		NeighborAlltoallv(&k, blocks{address: a.address(0), counts: a.ints(1, "sendcounts"), offsets: a.longs(2, "sdispls"), datatypes: a.handles(3, "sendtypes")}, blocks{address: a.address(4), counts: a.ints(5, "recvcounts"), offsets: a.longs(6, "rdispls"), datatypes: a.handles(7, "recvtypes")})
 		k.run()
 	}},
 	229: {name: "MPI_Neighbor_alltoallw_c", subject: 9, run: func(a arguments) {
 		k := collective{comm: a.comm(8)}
-		defer k.takeTurn()
+		defer k.takeTurn(true)
 		NeighborAlltoallv(&k, blocks{address: a.address(0), counts: a.longs(1, "sendcounts"), offsets: a.longs(2, "sdispls"), datatypes: a.handles(3, "sendtypes")}, blocks{address: a.address(4), counts: a.longs(5, "recvcounts"), offsets: a.longs(6, "rdispls"), datatypes: a.handles(7, "recvtypes")})
 		k.run()
 	}},
 	230: {name: "MPI_Ineighbor_alltoallw", subject: 9, run: func(a arguments) {
 		k := collective{comm: a.comm(8)}
-		defer k.takeTurn()
+		defer k.takeTurn(false)
 		to9 := a.handles(9, "request").required()
 		NeighborAlltoallv(&k, blocks{address: a.address(0), counts: a.ints(1, "sendcounts"), offsets: a.longs(2, "sdispls"), datatypes: a.handles(3, "sendtypes")}, blocks{address: a.address(4), counts: a.ints(5, "recvcounts"), offsets: a.longs(6, "rdispls"), datatypes: a.handles(7, "recvtypes")})
 		r9 := k.start()
@@ -1034,7 +1034,7 @@ var calls = [...]call{
 	}},
 	231: {name: "MPI_Ineighbor_alltoallw_c", subject: 9, run: func(a arguments) {
 		k := collective{comm: a.comm(8)}
-		defer k.takeTurn()
+		defer k.takeTurn(false)
 		to9 := a.handles(9, "request").required()
 		NeighborAlltoallv(&k, blocks{address: a.address(0), counts: a.longs(1, "sendcounts"), offsets: a.longs(2, "sdispls"), datatypes: a.handles(3, "sendtypes")}, blocks{address: a.address(4), counts: a.longs(5, "recvcounts"), offsets: a.longs(6, "rdispls"), datatypes: a.handles(7, "recvtypes")})
 		r9 := k.start()
@@ -1044,19 +1044,19 @@ var calls = [...]call{
 	233: {name: "MPI_Neighbor_alltoallw_init_c", subject: 9},
 	234: {name: "MPI_Reduce", subject: 7, run: func(a arguments) {
 		k := collective{comm: a.comm(6)}
-		defer k.takeTurn()
+		defer k.takeTurn(true)
 		Reduce(&k, a.address(0), a.data(1), a.handle(4), a.int(5))
 		k.run()
 	}},
 	235: {name: "MPI_Reduce_c", subject: 7, run: func(a arguments) {
 		k := collective{comm: a.comm(6)}
-		defer k.takeTurn()
+		defer k.takeTurn(true)
 		Reduce(&k, a.address(0), a.data(1), a.handle(4), a.int(5))
 		k.run()
 	}},
 	236: {name: "MPI_Ireduce", subject: 7, run: func(a arguments) {
 		k := collective{comm: a.comm(6)}
-		defer k.takeTurn()
+		defer k.takeTurn(false)
 		to7 := a.handles(7, "request").required()
 		Reduce(&k, a.address(0), a.data(1), a.handle(4), a.int(5))
 		r7 := k.start()
@@ -1064,7 +1064,7 @@ var calls = [...]call{
 	}},
 	237: {name: "MPI_Ireduce_c", subject: 7, run: func(a arguments) {
 		k := collective{comm: a.comm(6)}
-		defer k.takeTurn()
+		defer k.takeTurn(false)
 		to7 := a.handles(7, "request").required()
 		Reduce(&k, a.address(0), a.data(1), a.handle(4), a.int(5))
 		r7 := k.start()
@@ -1074,19 +1074,19 @@ var calls = [...]call{
 	239: {name: "MPI_Reduce_init_c", subject: 7},
 	240: {name: "MPI_Reduce_scatter", subject: 6, run: func(a arguments) {
 		k := collective{comm: a.comm(5)}
-		defer k.takeTurn()
+		defer k.takeTurn(true)
 		ReduceScatter(&k, a.address(0), a.address(1), a.ints(2, "recvcounts"), a.datatype(3), a.handle(4))
 		k.run()
 	}},
 	241: {name: "MPI_Reduce_scatter_c", subject: 6, run: func(a arguments) {
 		k := collective{comm: a.comm(5)}
-		defer k.takeTurn()
+		defer k.takeTurn(true)
 		ReduceScatter(&k, a.address(0), a.address(1), a.longs(2, "recvcounts"), a.datatype(3), a.handle(4))
 		k.run()
 	}},
 	242: {name: "MPI_Ireduce_scatter", subject: 6, run: func(a arguments) {
 		k := collective{comm: a.comm(5)}
-		defer k.takeTurn()
+		defer k.takeTurn(false)
 		to6 := a.handles(6, "request").required()
 		ReduceScatter(&k, a.address(0), a.address(1), a.ints(2, "recvcounts"), a.datatype(3), a.handle(4))
 		r6 := k.start()
@@ -1094,7 +1094,7 @@ var calls = [...]call{
 	}},
 	243: {name: "MPI_Ireduce_scatter_c", subject: 6, run: func(a arguments) {
 		k := collective{comm: a.comm(5)}
-		defer k.takeTurn()
+		defer k.takeTurn(false)
 		to6 := a.handles(6, "request").required()
 		ReduceScatter(&k, a.address(0), a.address(1), a.longs(2, "recvcounts"), a.datatype(3), a.handle(4))
 		r6 := k.start()
@@ -1104,19 +1104,19 @@ var calls = [...]call{
 	245: {name: "MPI_Reduce_scatter_init_c", subject: 6},
 	246: {name: "MPI_Reduce_scatter_block", subject: 6, run: func(a arguments) {
 		k := collective{comm: a.comm(5)}
-		defer k.takeTurn()
+		defer k.takeTurn(true)
 		ReduceScatterBlock(&k, a.address(0), a.data(1), a.handle(4))
 		k.run()
 	}},
 	247: {name: "MPI_Reduce_scatter_block_c", subject: 6, run: func(a arguments) {
 		k := collective{comm: a.comm(5)}
-		defer k.takeTurn()
+		defer k.takeTurn(true)
 		ReduceScatterBlock(&k, a.address(0), a.data(1), a.handle(4))
 		k.run()
 	}},
 	248: {name: "MPI_Ireduce_scatter_block", subject: 6, run: func(a arguments) {
 		k := collective{comm: a.comm(5)}
-		defer k.takeTurn()
+		defer k.takeTurn(false)
 		to6 := a.handles(6, "request").required()
 		ReduceScatterBlock(&k, a.address(0), a.data(1), a.handle(4))
 		r6 := k.start()
@@ -1124,7 +1124,7 @@ var calls = [...]call{
 	}},
 	249: {name: "MPI_Ireduce_scatter_block_c", subject: 6, run: func(a arguments) {
 		k := collective{comm: a.comm(5)}
-		defer k.takeTurn()
+		defer k.takeTurn(false)
 		to6 := a.handles(6, "request").required()
 		ReduceScatterBlock(&k, a.address(0), a.data(1), a.handle(4))
 		r6 := k.start()
@@ -1134,19 +1134,19 @@ var calls = [...]call{
 	251: {name: "MPI_Reduce_scatter_block_init_c", subject: 6},
 	252: {name: "MPI_Scan", subject: 6, run: func(a arguments) {
 		k := collective{comm: a.comm(5)}
-		defer k.takeTurn()
+		defer k.takeTurn(true)
 		Scan(&k, a.address(0), a.data(1), a.handle(4))
 		k.run()
 	}},
 	253: {name: "MPI_Scan_c", subject: 6, run: func(a arguments) {
 		k := collective{comm: a.comm(5)}
-		defer k.takeTurn()
+		defer k.takeTurn(true)
 		Scan(&k, a.address(0), a.data(1), a.handle(4))
 		k.run()
 	}},
 	254: {name: "MPI_Iscan", subject: 6, run: func(a arguments) {
 		k := collective{comm: a.comm(5)}
-		defer k.takeTurn()
+		defer k.takeTurn(false)
 		to6 := a.handles(6, "request").required()
 		Scan(&k, a.address(0), a.data(1), a.handle(4))
 		r6 := k.start()
@@ -1154,7 +1154,7 @@ var calls = [...]call{
 	}},
 	255: {name: "MPI_Iscan_c", subject: 6, run: func(a arguments) {
 		k := collective{comm: a.comm(5)}
-		defer k.takeTurn()
+		defer k.takeTurn(false)
 		to6 := a.handles(6, "request").required()
 		Scan(&k, a.address(0), a.data(1), a.handle(4))
 		r6 := k.start()
@@ -1164,19 +1164,19 @@ var calls = [...]call{
 	257: {name: "MPI_Scan_init_c", subject: 6},
 	258: {name: "MPI_Scatter", subject: 8, run: func(a arguments) {
 		k := collective{comm: a.comm(7)}
-		defer k.takeTurn()
+		defer k.takeTurn(true)
 		Scatter(&k, a.data(0), a.data(3), a.int(6))
 		k.run()
 	}},
 	259: {name: "MPI_Scatter_c", subject: 8, run: func(a arguments) {
 		k := collective{comm: a.comm(7)}
-		defer k.takeTurn()
+		defer k.takeTurn(true)
 		Scatter(&k, a.data(0), a.data(3), a.int(6))
 		k.run()
 	}},
 	260: {name: "MPI_Iscatter", subject: 8, run: func(a arguments) {
 		k := collective{comm: a.comm(7)}
-		defer k.takeTurn()
+		defer k.takeTurn(false)
 		to8 := a.handles(8, "request").required()
 		Scatter(&k, a.data(0), a.data(3), a.int(6))
 		r8 := k.start()
@@ -1184,7 +1184,7 @@ var calls = [...]call{
 	}},
 	261: {name: "MPI_Iscatter_c", subject: 8, run: func(a arguments) {
 		k := collective{comm: a.comm(7)}
-		defer k.takeTurn()
+		defer k.takeTurn(false)
 		to8 := a.handles(8, "request").required()
 		Scatter(&k, a.data(0), a.data(3), a.int(6))
 		r8 := k.start()
@@ -1194,19 +1194,19 @@ var calls = [...]call{
 	263: {name: "MPI_Scatter_init_c", subject: 8},
 	264: {name: "MPI_Scatterv", subject: 9, run: func(a arguments) {
 		k := collective{comm: a.comm(8)}
-		defer k.takeTurn()
+		defer k.takeTurn(true)
 		Scatterv(&k, blocks{address: a.address(0), counts: a.ints(1, "sendcounts"), offsets: a.ints(2, "displs"), datatype: a.handle(3)}, a.data(4), a.int(7))
 		k.run()
 	}},
 	265: {name: "MPI_Scatterv_c", subject: 9, run: func(a arguments) {
 		k := collective{comm: a.comm(8)}
-		defer k.takeTurn()
+		defer k.takeTurn(true)
 		Scatterv(&k, blocks{address: a.address(0), counts: a.longs(1, "sendcounts"), offsets: a.longs(2, "displs"), datatype: a.handle(3)}, a.data(4), a.int(7))
 		k.run()
 	}},
 	266: {name: "MPI_Iscatterv", subject: 9, run: func(a arguments) {
 		k := collective{comm: a.comm(8)}
-		defer k.takeTurn()
+		defer k.takeTurn(false)
 		to9 := a.handles(9, "request").required()
 		Scatterv(&k, blocks{address: a.address(0), counts: a.ints(1, "sendcounts"), offsets: a.ints(2, "displs"), datatype: a.handle(3)}, a.data(4), a.int(7))
 		r9 := k.start()
@@ -1214,7 +1214,7 @@ var calls = [...]call{
 	}},
 	267: {name: "MPI_Iscatterv_c", subject: 9, run: func(a arguments) {
 		k := collective{comm: a.comm(8)}
-		defer k.takeTurn()
+		defer k.takeTurn(false)
 		to9 := a.handles(9, "request").required()
 		Scatterv(&k, blocks{address: a.address(0), counts: a.longs(1, "sendcounts"), offsets: a.longs(2, "displs"), datatype: a.handle(3)}, a.data(4), a.int(7))
 		r9 := k.start()

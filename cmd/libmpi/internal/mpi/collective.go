@@ -1,6 +1,7 @@
 package mpi
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/shmpi/shmpi/internal/coll"
@@ -23,9 +24,14 @@ func (k *collective) begin(kind coll.Kind, name string) {
 }
 
 // takeTurn runs last. If an argument was refused, it tells the other ranks, who would wait for this one.
-func (k *collective) takeTurn() {
-	if !k.made {
-		_ = k.comm.engine().Collective(k.name, coll.Refusal(fault.Arg)) // the caller has a better error
+// The outcome is dropped, because the caller has a better error.
+func (k *collective) takeTurn(blocking bool) {
+	switch {
+	case k.made:
+	case blocking:
+		_ = k.comm.engine().Collective(k.name, coll.Refusal(fault.Arg))
+	default:
+		orphans.add(&request{comm: k.comm, main: k.comm.engine().Icollective(cmp.Or(k.name, "a collective"), coll.Refusal(fault.Arg))})
 	}
 }
 

@@ -32,29 +32,49 @@ func (m manner) take(handles array, i int, to statuses) *problem {
 	return complete(handles, i, to)
 }
 
-// survey returns the indices of up to limit active requests that are done, and what the others wait for.
-func survey(n int, handles array, limit int) (done []int, awaited []engine.Request) {
-	for i := 0; i < n && len(done) < limit; i++ {
-		if r := requestOf(handle(handles.at(i))); !r.isActive() {
+// A survey sorts active requests by their state.
+type survey struct {
+	done, unanswered []int            // indices
+	awaited          []engine.Request // what the others wait for
+}
+
+// surveyOf stops at so many requests that are done.
+func surveyOf(n int, handles array, limit int) (s survey) {
+	for i := 0; i < n && len(s.done) < limit; i++ {
+		r := requestOf(handle(handles.at(i)))
+		if !r.isActive() {
 			continue
-		} else if h, waits := r.awaited(); waits {
-			awaited = append(awaited, h)
-		} else {
-			done = append(done, i)
+		}
+		switch h, state := r.state(); state {
+		case engine.Pending:
+			s.awaited = append(s.awaited, h)
+		case engine.Unanswered:
+			s.unanswered = append(s.unanswered, i)
+		case engine.Done:
+			s.done = append(s.done, i)
 		}
 	}
-	return done, awaited
+	return s
 }
+
+func (s *survey) unfinished() bool { return len(s.awaited)+len(s.unanswered) > 0 }
 
 // some returns the indices of up to limit requests that are done, and reports whether any request is active.
 func (m manner) some(n int, handles array, limit int) (done []int, active bool) {
-	done, awaited := survey(checkRequests(n, handles), handles, limit)
+	s := surveyOf(checkRequests(n, handles), handles, limit)
 	// A peek leaves a finished request in place, so a loop of them must advance the others all the same.
-	for again := m == peeking || len(done) == 0 && len(awaited) > 0; again; again = m == waiting && len(done) == 0 {
-		engine.Advance(awaited, m == waiting)
-		done, awaited = survey(n, handles, limit)
+	for again := m == peeking || len(s.done) == 0 && s.unfinished(); again; again = m == waiting && len(s.done) == 0 && len(s.awaited) > 0 {
+		engine.Advance(s.awaited, m == waiting)
+		s = surveyOf(n, handles, limit)
 	}
-	return done, len(done)+len(awaited) > 0
+	if len(s.done) > 0 && len(s.done) < limit && len(s.awaited) > 0 { // the others' messages may have come too
+		engine.Drain()
+		s = surveyOf(n, handles, limit)
+	}
+	if m == waiting && len(s.done) == 0 { // nothing else can end the wait
+		s.done = s.unanswered[:min(len(s.unanswered), limit)]
+	}
+	return s.done, len(s.done) > 0 || s.unfinished()
 }
 
 func Wait(variable array, to statuses) { complete(variable, 0, to).raise() }
@@ -64,11 +84,12 @@ func (r *request) ready() bool {
 	if !r.isActive() {
 		return true
 	}
-	h, waits := r.awaited()
-	if waits {
+	h, state := r.state()
+	if state != engine.Done {
 		engine.Advance([]engine.Request{h}, false)
+		_, state = r.state()
 	}
-	return !waits || r.done()
+	return state == engine.Done
 }
 
 func Test(variable array, to statuses) bool {
@@ -121,12 +142,14 @@ func Waitall(n int, handles array, to statuses) {
 }
 
 func CompleteAll(m manner, n int, handles, flag array, to statuses) {
-	_, awaited := survey(checkRequests(n, handles), handles, n)
-	if len(awaited) > 0 {
-		engine.Advance(awaited, false)
-		_, awaited = survey(n, handles, n)
+	s := surveyOf(checkRequests(n, handles), handles, n)
+	if s.unfinished() {
+		engine.Drain()
+		if s = surveyOf(n, handles, n); s.unfinished() {
+			engine.Advance(s.awaited, false)
+		}
 	}
-	if flag.set(number(len(awaited) == 0)); len(awaited) == 0 {
+	if flag.set(number(!s.unfinished())); !s.unfinished() {
 		m.takeEach(n, identity, handles, to)
 	}
 }

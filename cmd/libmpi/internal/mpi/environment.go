@@ -47,12 +47,16 @@ func InitThread(required int) (provided int) {
 	if Initialized() {
 		raise(MPI_ERR_OTHER, "MPI can be initialized only once")
 	}
-	engine.Threads = true
+	engine.Threads, engine.CollectiveFinalize = true, true
+	Host.CloseAtFork()
 	runtime.GOMAXPROCS(max(runtime.GOMAXPROCS(0), leastProcs))
 	world.Comm, self.Comm = got(comm.Init()), comm.Self()
 	communicators.define(MPI_COMM_WORLD, world)
 	communicators.define(MPI_COMM_SELF, self)
 	*appNum.integer = comm.AppNum()
+	if size := process.UniverseSize(); size > 0 {
+		builtIn[MPI_UNIVERSE_SIZE] = integerValue(size)
+	}
 	meetParent()
 	threadLevel, mainThread = required, unix.Gettid()
 	phase.Store(running)
@@ -66,6 +70,7 @@ func Finalize() {
 		b.flush()
 	}
 	orphans.finish()
+	Host.Flush() // the job may be ended while this rank waits for the others
 	awaitConnected()
 	must(comm.Finalize())
 	phase.Store(finalized)

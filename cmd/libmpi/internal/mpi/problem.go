@@ -59,7 +59,7 @@ var classes = []struct {
 	{fault.Type, MPI_ERR_TYPE}, {fault.Buffer, MPI_ERR_BUFFER}, {fault.Truncated, MPI_ERR_TRUNCATE}, {fault.Arg, MPI_ERR_ARG},
 	{fault.Comm, MPI_ERR_COMM}, {fault.Group, MPI_ERR_GROUP}, {fault.Topology, MPI_ERR_TOPOLOGY}, {fault.Dims, MPI_ERR_DIMS},
 	{fault.Port, MPI_ERR_PORT}, {fault.Name, MPI_ERR_NAME}, {fault.Service, MPI_ERR_SERVICE}, {fault.Spawn, MPI_ERR_SPAWN},
-	{fault.Mismatch, MPI_ERR_NOT_SAME}, {fault.PeerGone, MPI_ERR_PROC_ABORTED}, {fault.NoMemory, MPI_ERR_NO_MEM},
+	{fault.Mismatch, MPI_ERR_NOT_SAME}, {fault.NoMemory, MPI_ERR_NO_MEM}, {fault.PeerGone, MPI_ERR_PROC_ABORTED},
 	{info.ErrKey, MPI_ERR_INFO_KEY}, {info.ErrValue, MPI_ERR_INFO_VALUE}, {info.ErrNoKey, MPI_ERR_INFO_NOKEY}, {info.ErrIndex, MPI_ERR_ARG},
 }
 

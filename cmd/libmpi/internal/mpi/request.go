@@ -3,7 +3,6 @@ package mpi
 import (
 	"cmp"
 	"errors"
-	"slices"
 	"sync"
 
 	"github.com/shmpi/shmpi/comm"
@@ -56,17 +55,29 @@ func requestOf(h handle) *request {
 
 func (r *request) isActive() bool { return r != nil && r.active }
 
-// awaited returns one of the engine's requests that r still waits for, if there is any.
-func (r *request) awaited() (engine.Request, bool) {
-	if i := slices.IndexFunc(r.sends, engine.Request.Pending); i >= 0 {
-		return r.sends[i], true
+// state returns, if r is pending, one of the engine's requests that it waits for.
+func (r *request) state() (engine.Request, engine.State) {
+	worst := engine.Done
+	for _, h := range r.sends {
+		if state := h.State(); state == engine.Pending {
+			return h, state
+		} else if state == engine.Unanswered {
+			worst = state
+		}
 	}
-	return r.main, r.main.Pending()
+	if state := r.main.State(); state != engine.Done {
+		worst = state
+	}
+	if worst == engine.Unanswered && r.recalled {
+		worst = engine.Done
+	}
+	return r.main, worst
 }
 
+// done reports whether settle would return at once.
 func (r *request) done() bool {
-	_, waits := r.awaited()
-	return !waits
+	_, state := r.state()
+	return state != engine.Pending
 }
 
 // settle waits if it must.
@@ -85,7 +96,7 @@ func (r *request) settle() {
 	}
 	r.settled, r.problem = true, nil
 	r.outcome.Status, r.outcome.cancelled = engine.Status(received), false
-	if failure != nil && (errors.Is(failure.Err, fault.Canceled) || r.recalled && errors.Is(failure.Err, fault.PeerGone)) {
+	if failure != nil && (errors.Is(failure.Err, engine.ErrWithdrawn) || r.recalled && errors.Is(failure.Err, fault.PeerGone)) {
 		r.outcome, r.outcome.cancelled = emptyOutcome, true
 	} else if failure != nil {
 		r.problem = problemOf((*comm.OpError)(failure))

@@ -1,0 +1,31 @@
+package engine
+
+import (
+	"testing"
+
+	"github.com/shmpi/shmpi/internal/check"
+	"github.com/shmpi/shmpi/internal/elem"
+)
+
+func TestScansForgetWhatHasFinished(t *testing.T) {
+	startAlone()
+	var requests []Request
+	var comms []*Comm
+	for range 10_000 {
+		requests = append(requests, self.Irecv(&Transfer{Op: "Irecv", Elem: elem.Byte}))
+		dup, _ := self.Dup()
+		comms = append(comms, dup)
+	}
+	before := len(e.contexts.alive) - len(comms)
+	for _, c := range comms {
+		check.Equal(t, self.Send(&Transfer{Op: "Send", Elem: elem.Byte}), nil)
+		check.Equal(t, c.Free(), nil)
+	}
+	check.Equal(t, WaitAll(requests), nil)
+	check.OK(t, Free(check.Must(Alloc(elem.Byte, 64))))
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if len(e.made) > 2*e.open+requestsScanned || len(e.contexts.alive) != before {
+		t.Errorf("a scan meets %d requests, of which %d are open, and %d communicators", len(e.made), e.open, len(e.contexts.alive))
+	}
+}
