@@ -16,7 +16,7 @@ type unwatched struct {
 
 func (p *unwatched) Read(b []byte) (int, error) { return copy(b, p.in.Next(len(b))), nil }
 func (*unwatched) Write([]byte)                 {}
-func (*unwatched) Flush() (bool, error) { return true, nil }
+func (*unwatched) Flush() (bool, error)         { return true, nil }
 func (*unwatched) WhenReadable(func() bool)     {}
 
 func TestAStreamKnocksForWhatTheRankReadsInPassing(t *testing.T) {

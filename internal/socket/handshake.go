@@ -88,7 +88,7 @@ func (c *Conn) secureAsListener(secret *[32]byte) error {
 	if err := c.secure(secret, tls.Server); err != nil {
 		return err
 	}
-	if err := c.transport.Conn.SetDeadline(time.Time{}); err != nil {
+	if err := c.transport.SetDeadline(time.Time{}); err != nil {
 		return err
 	}
 	_, err := c.tls.Write([]byte{0})
