@@ -2,6 +2,7 @@ package collectives_test
 
 import (
 	"bytes"
+	"context"
 	"testing"
 
 	"github.com/shmpi/shmpi/collectives"
@@ -101,11 +102,14 @@ func TestAPanicInAnyCallFreesTheLockAndTheBuffer(t *testing.T) {
 		call  func(world *comm.Comm, buf []byte)
 		sends bool
 	}{
-		"Recv":     {call: func(w *comm.Comm, buf []byte) { _, _ = comm.Recv(w, buf, 1, 1) }},
-		"Probe":    {call: func(w *comm.Comm, _ []byte) { _, _ = comm.Probe[byte](w, 1, 1) }},
-		"Iprobe":   {call: func(w *comm.Comm, _ []byte) { _, _, _ = comm.Iprobe[byte](w, 1, 1) }},
-		"Isend":    {call: func(w *comm.Comm, _ []byte) { comm.Isend(w, []byte{}, comm.ProcNull, 1) }},
-		"Wait":     {call: func(w *comm.Comm, _ []byte) { _, _ = comm.Irecv(w, []byte{}, 1, 2).Wait() }},
+		"Recv":   {call: func(w *comm.Comm, buf []byte) { _, _ = comm.Recv(w, buf, 1, 1) }},
+		"Probe":  {call: func(w *comm.Comm, _ []byte) { _, _ = comm.Probe[byte](w, 1, 1) }},
+		"Iprobe": {call: func(w *comm.Comm, _ []byte) { _, _, _ = comm.Iprobe[byte](w, 1, 1) }},
+		"Isend":  {call: func(w *comm.Comm, _ []byte) { comm.Isend(w, []byte{}, comm.ProcNull, 1) }},
+		"Wait":   {call: func(w *comm.Comm, _ []byte) { _, _ = comm.Irecv(w, []byte{}, 1, 2).Wait() }},
+		"Accept": {call: func(*comm.Comm, []byte) {
+			_, _ = comm.Self().Accept(context.Background(), check.Must(comm.OpenPort(nil)), nil, 0)
+		}},
 		"Send":     {func(w *comm.Comm, buf []byte) { _ = comm.Send(w, buf[:long], 1, 1) }, true},
 		"Sendrecv": {func(w *comm.Comm, buf []byte) { _, _ = comm.Sendrecv(w, buf[:long], 1, 1, buf[long:], 1, 1) }, true},
 	} {

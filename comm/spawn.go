@@ -75,8 +75,8 @@ func (c *Comm) spawn(ctx context.Context, op string, cmds []Command, root int) (
 		}
 		at, ipErr := portAddress(nil)
 		meeting, refusal := spawn.NewMeeting(ctx, commands, process.OpenSpawnChannel, at.Addr())
+		defer func() { meeting.Close(children != nil) }()
 		children, err = made(c.inner().Join(op, root, cmp.Or(refusal, ipErr), meeting))
-		meeting.Close(err == nil)
 		reasons = meeting.Reasons
 	}
 	if errors.Is(err, ErrSpawn) {

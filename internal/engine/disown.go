@@ -13,6 +13,8 @@ func (r *request) disown() {
 	case r.done:
 		r.recycle()
 	case r.terms.ref != 0:
+	case r.role == meeting:
+		r.role, r.op = hearing, ""
 	case r.role == sending:
 		if r.leased {
 			r.lease.End()

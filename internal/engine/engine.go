@@ -5,6 +5,8 @@
 package engine
 
 import (
+	"time"
+
 	"github.com/shmpi/shmpi/internal/coll"
 	"github.com/shmpi/shmpi/internal/fault"
 	"github.com/shmpi/shmpi/internal/link"
@@ -43,15 +45,16 @@ type engine struct {
 	refusals   uint    // of Test and Iprobe
 	moves      uint64  // counts everything that got anywhere
 
-	contexts contexts
-	requests *request   // free
-	made     []*request // those in use, and those that are free
-	open     int        // those in use
-	buffers  buffers
-	held     int  // bytes of unmatched messages
-	full     bool // held has passed the budget
-	terms    [1]localTerms
-	backstop backstop
+	contexts  contexts
+	requests  *request      // free
+	made      []*request    // those in use, and the free ones that are not shelved
+	shelvedAt time.Duration // 0 while none is
+	open      int           // those in use
+	buffers   buffers
+	held      int  // bytes of unmatched messages
+	full      bool // held has passed the budget
+	terms     [1]localTerms
+	backstop  backstop
 
 	allocated map[segment.Ref]segment.Block // by Alloc
 	windows   []*Window                     // that lie in this rank's heap

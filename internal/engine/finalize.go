@@ -15,7 +15,7 @@ import (
 var (
 	// CollectiveFinalize is true for a C or Fortran rank.
 	CollectiveFinalize bool
-	// WasFinalized says whether a rank of this job, which has hung up on a dialer, left by MPI_Finalize. It may block.
+	// WasFinalized says whether a rank of this job, which listens no more, left by MPI_Finalize. It may block.
 	WasFinalized func(rank int) bool
 )
 

@@ -159,6 +159,9 @@ func (e *engine) greetStrangers() {
 	for c := range e.contexts.all() {
 		for _, m := range c.members {
 			if c.severalJobs && c.usable && m.peer.card.job != e.card().job {
+				if m.peer.guest.saidIdle {
+					m.peer.attend() // it may have closed that link
+				}
 				m.peer.need()
 			}
 		}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"syscall"
 	"time"
 
 	"github.com/shmpi/shmpi/internal/elem"
@@ -44,7 +45,7 @@ func (p *Peer) dial() {
 		for !d.try() {
 			time.Sleep(time.Millisecond)
 		}
-	}(dialer{p, p.card, p.hello(), p.card.job == e.card().job})
+	}(dialer{peer: p, card: p.card, greeting: p.hello(), sameJob: p.card.job == e.card().job})
 }
 
 // A dialer is what a goroutine needs to dial a guest without the lock.
@@ -53,9 +54,13 @@ type dialer struct {
 	card     card
 	greeting []byte
 	sameJob  bool
+	hangUps  int
 }
 
-// try reports false if the peer's own call is about to come.
+// A listener may hang up because it is closing, or is short of descriptors. Another try tells which.
+const mostHangUps = 3
+
+// try reports false if it is to be called again, as when the peer's own call is about to come.
 func (d *dialer) try() (settled bool) {
 	var answer []byte
 	var file *os.File
@@ -65,8 +70,13 @@ func (d *dialer) try() (settled bool) {
 			answer, file, err = conn.Receive()
 		}
 	}
-	refused := socket.IsHangUp(err)
-	if refused && d.sameJob && CollectiveFinalize && WasFinalized(int(d.card.rank)) {
+	hungUp, closed := socket.IsHangUp(err), errors.Is(err, syscall.ECONNREFUSED)
+	if hungUp && !closed && d.hangUps < mostHangUps {
+		d.hangUps++
+		hangUp(conn, file)
+		return false
+	}
+	if closed && d.sameJob && CollectiveFinalize && WasFinalized(int(d.card.rank)) {
 		err = link.ErrFinalized
 	}
 	e.mu.Lock()
@@ -83,7 +93,7 @@ func (d *dialer) try() (settled bool) {
 		hangUp(conn, file)
 	}
 	if wanted && err != nil {
-		if conn != nil && !refused {
+		if conn != nil && !hungUp {
 			p.forsakeLane()
 		}
 		p.hangUp(err)

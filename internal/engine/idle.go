@@ -2,7 +2,6 @@ package engine
 
 import (
 	"errors"
-	"slices"
 
 	"github.com/shmpi/shmpi/internal/link"
 )
@@ -41,10 +40,13 @@ func (p *Peer) listIfUnused() {
 
 func (e *engine) closeIdleLinks() {
 	if len(e.unused) > 0 && e.phase == running {
-		e.unused = slices.DeleteFunc(e.unused, func(p *Peer) bool {
-			p.guest.listed = !p.sayIdle()
-			return !p.guest.listed
-		})
+		unused := e.unused
+		e.unused = nil
+		for _, p := range unused {
+			if p.guest.listed = false; !p.sayIdle() {
+				p.listIfUnused()
+			}
+		}
 	}
 }
 
@@ -123,5 +125,6 @@ func (p *Peer) closeIdle() {
 	if p.guest.uses > 0 || p.hasTransfers() {
 		p.need()
 		p.kick()
+		p.listIfUnused()
 	}
 }

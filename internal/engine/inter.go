@@ -49,6 +49,7 @@ func (m *bridgeMeeting) Swap(ours []byte) ([]byte, error) {
 	return theirs, nil
 }
 
+func (m *bridgeMeeting) Interrupt()          {} // its Swap runs on the caller's goroutine
 func (m *bridgeMeeting) Begun() bool         { return true }
 func (m *bridgeMeeting) LocalIP() netip.Addr { return netip.Addr{} }
 

@@ -16,6 +16,8 @@ import (
 // After fault.Again the group starts anew.
 type Meeting interface {
 	Swap(ours []byte) (theirs []byte, err error)
+	// Interrupt makes a Swap on another goroutine fail.
+	Interrupt()
 	// Begun reports whether the other leader may be waiting for this one.
 	Begun() bool
 	// LocalIP is where the other leader reached this host, if it came from another. It is known after the first Swap.
@@ -97,7 +99,7 @@ func (c *Comm) swap(op string, meeting Meeting, ours []byte, failure error) (the
 	if _, onBridge := meeting.(*bridgeMeeting); onBridge {
 		theirs, err = meeting.Swap(fault.Pack(ours, failure))
 	} else {
-		c.Meanwhile(op, func() { theirs, err = meeting.Swap(fault.Pack(ours, failure)) })
+		c.Meanwhile(op, func() { theirs, err = meeting.Swap(fault.Pack(ours, failure)) }, meeting.Interrupt)
 	}
 	if err != nil {
 		return nil, err

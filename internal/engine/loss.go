@@ -35,6 +35,7 @@ func (p *Peer) lose(why error) {
 		return
 	}
 	if p.guest != nil {
+		p.endFlushed() // the link's goroutine may have flushed since the last look
 		why = p.part(why)
 	} else if p.broken = why != errLeft; p.broken { //nolint:errorlint // this very value
 		e.me.Drop(p.local)

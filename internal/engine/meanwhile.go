@@ -1,13 +1,24 @@
 package engine
 
 // Meanwhile runs f, which may block, on another goroutine, and advances all pending work until it returns.
-func (c *Comm) Meanwhile(op string, f func()) {
+// If an operator panics before that, interrupt has to make f return.
+func (c *Comm) Meanwhile(op string, f, interrupt func()) {
+	returned := make(chan struct{})
+	defer func() {
+		select {
+		case <-returned:
+		default:
+			interrupt()
+			<-returned
+		}
+	}()
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	r := newRequest(meeting, op, c)
 	e.outside++
 	go func() {
 		f()
+		close(returned)
 		e.mu.Lock()
 		defer e.mu.Unlock()
 		e.outside--

@@ -26,6 +26,7 @@ func (e *engine) tidy() {
 	e.closeIdleLinks()
 	e.host.Tidy()
 	e.shelveRequests(requestsKept)
+	e.dropShelved()
 }
 
 func (e *engine) advanceTransfers(awaited *request) {

@@ -31,9 +31,8 @@ const (
 type request struct {
 	task
 	generation uint64
-	shelved    bool // not in engine.made
-	entry      match.Entry[*request]
-	next       *request // in a fifo, or the free list
+	entry      match.Entry[*request] // has its Owner while the request is in engine.made
+	next       *request              // in a fifo, or the free list
 	waiters    []*waiter
 	call       *coll.Call // kept for reuse
 	lease      cma.Lease  // on the buffer of a send that has been offered
@@ -89,7 +88,10 @@ func (r *request) handle() Request { return Request{r, r.generation} }
 func newRequest(role role, op string, c *Comm) *request {
 	r := e.requests
 	if r == nil {
-		r = e.unshelveRequest()
+		r = new(request)
+	}
+	if r.entry.Owner == nil {
+		r.entry.Owner, e.made = r, append(e.made, r)
 	}
 	e.requests, r.next = r.next, nil
 	r.role, r.op, r.comm = role, op, c

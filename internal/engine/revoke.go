@@ -86,7 +86,7 @@ func (c *Comm) recallTransfers(why error) {
 		p.granted.rewrite(drop)
 		p.filling = drop(p.filling)
 		for ticket, r := range p.offers {
-			if r.comm == c && r.words == 0 {
+			if disowned := r.role == telling && r.frame.Context == m.context; (r.comm == c || disowned) && r.words == 0 {
 				delete(p.offers, ticket)
 				r.end(why)
 			}

@@ -3,33 +3,43 @@ package engine
 import (
 	"iter"
 	"slices"
-	"sync"
+	"time"
 )
 
-// Pending requests are found by a scan of engine.made, since a list of their own would slow every call.
-// After a burst most of those are free. They then go to the shelf, where no scan meets them and the collector may take them.
-var shelf = sync.Pool{New: func() any { return new(request) }}
-
-// A scan passes over at most requestsScanned more free requests than it finds open ones.
-// Between scans a rank keeps more, so that a program with wide windows does not shelve them in each round.
-const requestsScanned, requestsKept = 64, 4096
-
-func (e *engine) unshelveRequest() *request {
-	r := shelf.Get().(*request)
-	r.entry.Owner, r.shelved, e.made = r, false, append(e.made, r)
-	return r
-}
+// Pending requests are found by a scan of engine.made, since a list of their own would slow every call. After a burst most
+// of those are free. They are then shelved: taken out of engine.made until their next use, and dropped if none comes.
+const (
+	// A scan passes over at most requestsScanned more free requests than it finds open ones.
+	// Between scans a rank lists more, so that a program with wide windows does not shelve them in each round.
+	requestsScanned, requestsKept = 64, 4096
+	shelfLife                     = time.Second
+)
 
 // shelveRequests shelves all free requests if they outnumber the open ones by more than so many.
 func (e *engine) shelveRequests(most int) {
 	if len(e.made) <= 2*e.open+most {
 		return
 	}
-	for r := e.requests; r != nil; r = e.requests {
-		e.requests, r.next, r.shelved = r.next, nil, true
-		shelf.Put(r)
+	// The free list is a stack, so those that have been used since the last time come first.
+	for r := e.requests; r != nil && r.entry.Owner != nil; r = r.next {
+		r.entry.Owner = nil
 	}
-	e.made = slices.DeleteFunc(e.made, func(r *request) bool { return r.shelved })
+	e.made, e.shelvedAt = slices.DeleteFunc(e.made, func(r *request) bool { return r.entry.Owner == nil }), clock()
+}
+
+// dropShelved leaves the requests that have been on the shelf for long to the collector.
+func (e *engine) dropShelved() {
+	if e.shelvedAt == 0 || clock()-e.shelvedAt < shelfLife {
+		return
+	}
+	end := &e.requests
+	for *end != nil && (*end).entry.Owner != nil {
+		end = &(*end).next
+	}
+	for r := *end; r != nil; r = *end { // one by one, because a stale handle would keep all that follow its own
+		*end, r.next = r.next, nil
+	}
+	e.made, e.shelvedAt = slices.Clone(e.made), 0
 }
 
 // pendingRequests yields those of callers' that are not done.

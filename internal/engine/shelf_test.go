@@ -28,4 +28,7 @@ func TestScansForgetWhatHasFinished(t *testing.T) {
 	if len(e.made) > 2*e.open+requestsScanned || len(e.contexts.alive) != before {
 		t.Errorf("a scan meets %d requests, of which %d are open, and %d communicators", len(e.made), e.open, len(e.contexts.alive))
 	}
+	e.shelvedAt = clock() - shelfLife
+	e.dropShelved()
+	check.Equal(t, e.requests, nil)
 }

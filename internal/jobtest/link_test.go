@@ -23,6 +23,7 @@ import (
 
 func init() {
 	dealings["exit"], dealings["stop"], dealings["unmappable"], dealings["again"] = exit, stop, unmappable, again
+	dealings["absent sender"], dealings["second meeting"] = absentSender, secondMeeting
 	roles["slow pipe"] = func(testing.TB, *comm.Comm, []string) {
 		for piece := make([]byte, 64<<10); ; {
 			n, err := os.Stdin.Read(piece)
@@ -88,6 +89,45 @@ func TestCompletedSendsOutliveTheirSender(t *testing.T) {
 	hosts := nettest.Hosts(t, 2)
 	hosts[1].Throttle(t, "100mbit")
 	server, client := pair(t, hosts, 0, 0, "exit")
+	client.End(0)
+	server.End(0)
+}
+
+// In absentSender the client learns of the server's farewell before it has looked whether its last bytes have left.
+func absentSender(t testing.TB, _, other *comm.Comm, server bool) {
+	buf := make([]byte, 256<<10)
+	if check.OK(t, collectives.Barrier(other)); server {
+		check.Must(comm.Recv(other, buf, 0, 0))
+		return
+	}
+	send := comm.Isend(other, buf[:120<<10], 0, 0)
+	time.Sleep(200 * time.Millisecond)
+	check.Must(send.Wait())
+}
+
+func TestASendThatHasArrivedSucceedsWhateverFollows(t *testing.T) {
+	t.Parallel()
+	hosts := nettest.Hosts(t, 2)
+	check.OK(t, hosts[1].Command("sh", "-c", "echo 4096 16384 16384 >/proc/sys/net/ipv4/tcp_wmem").Run())
+	server, client := pair(t, hosts, 0, 0, "absent sender")
+	server.End(0)
+	client.End(0)
+}
+
+// In secondMeeting the client dies before it has used the link, which had closed after the first.
+func secondMeeting(t testing.TB, world, other *comm.Comm, server bool) {
+	port := check.Must(comm.OpenPort(nil))
+	theirs := check.Must(collectives.AllgatherValue(other, port))[0]
+	check.OK(t, other.Disconnect())
+	if !server {
+		check.Must(world.Connect(context.Background(), theirs, nil, 0))
+		syscall.Exit(0)
+	}
+	check.Is(t, check.Err(comm.Recv(check.Must(world.Accept(context.Background(), port, nil, 0)), []int{}, 0, 0)), comm.ErrPeerGone)
+}
+
+func TestADeathIsNoticedAfterALinkHasClosed(t *testing.T) {
+	server, client := pair(t, nil, 0, 0, "second meeting")
 	client.End(0)
 	server.End(0)
 }

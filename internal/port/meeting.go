@@ -25,11 +25,12 @@ import (
 // has a time for its answer, after which the other heeds its context, and the server turns to the next client.
 // A Swap that returns fault.Again leaves the Meeting ready for a first Swap.
 type Meeting struct {
-	ctx    context.Context
-	name   string
-	server bool
-	tries  byte // for which the client has been too slow
-	conn   *socket.Conn
+	ctx       context.Context
+	interrupt func()
+	name      string
+	server    bool
+	tries     byte // for which the client has been too slow
+	conn      *socket.Conn
 
 	// The server's.
 	port *port
@@ -41,11 +42,20 @@ const leastPatience = 500 * time.Millisecond
 
 // Accept returns the meeting with the next client of a port of this process.
 func Accept(ctx context.Context, name string) *Meeting {
-	return &Meeting{ctx: ctx, name: name, server: true}
+	m := Connect(ctx, name)
+	m.server = true
+	return m
 }
 
 // Connect returns the meeting with the server of a port.
-func Connect(ctx context.Context, name string) *Meeting { return &Meeting{ctx: ctx, name: name} }
+func Connect(ctx context.Context, name string) *Meeting {
+	m := &Meeting{name: name}
+	m.ctx, m.interrupt = context.WithCancel(ctx)
+	return m
+}
+
+// Interrupt implements engine.Meeting.
+func (m *Meeting) Interrupt() { m.interrupt() }
 
 // Swap implements engine.Meeting.
 func (m *Meeting) Swap(ours []byte) (theirs []byte, err error) {
@@ -93,7 +103,7 @@ func (m *Meeting) answer(ours []byte) ([]byte, error) {
 	} else {
 		_ = m.conn.Send(fault.Pack(nil, fault.Again), nil) // fails if the client has gone
 	}
-	m.Close()
+	m.hangUp()
 	return nil, cmp.Or(context.Cause(m.ctx), fault.Again)
 }
 
@@ -104,7 +114,7 @@ func (m *Meeting) askAgain(ours []byte) ([]byte, error) {
 	if _, err := fault.Unpack(r.message); r.err == nil && !errors.Is(err, fault.Again) {
 		return r.message, nil
 	}
-	m.Close()
+	m.hangUp()
 	if r.err != nil && m.ctx.Err() == nil {
 		return nil, fault.New(fault.Port, "the other group's leader went away: %v", r.err)
 	}
@@ -192,6 +202,11 @@ func (m *Meeting) LocalIP() netip.Addr { return m.conn.LocalIP() }
 
 // Close ends the meeting.
 func (m *Meeting) Close() {
+	m.interrupt()
+	m.hangUp()
+}
+
+func (m *Meeting) hangUp() {
 	if m.conn != nil {
 		m.conn.Close()
 		m.conn = nil

@@ -32,7 +32,7 @@ func TestAcceptGoesPastClientsThatAreSilentOrHaveGivenUp(t *testing.T) {
 
 // meet makes both swaps as the engine does, and returns the other leader's word.
 func meet(m *Meeting, word string) (string, error) {
-	defer m.Close()
+	defer m.hangUp()
 	for {
 		theirs, err := m.Swap(fault.Pack(nil, nil))
 		if err == nil {

@@ -99,7 +99,7 @@ func joinOwn(ticket *join.Ticket) (*engine.Comm, error) {
 			return nil, err
 		}
 		var roster launch.Roster
-		world.Meanwhile("Init", func() { roster, err = launch.Exchange(channel, card) })
+		world.Meanwhile("Init", func() { roster, err = launch.Exchange(channel, card) }, func() { _ = channel.Close() })
 		if err == nil && roster.Cards == nil {
 			s.Member(ticket.Local).Miss(roster.Absent)
 			err = fault.New(fault.PeerGone, "rank %d ended before Init, which on several hosts every rank must call", roster.Absent)

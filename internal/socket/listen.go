@@ -100,35 +100,35 @@ func (l *Listener) listenOn(socket net.Listener) {
 func (l *Listener) acceptAll(socket net.Listener, spare *spareDescriptor) {
 	defer spare.release()
 	for shortage := time.Duration(0); ; {
-		spare.take()
-		if shortage >= shortagePatience {
-			spare.release()
-		}
 		conn, err := socket.Accept()
 		switch {
 		case errors.Is(err, net.ErrClosed):
 			return
-		case err != nil:
-			const pause = 10 * time.Millisecond
-			l.dropOldest(1)
-			time.Sleep(pause)
-			shortage += pause
-		case shortage >= shortagePatience && !spare.take():
-			_, _ = conn.Write(greeting(outOfDescriptors)) // it learns of the refusal either way
-			_ = conn.Close()
-		default:
+		case err == nil:
 			shortage = 0
 			l.dropOldest(mostHandshakes)
 			l.mu.Lock()
 			l.shaking = append(l.shaking, conn)
 			l.mu.Unlock()
 			go l.admit(conn)
+		case !hasDialer(socket.(syscall.Conn)): // Linux looks for a descriptor first
+			time.Sleep(shortagePause)
+		case shortage >= shortagePatience && spare.take():
+			spare.refuse(socket)
+		default:
+			l.dropOldest(fewHandshakes)
+			time.Sleep(shortagePause)
+			shortage += shortagePause
 		}
 	}
 }
 
-// After shortagePatience without descriptors, a listener refuses dialers, who would otherwise wait for good.
-const shortagePatience = 2 * time.Second
+const (
+	// After shortagePatience without descriptors, a listener refuses dialers, who would otherwise wait for good.
+	shortagePatience, shortagePause = 2 * time.Second, 10 * time.Millisecond
+	// More than fewHandshakes may be the cause of a shortage.
+	fewHandshakes = 16
+)
 
 // A spareDescriptor is given up so that a dialer can be accepted, if only to be refused.
 type spareDescriptor struct{ file *os.File }
@@ -139,6 +139,15 @@ func (s *spareDescriptor) take() bool {
 		s.file, _ = os.Open(os.DevNull)
 	}
 	return s.file != nil
+}
+
+func (s *spareDescriptor) refuse(socket net.Listener) {
+	s.release()
+	defer s.take()
+	if conn, err := socket.Accept(); err == nil {
+		_, _ = conn.Write(greeting(outOfDescriptors)) // it learns of the refusal either way
+		_ = conn.Close()
+	}
 }
 
 func (s *spareDescriptor) release() {

@@ -58,8 +58,12 @@ func setUserTimeout(conn *net.TCPConn, limit time.Duration) error {
 	})
 }
 
-func hungUp(conn syscall.Conn) bool {
-	state := []unix.PollFd{{Events: unix.POLLRDHUP}}
+func hungUp(conn syscall.Conn) bool        { return shows(conn, unix.POLLRDHUP) }
+func hasDialer(listener syscall.Conn) bool { return shows(listener, unix.POLLIN) }
+
+// shows also reports true for a socket that has failed or been closed.
+func shows(conn syscall.Conn, event int16) bool {
+	state := []unix.PollFd{{Events: event}}
 	err := control(conn, func(fd int) error {
 		state[0].Fd = int32(fd)
 		_, _ = unix.Poll(state, 0) // a failure leaves no events

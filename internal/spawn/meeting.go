@@ -22,10 +22,11 @@ type Meeting struct {
 	// Reasons has an entry for each process, which is empty unless it failed to start.
 	Reasons []string
 
-	ctx      context.Context
-	order    *launch.Order
-	launcher func() (io.ReadWriteCloser, error)
-	ip       netip.Addr
+	ctx       context.Context
+	interrupt func()
+	order     *launch.Order
+	launcher  func() (io.ReadWriteCloser, error)
+	ip        netip.Addr
 
 	name    string
 	channel io.ReadWriteCloser
@@ -36,12 +37,16 @@ type Meeting struct {
 // NewMeeting checks the commands. launcher opens a channel for the order, and ip is this host's address, if it has one yet.
 func NewMeeting(ctx context.Context, commands []Command, launcher func() (io.ReadWriteCloser, error), ip netip.Addr) (*Meeting, error) {
 	order, reasons, err := NewOrder(commands)
-	m := &Meeting{Reasons: reasons, ctx: ctx, order: order, launcher: launcher, ip: ip, ending: make(chan launch.Ending, 1)}
+	ctx, interrupt := context.WithCancel(ctx)
+	m := &Meeting{Reasons: reasons, ctx: ctx, interrupt: interrupt, order: order, launcher: launcher, ip: ip, ending: make(chan launch.Ending, 1)}
 	if err == nil && order == nil {
 		err = fault.New(fault.Spawn, "%s", cmp.Or(reasons...))
 	}
 	return m, err
 }
+
+// Interrupt implements engine.Meeting.
+func (m *Meeting) Interrupt() { m.interrupt() }
 
 // Begun implements engine.Meeting.
 func (m *Meeting) Begun() bool { return m.Meeting != nil && m.Meeting.Begun() }
@@ -120,6 +125,7 @@ func ipTowards(ctx context.Context, host string) (netip.Addr, error) {
 
 // Close ends the meeting, and the job too unless it has connected.
 func (m *Meeting) Close(connected bool) {
+	defer m.interrupt()
 	if m.Meeting != nil {
 		m.Meeting.Close()
 	}
