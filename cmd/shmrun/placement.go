@@ -118,15 +118,15 @@ func (s *settings) setSlot(list string) error {
 func setMap(s *settings, values []string) (err error) {
 	words := strings.Split(values[0], ":")
 	level, qualifiers := fold(words[0]), words[1:]
-	switch list, listed := strings.CutPrefix(level, "pe-list="); {
+	switch {
 	case level == "" && len(qualifiers) > 0, level == "rankfile":
 		s.needsRankfile = s.needsRankfile || level != ""
 	case level == "ppr" && len(qualifiers) < 2:
 		return errors.New("want ppr:N:LEVEL, such as ppr:2:package")
 	case level == "ppr":
 		err, qualifiers = s.setPerDomain(qualifiers[0], fold(qualifiers[1])), qualifiers[2:]
-	case listed:
-		qualifiers = append([]string{"pe-list=" + list}, qualifiers...)
+	case strings.HasPrefix(level, "pe-list="):
+		err = s.qualifyMap(level)
 	default:
 		err = s.setMapLevel(level)
 	}

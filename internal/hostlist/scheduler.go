@@ -84,11 +84,11 @@ func parseSlurm(nodes, slots string) (list List, err error) {
 			return nil, fmt.Errorf("the slots %.40q do not fit %d hosts", slots, len(names))
 		}
 		for _, name := range names[len(list):][:times] {
-			e := Entry{Name: name}
-			if e.Slots, err = parseCount(count, 0); cmp.Or(err, CheckName(name)) != nil {
-				return nil, cmp.Or(err, CheckName(name))
+			n, err := parseCount(count, 0)
+			if err = cmp.Or(err, CheckName(name)); err != nil {
+				return nil, err
 			}
-			list = append(list, e)
+			list = append(list, Entry{Name: name, Slots: n})
 		}
 	}
 	return list, list.check()

@@ -29,12 +29,12 @@ type Policy struct {
 // DefaultRanks is how many ranks fill the machine under the policy.
 func (p *Policy) DefaultRanks(m *affinity.Machine) int {
 	ranks := m.DefaultRanks()
-	switch cores := len(units(m, false)); {
+	switch {
 	case p.PerDomain > 0:
 		return p.PerDomain * len(domains(m, p.Domain))
 	case len(p.Slots) > 1:
 		return len(p.Slots)
-	case p.Threads && ranks == cores: // and not held down by a quota
+	case p.Threads && ranks == len(units(m, false)): // and not held down by a quota
 		ranks = len(m.CPUs())
 	}
 	return max(ranks/max(p.Width, 1), 1)

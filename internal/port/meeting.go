@@ -159,11 +159,10 @@ func (m *Meeting) connect(ours []byte) (theirs []byte, err error) {
 	}
 	conn, err := socket.Dial(m.ctx, &address)
 	if err == nil {
-		stop := context.AfterFunc(m.ctx, conn.Close)
-		if theirs, err = ask(conn, append(slices.Clip(ours), m.tries)); !stop() || err != nil {
-			conn.Close()
-			err = errors.Join(m.ctx.Err(), err)
-		}
+		err = socket.Heeding(m.ctx, conn.Close, func() (err error) {
+			theirs, err = ask(conn, append(slices.Clip(ours), m.tries))
+			return err
+		})
 	}
 	switch {
 	case err == nil:

@@ -68,8 +68,10 @@ func joinJob() (*engine.Comm, error) {
 	if err != nil {
 		return nil, err
 	}
-	if host, err := launch.ThisHost(); err == nil && engine.CollectiveFinalize {
-		job.universe = host.Machine.DefaultRanks()
+	if engine.CollectiveFinalize { // only C and Fortran can ask for the universe
+		if host, err := launch.ThisHost(); err == nil {
+			job.universe = host.Machine.DefaultRanks()
+		}
 	}
 	job.segment, job.size = s, 1
 	return engine.Start(s, 0), nil

@@ -48,7 +48,7 @@ func dial(ctx context.Context, a *Address) (*Conn, error) {
 		}
 	}
 	if !shares {
-		err = heeding(ctx, &c.transport, func() error { return c.secureAsDialer(&a.Secret) })
+		err = Heeding(ctx, c.Close, func() error { return c.secureAsDialer(&a.Secret) })
 	}
 	if err != nil {
 		return nil, err
@@ -67,7 +67,7 @@ func knock(ctx context.Context, network, address string, secret *[32]byte, t *to
 	if err != nil {
 		return nil, false, cmp.Or(ctx.Err(), err)
 	}
-	err = heeding(ctx, conn, func() (err error) {
+	err = Heeding(ctx, func() { _ = conn.Close() }, func() (err error) {
 		if shares, err = prepare(conn); err != nil {
 			return err
 		}
@@ -79,11 +79,11 @@ func knock(ctx context.Context, network, address string, secret *[32]byte, t *to
 	return conn, shares, err
 }
 
-// heeding closes conn unless talk succeeds before the context ends.
-func heeding(ctx context.Context, conn io.Closer, talk func() error) error {
-	stop := context.AfterFunc(ctx, func() { _ = conn.Close() })
+// Heeding hangs up unless talk succeeds before the context ends. That has to make talk return.
+func Heeding(ctx context.Context, hangUp func(), talk func() error) error {
+	stop := context.AfterFunc(ctx, hangUp)
 	if err := talk(); !stop() || err != nil {
-		_ = conn.Close()
+		hangUp()
 		return cmp.Or(ctx.Err(), err)
 	}
 	return nil
