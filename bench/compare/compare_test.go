@@ -2,7 +2,9 @@ package main
 
 import (
 	"os"
+	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -10,8 +12,13 @@ import (
 )
 
 func TestTwinRunsEveryCase(t *testing.T) {
-	if testing.Short() || len(findPeers(os.Getenv("PATH"), nil)) == 0 {
-		t.Skip("needs mpicc and mpiexec on PATH, and no -short")
+	hasHeader := func(p *peer) bool { // Debian packages it apart from mpicc
+		preprocess := exec.Command(p.mpicc, "-E", "-x", "c", "-")
+		preprocess.Stdin = strings.NewReader("#include <mpi.h>\n")
+		return preprocess.Run() == nil
+	}
+	if testing.Short() || !slices.ContainsFunc(findPeers(os.Getenv("PATH"), nil), hasHeader) {
+		t.Skip("needs mpicc and mpiexec on PATH, mpi.h, and no -short")
 	}
 	opts := check.Must(parseOptions([]string{"-cases", "all", "-sizes", "13,1K", "-rounds", "1", "-time", "50us", "-mpi", t.TempDir(), "-out", t.TempDir()}))
 	c := &contest{options: opts, work: t.TempDir()}

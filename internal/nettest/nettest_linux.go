@@ -101,14 +101,15 @@ func SSH(t testing.TB, hosts []*Host) (command string) {
 	sshd, dir := Need(t, "/usr/sbin/sshd"), t.TempDir()
 	write := func(name, text string) string {
 		path := filepath.Join(dir, name)
-		check.OK(t, os.WriteFile(path, []byte(strings.ReplaceAll(text, "DIR", dir)), 0o700))
+		check.OK(t, os.WriteFile(path, []byte(text), 0o700))
 		return path
 	}
-	run(t, Need(t, "ssh-keygen"), "-q", "-t", "ed25519", "-N", "", "-f", filepath.Join(dir, "key"))
-	write("known", "* "+string(check.Must(os.ReadFile(filepath.Join(dir, "key.pub")))))
-	config := write("sshd", "HostKey DIR/key\nAuthorizedKeysFile DIR/key.pub\nPidFile none\nStrictModes no\nUsePAM no\nPasswordAuthentication no\n"+
+	key := filepath.Join(dir, "key")
+	run(t, Need(t, "ssh-keygen"), "-q", "-t", "ed25519", "-N", "", "-f", key)
+	known := write("known", "* "+string(check.Must(os.ReadFile(key+".pub"))))
+	config := write("sshd", "HostKey "+key+"\nAuthorizedKeysFile "+key+".pub\nPidFile none\nStrictModes no\nUsePAM no\nPasswordAuthentication no\n"+
 		"ClientAliveInterval 30\n"+ // so that a session whose network was cut ends by itself
-		"SetEnv HOME=DIR\n") // so that the shell reads none of the user's start-up files
+		"SetEnv HOME="+dir+"\n") // so that the shell reads none of the user's start-up files
 	check.OK(t, os.MkdirAll("/run/sshd", 0o755))
 	for _, h := range hosts {
 		server := h.Command(sshd, "-D", "-e", "-f", config, "-o", "ListenAddress="+h.IP)
@@ -123,5 +124,5 @@ func SSH(t testing.TB, hosts []*Host) (command string) {
 		}
 		go func() { _, _ = log.Discard(1 << 30) }()
 	}
-	return write("ssh", "#!/bin/sh\nexec "+Need(t, "ssh")+" -F none -i DIR/key -o UserKnownHostsFile=DIR/known -o BatchMode=yes -o KexAlgorithms=curve25519-sha256 \"$@\"\n")
+	return write("ssh", "#!/bin/sh\nexec "+Need(t, "ssh")+" -F none -i "+key+" -o UserKnownHostsFile="+known+" -o BatchMode=yes -o KexAlgorithms=curve25519-sha256 \"$@\"\n")
 }
