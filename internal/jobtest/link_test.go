@@ -38,7 +38,13 @@ func init() {
 	}
 	roles["exhausted server"] = func(t testing.TB, _ *comm.Comm, _ []string) {
 		port := check.Must(comm.OpenPort(nil))
-		check.OK(t, syscall.Setrlimit(syscall.RLIMIT_NOFILE, &syscall.Rlimit{Cur: 64, Max: 64}))
+		// The listener's first accept holds the next free number for a moment, and filling would leave that one
+		// free. So the limit comes right after the listener's spare, the last descriptor on the null device.
+		limit := uint64(64)
+		for target := ""; target != os.DevNull; target, _ = os.Readlink(fmt.Sprint("/proc/self/fd/", limit)) {
+			limit--
+		}
+		check.OK(t, syscall.Setrlimit(syscall.RLIMIT_NOFILE, &syscall.Rlimit{Cur: limit + 1, Max: limit + 1}))
 		for check.Err(syscall.Dup(0)) == nil {
 		}
 		fmt.Println(port)
