@@ -8,7 +8,7 @@ import (
 	"testing"
 	"testing/fstest"
 
-	"github.com/shmpi/shmpi/internal/machinetest"
+	"github.com/shmpi/shmpi/internal/testing/machinetest"
 )
 
 func mustRead(t testing.TB, sysfs fs.FS) *Machine {

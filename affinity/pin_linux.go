@@ -8,7 +8,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/shmpi/shmpi/internal/cgroup"
+	"github.com/shmpi/shmpi/internal/sys/cgroup"
 )
 
 // Current describes this machine, within the calling thread's affinity mask and the cgroup's CPU quota.

@@ -8,7 +8,7 @@ import (
 	"testing"
 	"testing/fstest"
 
-	"github.com/shmpi/shmpi/internal/machinetest"
+	"github.com/shmpi/shmpi/internal/testing/machinetest"
 )
 
 func mustPlace(t *testing.T, m *Machine, ranks int, policy Policy) []Placement {

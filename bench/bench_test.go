@@ -10,9 +10,9 @@ import (
 
 	"github.com/shmpi/shmpi/comm"
 	"github.com/shmpi/shmpi/comm/commtest"
-	"github.com/shmpi/shmpi/internal/check"
 	"github.com/shmpi/shmpi/internal/elem"
 	"github.com/shmpi/shmpi/internal/launch"
+	"github.com/shmpi/shmpi/internal/testing/check"
 )
 
 func TestMain(m *testing.M) {

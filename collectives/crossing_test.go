@@ -8,9 +8,9 @@ import (
 	"github.com/shmpi/shmpi/collectives"
 	"github.com/shmpi/shmpi/comm"
 	"github.com/shmpi/shmpi/comm/commtest"
-	"github.com/shmpi/shmpi/internal/check"
 	"github.com/shmpi/shmpi/internal/coll"
-	"github.com/shmpi/shmpi/internal/machinetest"
+	"github.com/shmpi/shmpi/internal/testing/check"
+	"github.com/shmpi/shmpi/internal/testing/machinetest"
 )
 
 // A crossing is what all ranks together read from other NUMA nodes in one call.

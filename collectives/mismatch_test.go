@@ -8,8 +8,8 @@ import (
 
 	"github.com/shmpi/shmpi/collectives"
 	"github.com/shmpi/shmpi/comm"
-	"github.com/shmpi/shmpi/internal/check"
-	"github.com/shmpi/shmpi/internal/colltest"
+	"github.com/shmpi/shmpi/internal/testing/check"
+	"github.com/shmpi/shmpi/internal/testing/colltest"
 )
 
 // A family is one collective on buffers of its own, with blocks of n elements that all hold v.

@@ -6,8 +6,8 @@ import (
 
 	"github.com/shmpi/shmpi/collectives"
 	"github.com/shmpi/shmpi/comm"
-	"github.com/shmpi/shmpi/internal/check"
-	"github.com/shmpi/shmpi/internal/colltest"
+	"github.com/shmpi/shmpi/internal/testing/check"
+	"github.com/shmpi/shmpi/internal/testing/colltest"
 )
 
 // startThousand returns a function that waits for the calls in reverse, and checks their results.

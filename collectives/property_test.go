@@ -10,9 +10,9 @@ import (
 	"github.com/shmpi/shmpi/collectives"
 	"github.com/shmpi/shmpi/comm"
 	"github.com/shmpi/shmpi/comm/commtest"
-	"github.com/shmpi/shmpi/internal/check"
-	"github.com/shmpi/shmpi/internal/colltest"
-	"github.com/shmpi/shmpi/internal/machinetest"
+	"github.com/shmpi/shmpi/internal/testing/check"
+	"github.com/shmpi/shmpi/internal/testing/colltest"
+	"github.com/shmpi/shmpi/internal/testing/machinetest"
 )
 
 // setting is the number in an environment variable. Unlike a flag, that reaches the ranks.

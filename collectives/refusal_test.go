@@ -6,7 +6,7 @@ import (
 
 	"github.com/shmpi/shmpi/collectives"
 	"github.com/shmpi/shmpi/comm"
-	"github.com/shmpi/shmpi/internal/check"
+	"github.com/shmpi/shmpi/internal/testing/check"
 )
 
 // refused checks calls that have all been made, in the same order on every rank.

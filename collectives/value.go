@@ -6,10 +6,10 @@ import (
 	"github.com/shmpi/shmpi/comm"
 	"github.com/shmpi/shmpi/internal/coll"
 	"github.com/shmpi/shmpi/internal/elem"
+	"github.com/shmpi/shmpi/internal/elem/value"
 	"github.com/shmpi/shmpi/internal/engine"
 	"github.com/shmpi/shmpi/internal/fault"
 	"github.com/shmpi/shmpi/internal/observe"
-	"github.com/shmpi/shmpi/internal/value"
 )
 
 // A value that cannot be encoded travels as its error, so that every rank that needs it says why, and the communicator stays good.

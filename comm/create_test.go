@@ -10,9 +10,9 @@ import (
 	"github.com/shmpi/shmpi/collectives"
 	"github.com/shmpi/shmpi/comm"
 	"github.com/shmpi/shmpi/comm/commtest"
-	"github.com/shmpi/shmpi/internal/check"
 	"github.com/shmpi/shmpi/internal/coll"
-	"github.com/shmpi/shmpi/internal/machinetest"
+	"github.com/shmpi/shmpi/internal/testing/check"
+	"github.com/shmpi/shmpi/internal/testing/machinetest"
 )
 
 // works checks that c has these ranks of world, or is nil if the caller is none of them, and that messages and scans run on it.

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/shmpi/shmpi/comm"
-	"github.com/shmpi/shmpi/internal/check"
+	"github.com/shmpi/shmpi/internal/testing/check"
 )
 
 func TestDimsCreateBalances(t *testing.T) {

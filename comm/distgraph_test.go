@@ -7,7 +7,7 @@ import (
 	"github.com/shmpi/shmpi/comm"
 	"github.com/shmpi/shmpi/comm/commtest"
 	"github.com/shmpi/shmpi/info"
-	"github.com/shmpi/shmpi/internal/check"
+	"github.com/shmpi/shmpi/internal/testing/check"
 )
 
 // edgesOf returns those of edges that enter and leave node.

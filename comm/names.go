@@ -2,8 +2,8 @@ package comm
 
 import (
 	"github.com/shmpi/shmpi/info"
+	"github.com/shmpi/shmpi/internal/dynamic/names"
 	"github.com/shmpi/shmpi/internal/engine"
-	"github.com/shmpi/shmpi/internal/names"
 )
 
 // PublishName makes a port known under a name, until [UnpublishName] or the end of this process.

@@ -9,11 +9,11 @@ import (
 	"time"
 
 	"github.com/shmpi/shmpi/info"
+	"github.com/shmpi/shmpi/internal/dynamic/port"
 	"github.com/shmpi/shmpi/internal/engine"
 	"github.com/shmpi/shmpi/internal/fault"
 	"github.com/shmpi/shmpi/internal/launch"
 	"github.com/shmpi/shmpi/internal/observe"
-	"github.com/shmpi/shmpi/internal/port"
 	"github.com/shmpi/shmpi/internal/process"
 )
 

@@ -13,8 +13,8 @@ import (
 	"github.com/shmpi/shmpi/collectives"
 	"github.com/shmpi/shmpi/comm"
 	"github.com/shmpi/shmpi/comm/commtest"
-	"github.com/shmpi/shmpi/internal/check"
-	"github.com/shmpi/shmpi/internal/cma"
+	"github.com/shmpi/shmpi/internal/sys/cma"
+	"github.com/shmpi/shmpi/internal/testing/check"
 )
 
 // whileSenderIsAway has rank 0 start sends, and stay outside the library until rank 1 has returned from receive.

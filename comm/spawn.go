@@ -9,14 +9,14 @@ import (
 	"sync/atomic"
 
 	"github.com/shmpi/shmpi/info"
+	"github.com/shmpi/shmpi/internal/dynamic/port"
+	"github.com/shmpi/shmpi/internal/dynamic/spawn"
+	"github.com/shmpi/shmpi/internal/elem/value"
 	"github.com/shmpi/shmpi/internal/engine"
 	"github.com/shmpi/shmpi/internal/fault"
 	"github.com/shmpi/shmpi/internal/launch"
 	"github.com/shmpi/shmpi/internal/observe"
-	"github.com/shmpi/shmpi/internal/port"
 	"github.com/shmpi/shmpi/internal/process"
-	"github.com/shmpi/shmpi/internal/spawn"
-	"github.com/shmpi/shmpi/internal/value"
 )
 
 // A Command is a program to spawn, and how many processes run it.

@@ -2,9 +2,9 @@ package comm
 
 import (
 	"github.com/shmpi/shmpi/internal/elem"
+	"github.com/shmpi/shmpi/internal/elem/value"
 	"github.com/shmpi/shmpi/internal/engine"
 	"github.com/shmpi/shmpi/internal/observe"
-	"github.com/shmpi/shmpi/internal/value"
 )
 
 // SendValue sends a string, a map, a struct with slices or any other value that encoding/gob can

@@ -8,7 +8,7 @@ import (
 	"github.com/shmpi/shmpi/collectives"
 	"github.com/shmpi/shmpi/comm"
 	"github.com/shmpi/shmpi/comm/commtest"
-	"github.com/shmpi/shmpi/internal/check"
+	"github.com/shmpi/shmpi/internal/testing/check"
 )
 
 func roundTrip[T any](t *testing.T, world *comm.Comm, v T) {

@@ -12,7 +12,7 @@ import (
 	"github.com/shmpi/shmpi/comm"
 	"github.com/shmpi/shmpi/comm/commtest"
 	"github.com/shmpi/shmpi/info"
-	"github.com/shmpi/shmpi/internal/check"
+	"github.com/shmpi/shmpi/internal/testing/check"
 )
 
 type pair struct{ key, value string }

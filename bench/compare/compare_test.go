@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/shmpi/shmpi/internal/check"
+	"github.com/shmpi/shmpi/internal/testing/check"
 )
 
 func TestTwinRunsEveryCase(t *testing.T) {

@@ -11,7 +11,7 @@ import (
 	"unsafe"
 
 	"github.com/shmpi/shmpi/cmd/libmpi/internal/mpi"
-	"github.com/shmpi/shmpi/internal/nofork"
+	"github.com/shmpi/shmpi/internal/sys/nofork"
 )
 
 //export shmpi_call

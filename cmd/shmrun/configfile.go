@@ -10,7 +10,7 @@ import (
 	"unicode"
 
 	"github.com/shmpi/shmpi/internal/launch"
-	"github.com/shmpi/shmpi/internal/textfile"
+	"github.com/shmpi/shmpi/internal/launch/textfile"
 )
 
 // readConfigfile takes the programs from the file that the command line names in their place.

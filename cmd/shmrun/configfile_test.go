@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/shmpi/shmpi/internal/check"
+	"github.com/shmpi/shmpi/internal/testing/check"
 )
 
 func configured(text string) ([]command, error) {

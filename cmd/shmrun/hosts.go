@@ -7,9 +7,9 @@ import (
 	"slices"
 
 	"github.com/shmpi/shmpi/affinity"
-	"github.com/shmpi/shmpi/internal/hostlist"
 	"github.com/shmpi/shmpi/internal/launch"
-	"github.com/shmpi/shmpi/internal/mapping"
+	"github.com/shmpi/shmpi/internal/launch/hostlist"
+	"github.com/shmpi/shmpi/internal/launch/mapping"
 )
 
 var errTwoLists = errors.New("a program takes one hostfile, or hosts by name, but not both")

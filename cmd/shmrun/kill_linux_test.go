@@ -14,8 +14,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/shmpi/shmpi/internal/check"
-	"github.com/shmpi/shmpi/internal/nettest"
+	"github.com/shmpi/shmpi/internal/testing/check"
+	"github.com/shmpi/shmpi/internal/testing/nettest"
 )
 
 var killRounds = flag.Int("kill.rounds", 0, "rounds of TestKillAtRandom, in place of 12, or of 60 in a long run")

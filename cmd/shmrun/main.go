@@ -14,9 +14,9 @@ import (
 	"slices"
 	"syscall"
 
-	"github.com/shmpi/shmpi/internal/join"
 	"github.com/shmpi/shmpi/internal/launch"
-	"github.com/shmpi/shmpi/internal/ssh"
+	"github.com/shmpi/shmpi/internal/launch/join"
+	"github.com/shmpi/shmpi/internal/launch/ssh"
 )
 
 func main() {

@@ -7,8 +7,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/shmpi/shmpi/internal/check"
 	"github.com/shmpi/shmpi/internal/launch"
+	"github.com/shmpi/shmpi/internal/testing/check"
 )
 
 func FuzzParse(f *testing.F) {

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/shmpi/shmpi/affinity"
-	"github.com/shmpi/shmpi/internal/mapping"
+	"github.com/shmpi/shmpi/internal/launch/mapping"
 )
 
 var placementOptions = []option{

@@ -8,9 +8,9 @@ import (
 	"testing"
 
 	"github.com/shmpi/shmpi/affinity"
-	"github.com/shmpi/shmpi/internal/check"
 	"github.com/shmpi/shmpi/internal/launch"
-	"github.com/shmpi/shmpi/internal/machinetest"
+	"github.com/shmpi/shmpi/internal/testing/check"
+	"github.com/shmpi/shmpi/internal/testing/machinetest"
 )
 
 // laidOut returns the hosts of a command line's ranks, and the CPUs of those on this host, or else its error.

@@ -13,7 +13,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/shmpi/shmpi/internal/check"
+	"github.com/shmpi/shmpi/internal/testing/check"
 )
 
 func sampleCommand(t *testing.T, sample string, ranks int, options ...string) *exec.Cmd {

@@ -14,8 +14,8 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/shmpi/shmpi/internal/join"
-	"github.com/shmpi/shmpi/internal/machinetest"
+	"github.com/shmpi/shmpi/internal/launch/join"
+	"github.com/shmpi/shmpi/internal/testing/machinetest"
 )
 
 func TestMain(m *testing.M) {

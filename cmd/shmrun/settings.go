@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"github.com/shmpi/shmpi/affinity"
-	"github.com/shmpi/shmpi/internal/hostlist"
 	"github.com/shmpi/shmpi/internal/launch"
+	"github.com/shmpi/shmpi/internal/launch/hostlist"
 )
 
 const timeoutVariable = "MPIEXEC_TIMEOUT"

@@ -7,7 +7,7 @@ import (
 	"regexp"
 	"testing"
 
-	"github.com/shmpi/shmpi/internal/check"
+	"github.com/shmpi/shmpi/internal/testing/check"
 )
 
 func TestProfile(t *testing.T) {

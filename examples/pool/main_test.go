@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/shmpi/shmpi/internal/check"
+	"github.com/shmpi/shmpi/internal/testing/check"
 )
 
 func TestThePoolFinishesAlthoughAWorkerIsKilled(t *testing.T) {

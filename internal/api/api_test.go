@@ -13,7 +13,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/shmpi/shmpi/internal/check"
+	"github.com/shmpi/shmpi/internal/testing/check"
 )
 
 var add = flag.Bool("add", false, "add new names to api.txt")

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/shmpi/shmpi/internal/check"
 	"github.com/shmpi/shmpi/internal/elem"
 	"github.com/shmpi/shmpi/internal/segment"
+	"github.com/shmpi/shmpi/internal/testing/check"
 )
 
 // A job is all the ends of one team in one process, so that a test picks the order of their steps.

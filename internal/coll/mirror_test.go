@@ -4,8 +4,8 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/shmpi/shmpi/internal/check"
 	"github.com/shmpi/shmpi/internal/elem"
+	"github.com/shmpi/shmpi/internal/testing/check"
 	"github.com/shmpi/shmpi/internal/topo"
 )
 

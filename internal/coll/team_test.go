@@ -3,9 +3,9 @@ package coll
 import (
 	"testing"
 
-	"github.com/shmpi/shmpi/internal/check"
 	"github.com/shmpi/shmpi/internal/elem"
 	"github.com/shmpi/shmpi/internal/fault"
+	"github.com/shmpi/shmpi/internal/testing/check"
 )
 
 func TestALoanIsNotOverWhenItsLabelIsTaken(t *testing.T) {

@@ -8,11 +8,11 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/shmpi/shmpi/internal/check"
 	"github.com/shmpi/shmpi/internal/coll"
 	"github.com/shmpi/shmpi/internal/elem"
 	"github.com/shmpi/shmpi/internal/link"
 	"github.com/shmpi/shmpi/internal/segment"
+	"github.com/shmpi/shmpi/internal/testing/check"
 )
 
 // A script is a link from another host that brings frames made of arbitrary bytes, and then breaks.

@@ -1,6 +1,6 @@
 package engine
 
-import "github.com/shmpi/shmpi/internal/cma"
+import "github.com/shmpi/shmpi/internal/sys/cma"
 
 // disown is for the request of a blocking call that a panic has cut short, and whose caller has its buffer back.
 // A send goes on from a copy, and a receive drops what still comes. Only a buffer that the peer

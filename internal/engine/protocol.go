@@ -3,10 +3,10 @@ package engine
 import (
 	"errors"
 
-	"github.com/shmpi/shmpi/internal/cma"
 	"github.com/shmpi/shmpi/internal/elem"
 	"github.com/shmpi/shmpi/internal/link"
 	"github.com/shmpi/shmpi/internal/segment"
+	"github.com/shmpi/shmpi/internal/sys/cma"
 )
 
 // A message travels in one of two ways:

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/shmpi/shmpi/internal/cma"
+	"github.com/shmpi/shmpi/internal/sys/cma"
 )
 
 // Once a receive has granted an offer, the sender streams the message in data frames, but only while it is inside a call.

@@ -3,13 +3,13 @@ package engine
 import (
 	"fmt"
 
-	"github.com/shmpi/shmpi/internal/cma"
 	"github.com/shmpi/shmpi/internal/coll"
 	"github.com/shmpi/shmpi/internal/elem"
 	"github.com/shmpi/shmpi/internal/fault"
 	"github.com/shmpi/shmpi/internal/link"
 	"github.com/shmpi/shmpi/internal/match"
 	"github.com/shmpi/shmpi/internal/segment"
+	"github.com/shmpi/shmpi/internal/sys/cma"
 )
 
 // A role is what a request is doing. Callers hold the first five kinds; the engine keeps the others to itself.

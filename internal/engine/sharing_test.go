@@ -4,7 +4,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/shmpi/shmpi/internal/check"
+	"github.com/shmpi/shmpi/internal/testing/check"
 )
 
 func waitsWithoutYields(c *cpuSharing) (waits int) {

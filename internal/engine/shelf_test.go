@@ -3,8 +3,8 @@ package engine
 import (
 	"testing"
 
-	"github.com/shmpi/shmpi/internal/check"
 	"github.com/shmpi/shmpi/internal/elem"
+	"github.com/shmpi/shmpi/internal/testing/check"
 )
 
 func TestScansForgetWhatHasFinished(t *testing.T) {

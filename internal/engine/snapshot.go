@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/shmpi/shmpi/internal/fault"
-	"github.com/shmpi/shmpi/internal/stall"
+	"github.com/shmpi/shmpi/internal/observe/stall"
 )
 
 // A snapshot lists this many calls, and this many envelopes of unmatched messages.

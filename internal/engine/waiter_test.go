@@ -6,10 +6,10 @@ import (
 	"testing"
 	"time"
 
-	"github.com/shmpi/shmpi/internal/check"
 	"github.com/shmpi/shmpi/internal/coll"
 	"github.com/shmpi/shmpi/internal/elem"
 	"github.com/shmpi/shmpi/internal/link"
+	"github.com/shmpi/shmpi/internal/testing/check"
 )
 
 // A mute link rings no bell, like a socket's once the rank has read the bytes itself.

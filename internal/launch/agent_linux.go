@@ -15,10 +15,10 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/shmpi/shmpi/internal/hostlist"
-	"github.com/shmpi/shmpi/internal/mux"
+	"github.com/shmpi/shmpi/internal/launch/hostlist"
+	"github.com/shmpi/shmpi/internal/launch/mux"
+	"github.com/shmpi/shmpi/internal/launch/ssh"
 	"github.com/shmpi/shmpi/internal/socket"
-	"github.com/shmpi/shmpi/internal/ssh"
 )
 
 // Any program that can launch a job can be the agent of one, so a process that spawns needs no shmrun on the other host.

@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"github.com/shmpi/shmpi/affinity"
-	"github.com/shmpi/shmpi/internal/hostlist"
+	"github.com/shmpi/shmpi/internal/launch/hostlist"
 	"github.com/shmpi/shmpi/internal/segment"
 )
 

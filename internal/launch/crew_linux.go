@@ -8,7 +8,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/shmpi/shmpi/internal/join"
+	"github.com/shmpi/shmpi/internal/launch/join"
 	"github.com/shmpi/shmpi/internal/segment"
 )
 

@@ -10,8 +10,8 @@ import (
 	"syscall"
 
 	"github.com/shmpi/shmpi/affinity"
-	"github.com/shmpi/shmpi/internal/join"
-	"github.com/shmpi/shmpi/internal/ssh"
+	"github.com/shmpi/shmpi/internal/launch/join"
+	"github.com/shmpi/shmpi/internal/launch/ssh"
 )
 
 // A deployment is the hosts of a job, before any rank has started.

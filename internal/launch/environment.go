@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/shmpi/shmpi/internal/join"
+	"github.com/shmpi/shmpi/internal/launch/join"
 )
 
 // These variables tell a rank which of the job's programs it runs, from 0, and how many ranks run it.

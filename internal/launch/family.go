@@ -5,7 +5,7 @@ import (
 	"sync/atomic"
 
 	"github.com/shmpi/shmpi/affinity"
-	"github.com/shmpi/shmpi/internal/mapping"
+	"github.com/shmpi/shmpi/internal/launch/mapping"
 )
 
 // A family is what a job shares with those that it spawns, and they with theirs.

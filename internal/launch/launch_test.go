@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/shmpi/shmpi/affinity"
-	"github.com/shmpi/shmpi/internal/machinetest"
+	"github.com/shmpi/shmpi/internal/testing/machinetest"
 )
 
 func place(t *testing.T, ranks int) *Layout {

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/shmpi/shmpi/affinity"
-	"github.com/shmpi/shmpi/internal/mapping"
+	"github.com/shmpi/shmpi/internal/launch/mapping"
 	"github.com/shmpi/shmpi/internal/segment"
 )
 

@@ -9,7 +9,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/shmpi/shmpi/internal/join"
+	"github.com/shmpi/shmpi/internal/launch/join"
 )
 
 // A process is the child that was started for a rank. It leads a process group, so that

@@ -5,8 +5,8 @@ import (
 	"syscall"
 
 	"github.com/shmpi/shmpi/affinity"
-	"github.com/shmpi/shmpi/internal/mapping"
-	"github.com/shmpi/shmpi/internal/stall"
+	"github.com/shmpi/shmpi/internal/launch/mapping"
+	"github.com/shmpi/shmpi/internal/observe/stall"
 )
 
 // After the agent's greeting, its stdin and stdout carry the streams of a mux.Conn. The control stream has gobs:

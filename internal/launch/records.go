@@ -6,9 +6,9 @@ import (
 	"sync"
 	"time"
 
-	"github.com/shmpi/shmpi/internal/join"
-	"github.com/shmpi/shmpi/internal/profile"
-	"github.com/shmpi/shmpi/internal/value"
+	"github.com/shmpi/shmpi/internal/elem/value"
+	"github.com/shmpi/shmpi/internal/launch/join"
+	"github.com/shmpi/shmpi/internal/observe/profile"
 )
 
 // records takes the ranks' accounts of their calls, for Job.Profile and Job.Trace. Any goroutine may call its methods.

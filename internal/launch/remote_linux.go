@@ -14,10 +14,10 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/shmpi/shmpi/internal/mux"
+	"github.com/shmpi/shmpi/internal/launch/mux"
+	"github.com/shmpi/shmpi/internal/launch/ssh"
+	"github.com/shmpi/shmpi/internal/observe/stall"
 	"github.com/shmpi/shmpi/internal/socket"
-	"github.com/shmpi/shmpi/internal/ssh"
-	"github.com/shmpi/shmpi/internal/stall"
 )
 
 const (

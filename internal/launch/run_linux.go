@@ -10,7 +10,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/shmpi/shmpi/internal/join"
+	"github.com/shmpi/shmpi/internal/launch/join"
 )
 
 const (

@@ -5,8 +5,8 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/shmpi/shmpi/internal/join"
-	"github.com/shmpi/shmpi/internal/stall"
+	"github.com/shmpi/shmpi/internal/launch/join"
+	"github.com/shmpi/shmpi/internal/observe/stall"
 )
 
 // A site is the ranks of a job on one host: a crew here, or a remote whose agent has a crew there.

@@ -10,9 +10,9 @@ import (
 	"sync"
 	"time"
 
-	"github.com/shmpi/shmpi/internal/join"
-	"github.com/shmpi/shmpi/internal/stall"
-	"github.com/shmpi/shmpi/internal/value"
+	"github.com/shmpi/shmpi/internal/elem/value"
+	"github.com/shmpi/shmpi/internal/launch/join"
+	"github.com/shmpi/shmpi/internal/observe/stall"
 )
 
 // StallPatience is how long a job stands still before that is reported. Only tests change it.

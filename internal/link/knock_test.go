@@ -4,8 +4,8 @@ import (
 	"bytes"
 	"testing"
 
-	"github.com/shmpi/shmpi/internal/check"
 	"github.com/shmpi/shmpi/internal/elem"
+	"github.com/shmpi/shmpi/internal/testing/check"
 )
 
 // An unwatched pipe never wakes the stream's goroutine, as when the rank always reads first.

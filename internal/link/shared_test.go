@@ -11,10 +11,10 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/shmpi/shmpi/internal/check"
 	"github.com/shmpi/shmpi/internal/elem"
 	"github.com/shmpi/shmpi/internal/kernel"
 	"github.com/shmpi/shmpi/internal/segment"
+	"github.com/shmpi/shmpi/internal/testing/check"
 )
 
 // A sharedEnd is one rank's side of a link, with the messages that it has sent and received.

@@ -6,9 +6,9 @@ import (
 	"net/netip"
 	"testing"
 
-	"github.com/shmpi/shmpi/internal/check"
 	"github.com/shmpi/shmpi/internal/elem"
 	"github.com/shmpi/shmpi/internal/socket"
+	"github.com/shmpi/shmpi/internal/testing/check"
 )
 
 type end struct {

@@ -5,7 +5,7 @@ import (
 	"os"
 	"strconv"
 
-	"github.com/shmpi/shmpi/internal/join"
+	"github.com/shmpi/shmpi/internal/launch/join"
 )
 
 // aloneVariable lets a process be a job of its own, whatever started it.

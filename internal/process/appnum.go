@@ -4,8 +4,8 @@ import (
 	"os"
 	"strconv"
 
-	"github.com/shmpi/shmpi/internal/join"
 	"github.com/shmpi/shmpi/internal/launch"
+	"github.com/shmpi/shmpi/internal/launch/join"
 )
 
 // appNum is read before Init clears the socket's variable. A rank's own children

@@ -5,11 +5,11 @@ import (
 	"strings"
 	"time"
 
+	"github.com/shmpi/shmpi/internal/elem/value"
 	"github.com/shmpi/shmpi/internal/engine"
-	"github.com/shmpi/shmpi/internal/join"
+	"github.com/shmpi/shmpi/internal/launch/join"
 	"github.com/shmpi/shmpi/internal/observe"
-	"github.com/shmpi/shmpi/internal/profile"
-	"github.com/shmpi/shmpi/internal/value"
+	"github.com/shmpi/shmpi/internal/observe/profile"
 )
 
 const (

@@ -7,13 +7,13 @@ import (
 	"os"
 	"strconv"
 
-	"github.com/shmpi/shmpi/internal/cma"
 	"github.com/shmpi/shmpi/internal/engine"
 	"github.com/shmpi/shmpi/internal/fault"
-	"github.com/shmpi/shmpi/internal/join"
 	"github.com/shmpi/shmpi/internal/launch"
-	"github.com/shmpi/shmpi/internal/pmi"
+	"github.com/shmpi/shmpi/internal/launch/join"
+	"github.com/shmpi/shmpi/internal/process/pmi"
 	"github.com/shmpi/shmpi/internal/segment"
+	"github.com/shmpi/shmpi/internal/sys/cma"
 )
 
 // A launcher is whatever started this process.

@@ -8,14 +8,14 @@ import (
 	"os"
 	"sync"
 
+	"github.com/shmpi/shmpi/internal/dynamic/names"
+	"github.com/shmpi/shmpi/internal/dynamic/port"
 	"github.com/shmpi/shmpi/internal/engine"
 	"github.com/shmpi/shmpi/internal/fault"
-	"github.com/shmpi/shmpi/internal/join"
 	"github.com/shmpi/shmpi/internal/launch"
-	"github.com/shmpi/shmpi/internal/names"
-	"github.com/shmpi/shmpi/internal/port"
+	"github.com/shmpi/shmpi/internal/launch/join"
 	"github.com/shmpi/shmpi/internal/segment"
-	"github.com/shmpi/shmpi/internal/sysmon"
+	"github.com/shmpi/shmpi/internal/sys/sysmon"
 )
 
 var job = struct {

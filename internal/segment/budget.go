@@ -5,8 +5,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/shmpi/shmpi/internal/cgroup"
 	"github.com/shmpi/shmpi/internal/fault"
+	"github.com/shmpi/shmpi/internal/sys/cgroup"
 	"github.com/shmpi/shmpi/shm"
 )
 

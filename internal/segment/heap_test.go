@@ -7,8 +7,8 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/shmpi/shmpi/internal/check"
 	"github.com/shmpi/shmpi/internal/fault"
+	"github.com/shmpi/shmpi/internal/testing/check"
 )
 
 func TestBlocksAreDisjointSharedAndMergedAgain(t *testing.T) {

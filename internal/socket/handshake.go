@@ -14,7 +14,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/shmpi/shmpi/internal/nofork"
+	"github.com/shmpi/shmpi/internal/sys/nofork"
 )
 
 // version changes with anything that passes between processes: these handshakes, cards, frames and notes.

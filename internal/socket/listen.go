@@ -15,7 +15,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/shmpi/shmpi/internal/nofork"
+	"github.com/shmpi/shmpi/internal/sys/nofork"
 )
 
 // mostHandshakes bounds the memory that strangers can tie up. One more drops the oldest.

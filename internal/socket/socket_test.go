@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/shmpi/shmpi/internal/check"
+	"github.com/shmpi/shmpi/internal/testing/check"
 )
 
 // echo returns the addresses of a listener that sends one message back: for this machine, and as another would see it.

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/shmpi/shmpi/internal/check"
+	"github.com/shmpi/shmpi/internal/testing/check"
 )
 
 // allFactorings calls visit with each ascending list of count more factors of n.

@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"github.com/shmpi/shmpi/affinity"
-	"github.com/shmpi/shmpi/internal/check"
-	"github.com/shmpi/shmpi/internal/machinetest"
+	"github.com/shmpi/shmpi/internal/testing/check"
+	"github.com/shmpi/shmpi/internal/testing/machinetest"
 )
 
 func locate(machine *affinity.Machine, ranks int, mapBy affinity.Level) []Location {

@@ -3,8 +3,8 @@ package topo
 import (
 	"testing"
 
-	"github.com/shmpi/shmpi/internal/check"
 	"github.com/shmpi/shmpi/internal/fault"
+	"github.com/shmpi/shmpi/internal/testing/check"
 )
 
 const none = fault.ProcNull

@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"github.com/shmpi/shmpi/comm"
-	"github.com/shmpi/shmpi/internal/check"
-	"github.com/shmpi/shmpi/internal/nettest"
+	"github.com/shmpi/shmpi/internal/testing/check"
+	"github.com/shmpi/shmpi/internal/testing/nettest"
 )
 
 // With this lone argument, the test binary is a Go rank that revokes the world.

@@ -9,7 +9,7 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/shmpi/shmpi/internal/check"
+	"github.com/shmpi/shmpi/internal/testing/check"
 )
 
 const module = "../../.."

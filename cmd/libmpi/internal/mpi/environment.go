@@ -7,7 +7,7 @@ import (
 	"slices"
 	"sync/atomic"
 
-	"github.com/shmpi/shmpi/internal/join"
+	"github.com/shmpi/shmpi/internal/launch/join"
 	"github.com/shmpi/shmpi/internal/process"
 	"golang.org/x/sys/unix"
 
