@@ -4,8 +4,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/shmpi/shmpi/cmd/libmpi/internal/datatype"
 	"github.com/shmpi/shmpi/info"
+	"github.com/shmpi/shmpi/internal/datatype"
 )
 
 func AbiGetVersion() (major, minor int) { return MPI_ABI_VERSION, MPI_ABI_SUBVERSION }

@@ -3,7 +3,7 @@ package mpi
 import (
 	"slices"
 
-	"github.com/shmpi/shmpi/cmd/libmpi/internal/datatype"
+	"github.com/shmpi/shmpi/internal/datatype"
 )
 
 // entries reads the arrays of a constructor, whose length is a count.

@@ -1,6 +1,6 @@
 package mpi
 
-import "github.com/shmpi/shmpi/cmd/libmpi/internal/datatype"
+import "github.com/shmpi/shmpi/internal/datatype"
 
 type dataType struct {
 	object

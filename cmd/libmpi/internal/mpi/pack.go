@@ -1,6 +1,6 @@
 package mpi
 
-import "github.com/shmpi/shmpi/cmd/libmpi/internal/datatype"
+import "github.com/shmpi/shmpi/internal/datatype"
 
 // advance returns the next n bytes of a packed buffer, and moves the position past them.
 func advance(buffer uintptr, size int, position array, n int) []byte {

@@ -1,6 +1,6 @@
 package mpi
 
-import "github.com/shmpi/shmpi/cmd/libmpi/internal/datatype"
+import "github.com/shmpi/shmpi/internal/datatype"
 
 // basics has the arithmetic of each basic type, for the derived types that consist of one.
 var basics = map[*datatype.Type]*arithmetic{}

@@ -1,6 +1,6 @@
 package mpi
 
-import "github.com/shmpi/shmpi/cmd/libmpi/internal/datatype"
+import "github.com/shmpi/shmpi/internal/datatype"
 
 // A recipe is the call that made a datatype, in the form in which MPI_Type_get_contents tells it.
 type recipe struct {

@@ -5,7 +5,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/shmpi/shmpi/cmd/libmpi/internal/datatype"
+	"github.com/shmpi/shmpi/internal/datatype"
 )
 
 // A text is one of the program's strings. C ends it with a NUL; Fortran gives its length, and pads it with blanks.

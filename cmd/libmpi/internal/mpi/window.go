@@ -4,9 +4,9 @@ import (
 	"errors"
 	"sync/atomic"
 
-	"github.com/shmpi/shmpi/cmd/libmpi/internal/datatype"
 	"github.com/shmpi/shmpi/comm"
 	"github.com/shmpi/shmpi/info"
+	"github.com/shmpi/shmpi/internal/datatype"
 	"github.com/shmpi/shmpi/internal/engine"
 )
 
