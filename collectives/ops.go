@@ -3,7 +3,7 @@ package collectives
 import (
 	"math"
 
-	"github.com/shmpi/shmpi/internal/kernel"
+	"github.com/shmpi/shmpi/internal/simd"
 )
 
 // An Op combines two vectors: it sets dst[i] = lower[i] op upper[i], where lower
@@ -50,13 +50,13 @@ func Sum[T Number](dst, lower, upper []T) {
 		dst[0] = lower[0] + upper[0]
 		return
 	}
-	many(func() { kernel.Sum(dst, lower, upper) })
+	many(func() { simd.Sum(dst, lower, upper) })
 }
 
 // Prod multiplies. Integers wrap around. A complex product has the same bits on
 // every processor: its four real products are rounded to float64 before they are
 // added, even where Go's * would fuse the two steps.
-func Prod[T Number](dst, lower, upper []T) { kernel.Prod(dst, lower, upper) }
+func Prod[T Number](dst, lower, upper []T) { simd.Prod(dst, lower, upper) }
 
 // Min keeps the smaller value. As with Go's min, a NaN wins, and -0 is below +0.
 func Min[T Real](dst, lower, upper []T) {
@@ -64,7 +64,7 @@ func Min[T Real](dst, lower, upper []T) {
 		dst[0] = min(lower[0], upper[0])
 		return
 	}
-	many(func() { kernel.Min(dst, lower, upper) })
+	many(func() { simd.Min(dst, lower, upper) })
 }
 
 // Max keeps the larger value. As with Go's max, a NaN wins, and +0 is above -0.
@@ -73,7 +73,7 @@ func Max[T Real](dst, lower, upper []T) {
 		dst[0] = max(lower[0], upper[0])
 		return
 	}
-	many(func() { kernel.Max(dst, lower, upper) })
+	many(func() { simd.Max(dst, lower, upper) })
 }
 
 // MinLoc keeps the Loc with the smaller Value, and on a tie the one with the
@@ -113,7 +113,7 @@ func BitAnd[T Integer](dst, lower, upper []T) {
 		dst[0] = lower[0] & upper[0]
 		return
 	}
-	many(func() { kernel.And(dst, lower, upper) })
+	many(func() { simd.And(dst, lower, upper) })
 }
 
 // BitOr is the operator |.
@@ -122,7 +122,7 @@ func BitOr[T Integer](dst, lower, upper []T) {
 		dst[0] = lower[0] | upper[0]
 		return
 	}
-	many(func() { kernel.Or(dst, lower, upper) })
+	many(func() { simd.Or(dst, lower, upper) })
 }
 
 // BitXor is the operator ^.
@@ -131,22 +131,22 @@ func BitXor[T Integer](dst, lower, upper []T) {
 		dst[0] = lower[0] ^ upper[0]
 		return
 	}
-	many(func() { kernel.Xor(dst, lower, upper) })
+	many(func() { simd.Xor(dst, lower, upper) })
 }
 
 // And is true where both inputs are.
 func And[T ~bool](dst, lower, upper []T) {
-	kernel.And(kernel.Bits(dst), kernel.Bits(lower), kernel.Bits(upper))
+	simd.And(simd.Bits(dst), simd.Bits(lower), simd.Bits(upper))
 }
 
 // Or is true where either input is.
 func Or[T ~bool](dst, lower, upper []T) {
-	kernel.Or(kernel.Bits(dst), kernel.Bits(lower), kernel.Bits(upper))
+	simd.Or(simd.Bits(dst), simd.Bits(lower), simd.Bits(upper))
 }
 
 // Xor is true where the inputs differ.
 func Xor[T ~bool](dst, lower, upper []T) {
-	kernel.Xor(kernel.Bits(dst), kernel.Bits(lower), kernel.Bits(upper))
+	simd.Xor(simd.Bits(dst), simd.Bits(lower), simd.Bits(upper))
 }
 
 // Func makes an Op that applies f to each pair of elements. The rules for an Op

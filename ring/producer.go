@@ -3,7 +3,7 @@ package ring
 import (
 	"sync/atomic"
 
-	"github.com/shmpi/shmpi/internal/kernel"
+	"github.com/shmpi/shmpi/internal/simd"
 )
 
 // A Producer is the writing end of a ring. Only one goroutine may use it at a time.
@@ -48,7 +48,7 @@ func (p *Producer) Commit(n int) {
 
 // CommitRelease is Commit with a release store, which does not wait for the record's cache misses. The caller's
 // later loads may pass it, so a Commit or another locked store must come before a check whether the consumer sleeps.
-func (p *Producer) CommitRelease(n int) { kernel.StoreRelease(p.advance(n)) }
+func (p *Producer) CommitRelease(n int) { simd.StoreRelease(p.advance(n)) }
 
 // advance moves past a record, and returns the store that publishes it.
 func (p *Producer) advance(n int) (stamp *atomic.Uint64, value uint64) {

@@ -2,8 +2,8 @@ package coll
 
 import (
 	"github.com/shmpi/shmpi/internal/fault"
-	"github.com/shmpi/shmpi/internal/kernel"
 	"github.com/shmpi/shmpi/internal/segment"
+	"github.com/shmpi/shmpi/internal/simd"
 )
 
 // A hop's operand that is too long for its slot goes in the member's annex. That has as many bays as there are slots, which
@@ -40,7 +40,7 @@ func (t *Team) putInAnnex(s *slot, operand []byte) {
 // claimNextBay expects another operand of n bytes.
 func (t *Team) claimNextBay(n int) {
 	if n <= longestClaim {
-		kernel.PrefetchWrite(&bay(t.annex.Mem, t.bays)[0], n)
+		simd.PrefetchWrite(&bay(t.annex.Mem, t.bays)[0], n)
 	}
 }
 

@@ -1,6 +1,6 @@
 package coll
 
-import "github.com/shmpi/shmpi/internal/kernel"
+import "github.com/shmpi/shmpi/internal/simd"
 
 // A hop is a whole call in one step: each member posts its operand in its slot or its annex, and
 // works out its result straight from the slots of its sources. It needs a board for every member.
@@ -33,8 +33,8 @@ func (h *hop) start(t *Team, c *Call) algorithm {
 		}
 	}
 	s.header, s.depth = c.header, 0
-	if kernel.IsWords(len(c.Src)) {
-		kernel.CopyWords(s.payload[:], c.Src)
+	if simd.IsWords(len(c.Src)) {
+		simd.CopyWords(s.payload[:], c.Src)
 	} else if len(c.Src) > 0 && !h.annexed {
 		copy(s.payload[:], c.Src)
 	}
@@ -43,7 +43,7 @@ func (h *hop) start(t *Team, c *Call) algorithm {
 	h.call = t.number + s.stamp.Swap(stamp(t.number, 1))>>31&1
 	t.host.changed()
 	// The next call's stores would each wait for a line that readers still hold, and this call is about to wait anyway.
-	kernel.PrefetchWrite(&t.board.slot(first, t.number+1).payload[0], 1)
+	simd.PrefetchWrite(&t.board.slot(first, t.number+1).payload[0], 1)
 	if h.annexed && len(c.Src) > 0 {
 		t.claimNextBay(len(c.Src))
 	}
@@ -75,7 +75,7 @@ func (h *hop) arrived(t *Team, spins int) bool {
 			if spins--; spins < 0 {
 				return false
 			}
-			kernel.Pause()
+			simd.Pause()
 		}
 		if s.header != t.header {
 			return false
@@ -103,8 +103,8 @@ func (h *hop) deliver(t *Team, c *Call) {
 	if c.Op == nil || h.to-h.from == 1 {
 		n = min(n, int(c.header.length))
 		for r := h.from; r < h.to; r++ {
-			if dst, src := c.Dst[(r-h.from)*n:], h.operand(t, c, r, n); kernel.IsWords(n) {
-				kernel.CopyWords(dst, src)
+			if dst, src := c.Dst[(r-h.from)*n:], h.operand(t, c, r, n); simd.IsWords(n) {
+				simd.CopyWords(dst, src)
 			} else {
 				place(dst, src)
 			}

@@ -3,8 +3,8 @@ package coll
 import (
 	"github.com/shmpi/shmpi/internal/elem"
 	"github.com/shmpi/shmpi/internal/fault"
-	"github.com/shmpi/shmpi/internal/kernel"
 	"github.com/shmpi/shmpi/internal/segment"
+	"github.com/shmpi/shmpi/internal/simd"
 )
 
 // A buffer that lies in shared memory needs no stage: its owner lends it, and readers take their
@@ -39,7 +39,7 @@ func (t *Team) borrow(from int, ref segment.Ref, n int) (data []byte, ok bool) {
 // loansHeld fails the call unless all that this member has borrowed so far was still lent when it
 // read it. A lender whose call fails has its buffer back at once.
 func (t *Team) loansHeld() bool {
-	kernel.Fence() // keeps our reads before the loads below
+	simd.Fence() // keeps our reads before the loads below
 	for _, r := range t.lenders {
 		b := t.members[r].board
 		if state(b.state.Load()) == working {
@@ -86,7 +86,7 @@ func (settlement) step(t *Team) bool {
 // place copies src to dst, unless it is there already.
 func place(dst, src []byte) {
 	if elem.Offset(dst, src) != 0 {
-		kernel.Copy(dst, src)
+		simd.Copy(dst, src)
 	}
 }
 

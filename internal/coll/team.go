@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"github.com/shmpi/shmpi/internal/fault"
-	"github.com/shmpi/shmpi/internal/kernel"
 	"github.com/shmpi/shmpi/internal/segment"
+	"github.com/shmpi/shmpi/internal/simd"
 	"github.com/shmpi/shmpi/internal/topo"
 )
 
@@ -83,7 +83,7 @@ type Team struct {
 
 	operands [][]byte
 	parts    []part
-	handover kernel.Handover
+	handover simd.Handover
 	hop      hop
 	*plans   // made when first needed, since many communicators only ever hop
 }
@@ -149,7 +149,7 @@ func (t *Team) Start(c *Call, spins int) (done bool) {
 			}
 			// This wakes nobody. A member that waits for its slot back is in
 			// a later call, and is woken when this one enters that call too.
-			kernel.StoreRelease(&t.board.finished, t.number)
+			simd.StoreRelease(&t.board.finished, t.number)
 			if t.hop.to-t.hop.from == len(t.members) && t.staged == 0 {
 				t.reclaimed = t.number - 1 // everyone is in this call
 			}

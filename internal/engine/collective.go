@@ -6,8 +6,8 @@ import (
 
 	"github.com/shmpi/shmpi/internal/coll"
 	"github.com/shmpi/shmpi/internal/fault"
-	"github.com/shmpi/shmpi/internal/kernel"
 	"github.com/shmpi/shmpi/internal/observe"
+	"github.com/shmpi/shmpi/internal/simd"
 )
 
 // Collective makes a call and waits for it. One with a bad argument only takes its turn, and then fails.
@@ -59,7 +59,7 @@ func (c *Comm) seeThrough(op string) *fault.Failure {
 		if spins%8 == 0 || t.Mirrored() {
 			e.progress(nil)
 		}
-		kernel.Pause()
+		simd.Pause()
 	}
 	if culprit, err := t.Err(); err != nil {
 		r := newRequest(collective, op, c)

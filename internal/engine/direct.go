@@ -2,9 +2,9 @@ package engine
 
 import (
 	"github.com/shmpi/shmpi/internal/fault"
-	"github.com/shmpi/shmpi/internal/kernel"
 	"github.com/shmpi/shmpi/internal/link"
 	"github.com/shmpi/shmpi/internal/segment"
+	"github.com/shmpi/shmpi/internal/simd"
 )
 
 // A message whose buffer at either end lies in shared memory is copied once, by whichever end can reach
@@ -57,9 +57,9 @@ func (p *Peer) copyIn(r *request) {
 	p.direct[r.terms.ticket] = r
 	if n := r.terms.split; n > 0 {
 		src, _ := p.resolve(r.lent, n) // divide has mapped it
-		kernel.Copy(r.target, src)
+		simd.Copy(r.target, src)
 		// A sender that has left has its buffer back. The fence keeps our reads before the load.
-		if kernel.Fence(); p.member.Gone() {
+		if simd.Fence(); p.member.Gone() {
 			r.err = errLeft
 		}
 	}
@@ -72,7 +72,7 @@ func (p *Peer) copyOut(r *request, t terms) {
 	if t.ref != 0 && !p.member.Gone() {
 		var dst []byte
 		if dst, r.err = p.resolve(t.ref, t.length); dst != nil {
-			kernel.Copy(dst[t.split:], r.buf[t.split:])
+			simd.Copy(dst[t.split:], r.buf[t.split:])
 		}
 	}
 	if r.frame.Kind, r.frame.Tag, r.words, r.terms.length = placed, 0, 2, t.length; r.err != nil {

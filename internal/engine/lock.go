@@ -6,7 +6,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/shmpi/shmpi/internal/kernel"
+	"github.com/shmpi/shmpi/internal/simd"
 )
 
 // A lock is a mutex that is let go with a plain store. The locked instruction in sync.Mutex.Unlock
@@ -41,4 +41,4 @@ func (l *lock) wait() {
 	l.queue.Unlock()
 }
 
-func (l *lock) Unlock() { kernel.StoreRelease(&l.held, 0) }
+func (l *lock) Unlock() { simd.StoreRelease(&l.held, 0) }

@@ -7,11 +7,11 @@ import (
 
 	"github.com/shmpi/shmpi/internal/elem"
 	"github.com/shmpi/shmpi/internal/fault"
-	"github.com/shmpi/shmpi/internal/kernel"
 	"github.com/shmpi/shmpi/internal/link"
 	"github.com/shmpi/shmpi/internal/match"
 	"github.com/shmpi/shmpi/internal/observe"
 	"github.com/shmpi/shmpi/internal/segment"
+	"github.com/shmpi/shmpi/internal/simd"
 )
 
 // Recv receives a message. It returns the buffer, which has grown if t appends.
@@ -73,7 +73,7 @@ func (c *Comm) Sendrecv(out, in *Transfer) (Status, *fault.Failure) {
 		}
 		out.Buf = e.buffers.get(len(in.Buf))
 		defer e.buffers.put(out.Buf)
-		kernel.Copy(out.Buf, in.Buf)
+		simd.Copy(out.Buf, in.Buf)
 	}
 	if c.sendAtOnce(out) {
 		if p := c.sourceAtOnce(in); p != nil {
@@ -162,7 +162,7 @@ func (r *request) claim(m *request) {
 		m.dispose()
 		return
 	}
-	kernel.Copy(r.target, m.buf[:m.moved])
+	simd.Copy(r.target, m.buf[:m.moved])
 	if r.moved = m.moved; m.done {
 		r.end(m.err)
 	} else {

@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"github.com/shmpi/shmpi/internal/kernel"
+	"github.com/shmpi/shmpi/internal/simd"
 )
 
 // There is one way to wait, in three stages:
@@ -69,7 +69,7 @@ func (e *engine) spin(r *request) bool {
 		}
 		switch {
 		case spins > 0:
-			kernel.Pause()
+			simd.Pause()
 		case turns < quickTurns && e.mayPassTurn():
 			turns++
 			e.migration.note(r) // may find the rank a CPU of its own

@@ -4,7 +4,7 @@ import (
 	"runtime"
 	"time"
 
-	"github.com/shmpi/shmpi/internal/kernel"
+	"github.com/shmpi/shmpi/internal/simd"
 )
 
 // Threads is set, before Start, by a process whose callers are threads of C. For those a Gosched is two hand-offs
@@ -59,7 +59,7 @@ func (e *engine) pollUntil(w *waiter, over func() bool) bool {
 			if e.progress(w.requests[0].r); w.ready || spins <= 0 {
 				break
 			}
-			kernel.Pause()
+			simd.Pause()
 		}
 		if len(e.streaming) > 0 && !w.ready {
 			e.pullStalled(now, pullPatience)

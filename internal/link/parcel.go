@@ -5,8 +5,8 @@ import (
 	"slices"
 	"sync/atomic"
 
-	"github.com/shmpi/shmpi/internal/kernel"
 	"github.com/shmpi/shmpi/internal/segment"
+	"github.com/shmpi/shmpi/internal/simd"
 )
 
 // A parcel is the payload of a pooled frame: it says where the bytes are.
@@ -66,7 +66,7 @@ func (s *Shared) putChunk(f *Frame, payload []byte) (n int, ok bool, err error) 
 	if record == nil {
 		return 0, false, nil
 	}
-	kernel.PrefetchWrite(&record[0], 1) // while the payload is copied
+	simd.PrefetchWrite(&record[0], 1) // while the payload is copied
 	n = min(len(payload), chunkSize)
 	c := s.swap(n)
 	swapped := c != nil
@@ -80,14 +80,14 @@ func (s *Shared) putChunk(f *Frame, payload []byte) (n int, ok bool, err error) 
 		handover = &s.warm
 	}
 	written := min(n, pieceSize)
-	if len(payload) >= kernel.LeastHuge { // the receiver may use non-temporal stores, and pay a fence for each piece
+	if len(payload) >= simd.LeastHuge { // the receiver may use non-temporal stores, and pay a fence for each piece
 		written = n
 	}
 	handover.Copy(c.bytes[:written], payload[:written])
 	segment.View[Frame](record).set(f, true)
 	p := segment.View[parcel](record[frameSize:])
 	p.mem, p.word, p.turn, p.length, p.swapped = c.mem, c.word, c.turn, uint16(n), swapped
-	kernel.StoreRelease(&p.written, uint64(written))
+	simd.StoreRelease(&p.written, uint64(written))
 	s.out.CommitRelease(len(record))
 	if !swapped {
 		s.lent[len(s.lent)-1].position = s.out.Position()
@@ -98,9 +98,9 @@ func (s *Shared) putChunk(f *Frame, payload []byte) (n int, ok bool, err error) 
 		end := min(written+pieceSize, n)
 		handover.Copy(c.bytes[written:end], payload[written:end])
 		written = end
-		kernel.StoreRelease(&p.written, uint64(written))
+		simd.StoreRelease(&p.written, uint64(written))
 	}
-	kernel.Fence()
+	simd.Fence()
 	s.notify()
 	return n, true, nil
 }

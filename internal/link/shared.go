@@ -5,8 +5,8 @@ import (
 	"slices"
 	"sync/atomic"
 
-	"github.com/shmpi/shmpi/internal/kernel"
 	"github.com/shmpi/shmpi/internal/segment"
+	"github.com/shmpi/shmpi/internal/simd"
 	"github.com/shmpi/shmpi/ring"
 )
 
@@ -42,12 +42,12 @@ type Shared struct {
 	// Short messages put since a frame was last taken, and before that.
 	burst, lastBurst int
 	// Lines that this core has, and lines that the peer has, may each be written fastest in another way.
-	warm, cold kernel.Handover
+	warm, cold simd.Handover
 
 	in            *ring.Consumer
 	inHeader      *laneHeader
 	record        []byte // between Next and Done
-	pickup        kernel.Pickup
+	pickup        simd.Pickup
 	read, reading int         // how much of the record's parcel is consumed, and how much will be after Done
 	idle          []chunkName // the peer's chunks that this rank has finished with, oldest first
 }

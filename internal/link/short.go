@@ -2,8 +2,8 @@ package link
 
 import (
 	"github.com/shmpi/shmpi/internal/elem"
-	"github.com/shmpi/shmpi/internal/kernel"
 	"github.com/shmpi/shmpi/internal/segment"
+	"github.com/shmpi/shmpi/internal/simd"
 )
 
 // PutMessage and TakeMessage do the work of Put, and of Next with Done, for a message that is whole in one frame. They take
@@ -33,20 +33,20 @@ func (s *Shared) PutMessage(payload []byte, source uint16, tag int32, code elem.
 		return false
 	}
 	f := segment.View[Frame](record)
-	if kernel.IsWords(n) {
-		kernel.CopyWords(record[frameSize:], payload)
+	if simd.IsWords(n) {
+		simd.CopyWords(record[frameSize:], payload)
 	} else {
 		copy(record[frameSize:], payload)
 	}
 	f.Kind, f.pooled, f.Source, f.Tag, f.Type, f.Length, f.Context = Message, false, source, tag, code, uint32(n), context
 	out.CommitRelease(len(record))
-	kernel.Fence() // notify needs one; a locked store to the record would serve too, but delays its line
+	simd.Fence() // notify needs one; a locked store to the record would serve too, but delays its line
 	s.notify()
 	// In a burst each commit would wait for its line, so claim one that the reader is not polling yet.
 	// Between a question and its answer the claim only gets in the way, by up to half of a trip.
 	if s.burst++; max(s.burst, s.lastBurst) > 1 {
 		lines := linesOf(record)
-		kernel.PrefetchWrite(&out.Ahead(claimAhead * lines)[0], lines*lineSize)
+		simd.PrefetchWrite(&out.Ahead(claimAhead * lines)[0], lines*lineSize)
 	}
 	return true
 }
@@ -69,12 +69,12 @@ func (s *Shared) TakeMessage(buf []byte, tag int32, code elem.Code, context uint
 		return -1, 0
 	}
 	if s.burst > 1 { // in an exchange the peer has sent several too, and their lines can travel side by side
-		kernel.PrefetchRead(&record[0], len(record)+2*lineSize)
+		simd.PrefetchRead(&record[0], len(record)+2*lineSize)
 	}
-	if !kernel.IsWords(n) {
+	if !simd.IsWords(n) {
 		return s.takeLonger(buf[:n], record, f.Tag)
 	}
-	kernel.CopyWords(buf, record[frameSize:])
+	simd.CopyWords(buf, record[frameSize:])
 	s.endBurst()
 	if tag = f.Tag; in.Release(record) {
 		s.member.Bell.Ring()
@@ -90,14 +90,14 @@ func (s *Shared) endBurst() {
 
 func (s *Shared) awaitMessage(buf []byte, tag int32, code elem.Code, context uint64, polls int) (n int, _ int32) {
 	for in := s.in; polls > 0; polls-- {
-		kernel.Pause()
+		simd.Pause()
 		record := in.Peek()
 		if record == nil {
 			continue
 		}
 		// An answer of like length often follows, and its lines take longer to claim than the caller takes to send it.
 		if s.out != nil && len(record) < frameSize+leastPooled {
-			kernel.PrefetchWrite(&s.out.Ahead(0)[0], linesOf(record)*lineSize)
+			simd.PrefetchWrite(&s.out.Ahead(0)[0], linesOf(record)*lineSize)
 		}
 		return s.TakeMessage(buf, tag, code, context, 0)
 	}
@@ -126,7 +126,7 @@ func (s *Shared) takeLonger(buf, record []byte, tag int32) (n int, _ int32) {
 		} else if polls--; polls < 0 {
 			return -1, 0
 		} else {
-			kernel.Pause()
+			simd.Pause()
 		}
 	}
 	s.releaseParcel(p)

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/shmpi/shmpi/internal/elem"
-	"github.com/shmpi/shmpi/internal/kernel"
+	"github.com/shmpi/shmpi/internal/simd"
 )
 
 // A Pipe is the bytes under a Stream. See socket.Pipe.
@@ -242,7 +242,7 @@ func (s *Stream) Next() (f *Frame, payload []byte, err error) {
 }
 
 // Copy implements Link.
-func (s *Stream) Copy(dst, payload []byte) { kernel.Copy(dst, payload) }
+func (s *Stream) Copy(dst, payload []byte) { simd.Copy(dst, payload) }
 
 // Done implements Link.
 func (s *Stream) Done() {

@@ -1,6 +1,6 @@
 package segment
 
-import "github.com/shmpi/shmpi/internal/kernel"
+import "github.com/shmpi/shmpi/internal/simd"
 
 // Every signal here is a pair of "store, then load the other side's word", as for shm.Bell.
 
@@ -102,7 +102,7 @@ func (m *Member) ShowActivity(a Activity) {
 	if a.Waiting {
 		word |= 1
 	}
-	kernel.StoreRelease(&m.activity, word)
+	simd.StoreRelease(&m.activity, word)
 }
 
 // Activity is what m showed last.

@@ -14,7 +14,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/shmpi/shmpi/internal/kernel"
+	"github.com/shmpi/shmpi/internal/simd"
 )
 
 // A Lease lets other processes read one buffer at a time. It must be on the heap, where it cannot move.
@@ -44,14 +44,14 @@ var admitReaders = sync.OnceValue(func() int {
 // Grant lets buf be read until End. The buffer must not lie on a goroutine's stack, which can move.
 func (l *Lease) Grant(buf []byte) Handle {
 	key := rand.Uint64() | 1
-	kernel.StoreRelease(&l.key, key)
+	simd.StoreRelease(&l.key, key)
 	return Handle{admitReaders(), uintptr(unsafe.Pointer(unsafe.SliceData(buf))), uintptr(unsafe.Pointer(l)), key}
 }
 
 // End takes the buffer back. Pairs with the last load in Handle.Read, which therefore notices any later change to it.
 func (l *Lease) End() {
 	l.key.Store(0)
-	kernel.Fence()
+	simd.Fence()
 }
 
 // Read fills dst from an offset in the buffer. It reports false, and may leave
@@ -61,7 +61,7 @@ func (h Handle) Read(dst []byte, offset int) bool {
 	if !h.holds() || !h.copy(dst, h.buffer+uintptr(offset)) {
 		return false
 	}
-	kernel.Fence()
+	simd.Fence()
 	return h.holds()
 }
 

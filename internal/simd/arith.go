@@ -1,4 +1,4 @@
-package kernel
+package simd
 
 // Integer, Real and Number are the element types that the operators take.
 type (

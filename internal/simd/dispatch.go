@@ -1,8 +1,8 @@
-package kernel
+package simd
 
 import "reflect"
 
-//go:generate go -C gen run . -out ../arith_amd64.s -stubs ../arith_amd64.go -dir .. -pkg kernel
+//go:generate go -C gen run . -out ../arith_amd64.s -stubs ../arith_amd64.go -dir .. -pkg simd
 
 type op uint8
 

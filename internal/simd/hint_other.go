@@ -1,6 +1,6 @@
 //go:build !amd64 && !arm64
 
-package kernel
+package simd
 
 // Pause does nothing on this architecture.
 func Pause() {}

@@ -1,6 +1,6 @@
 //go:build amd64 || arm64
 
-package kernel
+package simd
 
 // Pause tells the processor that the caller is spinning.
 func Pause()

@@ -1,6 +1,6 @@
 //go:build !amd64 || race
 
-package kernel
+package simd
 
 import "sync/atomic"
 

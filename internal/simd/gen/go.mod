@@ -1,4 +1,4 @@
-module github.com/shmpi/shmpi/internal/kernel/gen
+module github.com/shmpi/shmpi/internal/simd/gen
 
 go 1.26.0
 

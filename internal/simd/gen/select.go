@@ -10,7 +10,7 @@ func (k kernel) name(l level) string { return strings.ToLower(k.op) + k.lane + l
 // selectors writes a function for each level that calls the right kernel. A table
 // of function values would be shorter, but would move callers' buffers to the heap.
 func selectors(levels ...level) string {
-	source := generated + "package kernel\n\nimport \"reflect\"\n"
+	source := generated + "package simd\n\nimport \"reflect\"\n"
 	for _, l := range levels {
 		source += fmt.Sprintf("\n// run%[1]s reports whether there was a kernel to run.\n"+
 			"func run%[1]s(o op, kind reflect.Kind, dst, a, b *byte, n int) bool {\nswitch o {\n", l.name)

@@ -1,4 +1,4 @@
-package kernel
+package simd
 
 // A copier copies src to dst, which is as long.
 type copier func(dst, src []byte)

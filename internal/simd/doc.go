@@ -1,9 +1,9 @@
-// Package kernel holds the loops and single instructions that Go cannot write
+// Package simd holds the loops and single instructions that Go cannot write
 // for itself: vector arithmetic, cache-aware copies, and hints to the processor.
 //
 // Every function works on every architecture; where there is no assembly it is
 // plain Go or does nothing. The race detector does not see what assembly touches.
-package kernel
+package simd
 
 // The scheduler cannot preempt assembly, so no call into it covers more than
 // maxRun bytes: some tens of microseconds when the data comes from memory.

@@ -1,6 +1,6 @@
 //go:build !amd64
 
-package kernel
+package simd
 
 // Copy copies as many bytes as the shorter slice has. They must not overlap.
 func Copy(dst, src []byte) { copy(dst, src) }

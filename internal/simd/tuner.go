@@ -1,4 +1,4 @@
-package kernel
+package simd
 
 const (
 	mostCopiers = 3

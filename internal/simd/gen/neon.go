@@ -11,7 +11,7 @@ var neon = level{"NEON", 16}
 // It writes text, as avo knows only amd64.
 func neonFunctions() (assembly, stubs string, err error) {
 	assembly = generated + "#include \"textflag.h\"\n"
-	stubs = generated + "package kernel\n"
+	stubs = generated + "package simd\n"
 	for _, k := range kernels {
 		body, ok := neonBodies[k.op+k.lane]
 		if !ok {
