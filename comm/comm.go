@@ -2,17 +2,17 @@ package comm
 
 import (
 	"github.com/shmpi/shmpi/internal/engine"
-	"github.com/shmpi/shmpi/internal/fault"
 	"github.com/shmpi/shmpi/internal/observe"
+	"github.com/shmpi/shmpi/internal/sentinel"
 )
 
 // Values that stand in for a rank or a tag.
 const (
-	AnySource = fault.AnySource // a receive takes a message from any rank
-	AnyTag    = fault.AnyTag    // a receive takes a message with any tag
-	ProcNull  = fault.ProcNull  // no rank: a transfer with it succeeds at once, and moves nothing
-	Root      = fault.IsRoot    // the caller is the root of a collective on an intercommunicator
-	Undefined = fault.Undefined // no value
+	AnySource = sentinel.AnySource // a receive takes a message from any rank
+	AnyTag    = sentinel.AnyTag    // a receive takes a message with any tag
+	ProcNull  = sentinel.ProcNull  // no rank: a transfer with it succeeds at once, and moves nothing
+	Root      = sentinel.Root      // the caller is the root of a collective on an intercommunicator
+	Undefined = sentinel.Undefined // no value
 )
 
 // A Comm is a communicator: an ordered set of ranks, whose messages never mix with those of another.

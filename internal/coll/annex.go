@@ -1,8 +1,8 @@
 package coll
 
 import (
-	"github.com/shmpi/shmpi/internal/fault"
 	"github.com/shmpi/shmpi/internal/segment"
+	"github.com/shmpi/shmpi/internal/sentinel"
 	"github.com/shmpi/shmpi/internal/simd"
 )
 
@@ -27,7 +27,7 @@ func (t *Team) putInAnnex(s *slot, operand []byte) {
 	if t.annex.Mem == nil {
 		var err error
 		if t.annex, err = t.host.heap.Take(slotCount * baySize); err != nil {
-			t.fail(fault.Undefined, err)
+			t.fail(sentinel.Undefined, err)
 			return
 		}
 	}

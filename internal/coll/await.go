@@ -1,6 +1,9 @@
 package coll
 
-import "github.com/shmpi/shmpi/internal/fault"
+import (
+	"github.com/shmpi/shmpi/internal/fault"
+	"github.com/shmpi/shmpi/internal/sentinel"
+)
 
 // A standing is what a member shows of itself to one who waits for it in some call.
 type standing struct {
@@ -58,7 +61,7 @@ func (t *Team) judge(r int, call uint64, s *standing, gone error) {
 	case s.state == bereaved:
 		t.fail(int(s.why.culprit), fault.New(fault.PeerGone, "%s", s.why.String()))
 	case s.state == canceled && gone == nil:
-		t.fail(fault.Undefined, fault.New(fault.Canceled, "%s", s.why.String()))
+		t.fail(sentinel.Undefined, fault.New(fault.Canceled, "%s", s.why.String()))
 	case s.state == starved:
 		t.fail(r, fault.New(fault.NoMemory, "on %s: %s", t.Who(r), s.why.String()))
 	case s.state == failed:

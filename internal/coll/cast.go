@@ -3,7 +3,7 @@ package coll
 import (
 	"fmt"
 
-	"github.com/shmpi/shmpi/internal/fault"
+	"github.com/shmpi/shmpi/internal/sentinel"
 	"github.com/shmpi/shmpi/internal/topo"
 )
 
@@ -43,7 +43,7 @@ func (t *Team) cast(c *Call) (sources, readers []int32) {
 		if r := int(c.header.root); r == t.rank {
 			leaves = others
 		}
-		if r := int(c.header.root); r >= 0 && c.Root != fault.IsRoot {
+		if r := int(c.header.root); r >= 0 && c.Root != sentinel.Root {
 			root = t.everyone[r:][:1]
 		}
 		if flow == toRoot {
@@ -57,7 +57,7 @@ func (t *Team) cast(c *Call) (sources, readers []int32) {
 func (t *Team) SetRoutes(routes *topo.Routes) {
 	// No rank stands as this one, which algorithms never wait for.
 	member := func(rank int) int32 {
-		if rank == fault.ProcNull {
+		if rank == sentinel.ProcNull {
 			return int32(t.rank)
 		}
 		return int32(rank)
@@ -75,7 +75,7 @@ func (t *Team) SetRoutes(routes *topo.Routes) {
 func (t *Team) outIndex(i int) int {
 	switch {
 	case kinds[t.Call.Kind].flow == amongNeighbours:
-		if t.routes.In[i].Rank == fault.ProcNull {
+		if t.routes.In[i].Rank == sentinel.ProcNull {
 			return -1
 		}
 		return t.routes.In[i].Block

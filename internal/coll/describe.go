@@ -1,13 +1,13 @@
 package coll
 
-import "github.com/shmpi/shmpi/internal/fault"
+import "github.com/shmpi/shmpi/internal/sentinel"
 
-// Root returns root if calls of this kind have one, and fault.Undefined if not.
+// Root returns root if calls of this kind have one, and sentinel.Undefined if not.
 func (k Kind) Root(root int) int {
 	if flow := kinds[k].flow; flow == toRoot || flow == fromRoot {
 		return root
 	}
-	return fault.Undefined
+	return sentinel.Undefined
 }
 
 // Bytes is the size of this member's share in a call that is not yet prepared: what it gives, or in a scatter what it gets.
@@ -30,7 +30,7 @@ func (t *Team) Entered() uint64 { return t.number }
 
 // RootMember is the member that is the root of a prepared call, or -1.
 func (c *Call) RootMember() int {
-	if c.Kind.Root(0) == fault.Undefined {
+	if c.Kind.Root(0) == sentinel.Undefined {
 		return -1
 	}
 	return int(c.header.root)

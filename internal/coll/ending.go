@@ -6,9 +6,10 @@ import (
 
 	"github.com/shmpi/shmpi/internal/fault"
 	"github.com/shmpi/shmpi/internal/segment"
+	"github.com/shmpi/shmpi/internal/sentinel"
 )
 
-// Err is the failure that has ended the team's collectives, and the member to blame or fault.Undefined.
+// Err is the failure that has ended the team's collectives, and the member to blame or sentinel.Undefined.
 func (t *Team) Err() (culprit int, err error) { return t.culprit, t.err }
 
 // FailForPanic tells the other members that this one's call will not go on.
@@ -17,7 +18,7 @@ func (t *Team) FailForPanic() {
 }
 
 // Cancel fails the current call and all later ones, here and on the members that wait for this one.
-func (t *Team) Cancel(err error) { t.fail(fault.Undefined, err) }
+func (t *Team) Cancel(err error) { t.fail(sentinel.Undefined, err) }
 
 // Leave fails the call under way, because this rank is leaving the job.
 func (t *Team) Leave() {

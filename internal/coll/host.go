@@ -3,8 +3,8 @@ package coll
 import (
 	"slices"
 
-	"github.com/shmpi/shmpi/internal/fault"
 	"github.com/shmpi/shmpi/internal/segment"
+	"github.com/shmpi/shmpi/internal/sentinel"
 )
 
 // A Host is what the teams of one rank share: its memory, and its supply of boards.
@@ -92,7 +92,7 @@ func (h *Host) ReturnSeat(seat Seat) {
 func (h *Host) AbandonSeat(seat Seat, why error) {
 	if seat.Board != 0 {
 		b, _ := h.board(h.rank, seat)
-		b.why = newReason(fault.Undefined, why.Error())
+		b.why = newReason(sentinel.Undefined, why.Error())
 		b.state.Store(uint32(failed))
 		h.changed()
 	}

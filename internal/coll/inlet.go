@@ -5,6 +5,7 @@ import (
 
 	"github.com/shmpi/shmpi/internal/fault"
 	"github.com/shmpi/shmpi/internal/segment"
+	"github.com/shmpi/shmpi/internal/sentinel"
 )
 
 // Tally, if a test sets it, is told of the lines and the bytes of data that this rank reads from a member.
@@ -83,7 +84,7 @@ func (t *Team) resolve(from int, ref segment.Ref, n int) (data []byte, ok bool) 
 	}
 	data, err := t.host.segment.Resolve(t.members[from].Local, ref, n)
 	if err != nil {
-		t.fail(fault.Undefined, err)
+		t.fail(sentinel.Undefined, err)
 	}
 	return data, err == nil
 }

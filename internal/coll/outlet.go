@@ -1,8 +1,8 @@
 package coll
 
 import (
-	"github.com/shmpi/shmpi/internal/fault"
 	"github.com/shmpi/shmpi/internal/segment"
+	"github.com/shmpi/shmpi/internal/sentinel"
 )
 
 // An outlet is the writing end of a lane. Its items lie in the slot
@@ -45,7 +45,7 @@ func (t *Team) open(l lane, readers []int32, size, items int) {
 	t.reclaim(t.staged >= Limits.Unreclaimed)
 	stage, err := t.host.stage(t, o.stride*o.depth)
 	if err != nil {
-		t.fail(fault.Undefined, err)
+		t.fail(sentinel.Undefined, err)
 	}
 	t.uses[t.number%slotCount].stages[l], o.mem, o.whereabouts.ref = stage, stage.Mem, stage.Ref
 }

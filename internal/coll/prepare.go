@@ -3,6 +3,7 @@ package coll
 import (
 	"github.com/shmpi/shmpi/internal/elem"
 	"github.com/shmpi/shmpi/internal/fault"
+	"github.com/shmpi/shmpi/internal/sentinel"
 )
 
 // Prepare readies a call for Start, and returns what is wrong with this member's arguments, if anything.
@@ -110,9 +111,9 @@ func (t *Team) checkRoot(c *Call) (gives, takes bool, err error) {
 	case uint(c.Root) < uint(len(others)):
 		c.header.root = int16(others[c.Root])
 		root, leaf = int(c.header.root) == t.rank, true
-	case across && c.Root == fault.IsRoot:
+	case across && c.Root == sentinel.Root:
 		c.header.root, root = int16(t.rank), true
-	case !across || c.Root != fault.ProcNull:
+	case !across || c.Root != sentinel.ProcNull:
 		return false, false, fault.New(fault.Root, "no such root as %d: ranks run from 0 to %d", c.Root, len(others)-1)
 	}
 	if kinds[c.Kind].flow == toRoot {

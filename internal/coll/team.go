@@ -3,8 +3,8 @@ package coll
 import (
 	"slices"
 
-	"github.com/shmpi/shmpi/internal/fault"
 	"github.com/shmpi/shmpi/internal/segment"
+	"github.com/shmpi/shmpi/internal/sentinel"
 	"github.com/shmpi/shmpi/internal/simd"
 	"github.com/shmpi/shmpi/internal/topo"
 )
@@ -236,7 +236,7 @@ func (t *Team) boardOf(r int) *board {
 	if m.board == nil {
 		var err error
 		if m.board, err = t.host.board(m.Local, m.Seat); err != nil {
-			t.fail(fault.Undefined, err)
+			t.fail(sentinel.Undefined, err)
 		}
 	}
 	return m.board

@@ -7,6 +7,7 @@ import (
 	"github.com/shmpi/shmpi/internal/coll"
 	"github.com/shmpi/shmpi/internal/fault"
 	"github.com/shmpi/shmpi/internal/observe"
+	"github.com/shmpi/shmpi/internal/sentinel"
 	"github.com/shmpi/shmpi/internal/simd"
 )
 
@@ -50,7 +51,7 @@ func (c *Comm) seeThrough(op string) *fault.Failure {
 		}
 		if spins <= 0 || e.othersWait() {
 			r := newRequest(collective, op, c)
-			r.rank = fault.Undefined
+			r.rank = sentinel.Undefined
 			c.pushCall(r)
 			e.linger(context.Background(), r.handle())
 			_, failure := r.take()
@@ -80,7 +81,7 @@ func (c *Comm) Icollective(op string, call *coll.Call) Request {
 	defer e.mu.Unlock()
 	if !c.ready() {
 		r := newRequest(collective, op, c)
-		r.rank = fault.Undefined
+		r.rank = sentinel.Undefined
 		r.end(c.unready())
 		return r.handle()
 	}
@@ -93,7 +94,7 @@ func (c *Comm) queueCall(op string, call *coll.Call, refusal error) *request {
 	if r.call == nil {
 		r.call = new(coll.Call)
 	}
-	*r.call, r.rank, r.err = *call, fault.Undefined, refusal
+	*r.call, r.rank, r.err = *call, sentinel.Undefined, refusal
 	if c.pushCall(r); c.calls.first == r {
 		c.beginCalls()
 		c.advance(false)
@@ -117,7 +118,7 @@ func (c *Comm) beginCalls() {
 		if *call = (coll.Call{}); !done {
 			return
 		}
-		c.calls.pop().endCall(fault.Undefined, nil)
+		c.calls.pop().endCall(sentinel.Undefined, nil)
 	}
 }
 
@@ -137,7 +138,7 @@ func (c *Comm) advance(careful bool) {
 }
 
 func (r *request) endCall(culprit int, err error) {
-	r.rank = fault.Undefined
+	r.rank = sentinel.Undefined
 	if r.err != nil || err == nil {
 		r.end(nil) // a refusal says more than what followed from it
 		return

@@ -4,6 +4,7 @@ import (
 	"github.com/shmpi/shmpi/internal/coll"
 	"github.com/shmpi/shmpi/internal/fault"
 	"github.com/shmpi/shmpi/internal/match"
+	"github.com/shmpi/shmpi/internal/sentinel"
 	"github.com/shmpi/shmpi/internal/topo"
 )
 
@@ -150,12 +151,12 @@ func (c *Comm) Failure(op string, err error) *fault.Failure {
 	if err == nil {
 		return nil
 	}
-	return c.failure(op, fault.Undefined, err)
+	return c.failure(op, sentinel.Undefined, err)
 }
 
 // failure puts err down to a call on c, which may be nil.
 func (c *Comm) failure(op string, peer int, err error) *fault.Failure {
-	rank := fault.Undefined
+	rank := sentinel.Undefined
 	if c != nil && c.members != nil {
 		rank = c.rank
 	}

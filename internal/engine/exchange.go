@@ -6,6 +6,7 @@ import (
 	"github.com/shmpi/shmpi/internal/coll"
 	"github.com/shmpi/shmpi/internal/elem"
 	"github.com/shmpi/shmpi/internal/fault"
+	"github.com/shmpi/shmpi/internal/sentinel"
 )
 
 // These are the library's own collectives. They span both groups of an intercommunicator, and take the lock themselves.
@@ -76,7 +77,7 @@ func (c *Comm) shareError(op string, from int, own error) *fault.Failure {
 	switch {
 	case own != nil:
 		return c.Failure(op, own)
-	case failure.Peer == fault.Undefined:
+	case failure.Peer == sentinel.Undefined:
 		failure.Err = fmt.Errorf("on %s: %w", c.team.Who(from), failure.Err)
 	}
 	return failure
@@ -84,6 +85,6 @@ func (c *Comm) shareError(op string, from int, own error) *fault.Failure {
 
 // Agree fails on every member if any passes an error, or if they pass different digests.
 func (c *Comm) Agree(op string, digest uint64, err error) *fault.Failure {
-	_, failure := c.poll(op, Choice{Color: fault.Undefined, Theme: digest<<1 | 1, Err: err})
+	_, failure := c.poll(op, Choice{Color: sentinel.Undefined, Theme: digest<<1 | 1, Err: err})
 	return failure
 }

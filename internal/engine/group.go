@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/shmpi/shmpi/internal/fault"
+	"github.com/shmpi/shmpi/internal/sentinel"
 )
 
 // A Group is an ordered set of processes. It never changes, so it needs no lock. It converts to comm.Group.
@@ -35,12 +36,12 @@ func (c *Comm) RemoteGroup() *Group { return c.groupOf(c.members) }
 // Size is the number of members.
 func (g *Group) Size() int { return len(g.peers) }
 
-// Rank is the caller's, or fault.Undefined.
+// Rank is the caller's, or sentinel.Undefined.
 func (g *Group) Rank() int {
 	if rank := slices.Index(g.peers, g.me); rank >= 0 {
 		return rank
 	}
-	return fault.Undefined
+	return sentinel.Undefined
 }
 
 func (g *Group) ranks() map[*Peer]int {
@@ -91,14 +92,14 @@ func (g *Group) Union(other *Group) *Group {
 func (g *Group) Translate(ranks []int, to *Group) ([]int, error) {
 	translated, theirs := make([]int, len(ranks)), to.ranks()
 	for i, rank := range ranks {
-		if rank == fault.ProcNull {
+		if rank == sentinel.ProcNull {
 			translated[i] = rank
 		} else if err := g.checkRank(rank); err != nil {
 			return nil, err
 		} else if rank, found := theirs[g.peers[rank]]; found {
 			translated[i] = rank
 		} else {
-			translated[i] = fault.Undefined
+			translated[i] = sentinel.Undefined
 		}
 	}
 	return translated, nil

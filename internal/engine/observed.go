@@ -4,6 +4,7 @@ import (
 	"github.com/shmpi/shmpi/internal/coll"
 	"github.com/shmpi/shmpi/internal/fault"
 	"github.com/shmpi/shmpi/internal/observe"
+	"github.com/shmpi/shmpi/internal/sentinel"
 )
 
 // While someone observes, each call turns off to its twin here, which makes it again, quietly, and reports it.
@@ -77,7 +78,7 @@ func (c *Comm) observedCollective(op string, call *coll.Call) *fault.Failure {
 		c.scratch = nil
 		defer func() { c.scratch = scratch }()
 	}
-	span.Moved(op, root, fault.Undefined, bytes)
+	span.Moved(op, root, sentinel.Undefined, bytes)
 	return failure
 }
 
@@ -85,6 +86,6 @@ func (c *Comm) observedIcollective(op string, call *coll.Call) Request {
 	call.Quiet = true
 	span, root, bytes := observe.Begin(), call.Kind.Root(call.Root), call.Bytes()
 	h := c.Icollective(op, call)
-	span.Moved(op, root, fault.Undefined, bytes)
+	span.Moved(op, root, sentinel.Undefined, bytes)
 	return h
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/shmpi/shmpi/internal/match"
 	"github.com/shmpi/shmpi/internal/observe"
 	"github.com/shmpi/shmpi/internal/segment"
+	"github.com/shmpi/shmpi/internal/sentinel"
 	"github.com/shmpi/shmpi/internal/simd"
 )
 
@@ -68,7 +69,7 @@ func (c *Comm) Sendrecv(out, in *Transfer) (Status, *fault.Failure) {
 	}
 	if elem.Overlap(out.Buf, in.Buf) {
 		if !elem.Same(out.Buf, in.Buf) {
-			return emptyStatus, c.failure(out.Op, fault.Undefined,
+			return emptyStatus, c.failure(out.Op, sentinel.Undefined,
 				fault.New(fault.Buffer, "the two buffers overlap, but are not the same slice"))
 		}
 		out.Buf = e.buffers.get(len(in.Buf))

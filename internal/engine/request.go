@@ -9,6 +9,7 @@ import (
 	"github.com/shmpi/shmpi/internal/link"
 	"github.com/shmpi/shmpi/internal/match"
 	"github.com/shmpi/shmpi/internal/segment"
+	"github.com/shmpi/shmpi/internal/sentinel"
 	"github.com/shmpi/shmpi/internal/sys/cma"
 )
 
@@ -70,7 +71,7 @@ type task struct {
 // Status describes a message. It converts to comm.Status.
 type Status struct{ Source, Tag, Count int }
 
-var emptyStatus = Status{fault.AnySource, fault.AnyTag, 0}
+var emptyStatus = Status{sentinel.AnySource, sentinel.AnyTag, 0}
 
 // A Request is a caller's handle on one use of a request. It converts to comm.Request.
 type Request struct {
@@ -168,8 +169,8 @@ func (r *request) failure(err error) *fault.Failure {
 		return r.comm.failure(r.op, r.rank, err)
 	}
 	peer := r.rank
-	if peer == fault.AnySource || peer == fault.ProcNull {
-		peer = fault.Undefined
+	if peer == sentinel.AnySource || peer == sentinel.ProcNull {
+		peer = sentinel.Undefined
 	}
 	return r.comm.failure(r.op, peer, fault.At(r.envelope(), r.withNearMiss(err)))
 }
@@ -180,10 +181,10 @@ func (r *request) envelope() string {
 	if r.role == sending {
 		return fmt.Sprintf("to %s, %s", rank, tag)
 	}
-	if r.rank == fault.AnySource {
+	if r.rank == sentinel.AnySource {
 		rank = "any rank"
 	}
-	if r.tag == fault.AnyTag {
+	if r.tag == sentinel.AnyTag {
 		tag = "any tag"
 	}
 	return fmt.Sprintf("%s %s, %s", way, rank, tag)

@@ -7,6 +7,7 @@ import (
 	"github.com/shmpi/shmpi/internal/fault"
 	"github.com/shmpi/shmpi/internal/link"
 	"github.com/shmpi/shmpi/internal/observe"
+	"github.com/shmpi/shmpi/internal/sentinel"
 )
 
 // A Transfer is the arguments of a send, a receive or a probe.
@@ -66,10 +67,10 @@ func (c *Comm) newTransfer(role role, t *Transfer) *request {
 	r.rank, r.tag, r.elem, r.buf, r.appends = t.Rank, t.Tag, t.Elem, t.Buf, t.Appends
 	if err := c.check(t, role != sending); err != nil {
 		r.end(err)
-	} else if t.Rank == fault.ProcNull {
-		r.tag = fault.AnyTag
+	} else if t.Rank == sentinel.ProcNull {
+		r.tag = sentinel.AnyTag
 		r.end(nil)
-	} else if t.Rank != fault.AnySource {
+	} else if t.Rank != sentinel.AnySource {
 		r.peer = c.members[t.Rank].peer
 		r.peer.need()
 	}
@@ -80,12 +81,12 @@ func (c *Comm) check(t *Transfer, wildcards bool) error {
 	switch {
 	case !c.ready():
 		return c.unready()
-	case uint(t.Rank) >= uint(len(c.members)) && t.Rank != fault.ProcNull && (!wildcards || t.Rank != fault.AnySource):
+	case uint(t.Rank) >= uint(len(c.members)) && t.Rank != sentinel.ProcNull && (!wildcards || t.Rank != sentinel.AnySource):
 		if world := c.permanent && c != &self; world && len(c.members) == 1 {
 			return fault.New(fault.Rank, "no such rank: the job has only rank 0; shmrun -n starts more")
 		}
 		return fault.New(fault.Rank, "no such rank: they run from 0 to %d", len(c.members)-1)
-	case uint(t.Tag) > math.MaxInt32 && (!wildcards || t.Tag != fault.AnyTag):
+	case uint(t.Tag) > math.MaxInt32 && (!wildcards || t.Tag != sentinel.AnyTag):
 		return checkTag(t.Tag)
 	default:
 		return t.Elem.Err

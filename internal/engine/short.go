@@ -3,8 +3,8 @@ package engine
 import (
 	"math"
 
-	"github.com/shmpi/shmpi/internal/fault"
 	"github.com/shmpi/shmpi/internal/link"
+	"github.com/shmpi/shmpi/internal/sentinel"
 )
 
 // The short paths are for a message that fits one frame of a shared link, when nothing at all is in the way.
@@ -24,7 +24,7 @@ func (c *Comm) sendAtOnce(t *Transfer) bool {
 
 // sourceAtOnce returns the peer whose link a receive may take its message from without a request, or nil.
 func (c *Comm) sourceAtOnce(t *Transfer) *Peer {
-	if !c.clear() || uint(t.Rank) >= uint(len(c.members)) || uint(t.Tag) > math.MaxInt32 && t.Tag != fault.AnyTag ||
+	if !c.clear() || uint(t.Rank) >= uint(len(c.members)) || uint(t.Tag) > math.MaxInt32 && t.Tag != sentinel.AnyTag ||
 		t.Appends || t.Elem.Err != nil || !c.receives.Empty() || !c.messages.Empty() {
 		return nil
 	}

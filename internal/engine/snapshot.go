@@ -7,8 +7,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/shmpi/shmpi/internal/fault"
 	"github.com/shmpi/shmpi/internal/observe/stall"
+	"github.com/shmpi/shmpi/internal/sentinel"
 )
 
 // A snapshot lists this many calls, and this many envelopes of unmatched messages.
@@ -121,7 +121,7 @@ func jobRanks(members []member) []int {
 
 func (r *request) snapshot() stall.Call {
 	c := r.comm
-	s := stall.Call{Op: r.op, Kind: stall.Receive, Comm: c.id(), Internal: c.isShadow(), Peer: fault.AnySource, Tag: r.tag}
+	s := stall.Call{Op: r.op, Kind: stall.Receive, Comm: c.id(), Internal: c.isShadow(), Peer: sentinel.AnySource, Tag: r.tag}
 	if r.peer != nil {
 		s.Peer = r.peer.jobRank()
 	}
@@ -131,7 +131,7 @@ func (r *request) snapshot() stall.Call {
 	case meeting:
 		s.Kind = stall.Meeting
 	case collective:
-		s.Kind, s.Peer, s.Tag, s.Number = stall.Collective, fault.Undefined, fault.Undefined, c.team.Entered()
+		s.Kind, s.Peer, s.Tag, s.Number = stall.Collective, sentinel.Undefined, sentinel.Undefined, c.team.Entered()
 		for ahead := c.calls.first; ahead != nil && ahead != r; ahead = ahead.next {
 			s.Number++
 		}

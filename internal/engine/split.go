@@ -6,6 +6,7 @@ import (
 
 	"github.com/shmpi/shmpi/internal/coll"
 	"github.com/shmpi/shmpi/internal/fault"
+	"github.com/shmpi/shmpi/internal/sentinel"
 )
 
 // A Choice is one member's part in making communicators.
@@ -41,7 +42,7 @@ func newDraft(choice Choice) *draft {
 	defer e.mu.Unlock()
 	if choice.Err != nil {
 		d.mine.failed = 1
-	} else if choice.Color != fault.Undefined && e.phase == running {
+	} else if choice.Color != sentinel.Undefined && e.phase == running {
 		e.retireFreed()
 		d.made = new(Comm)
 		e.contexts.add(d.made)
@@ -199,7 +200,7 @@ func (c *Comm) Create(g *Group) (*Comm, *fault.Failure) {
 		return nil, failure
 	}
 	ranks, digest, err := g.within(c)
-	choice := Choice{Color: fault.Undefined, Key: slices.Index(ranks, c.rank), Err: err}
+	choice := Choice{Color: sentinel.Undefined, Key: slices.Index(ranks, c.rank), Err: err}
 	if choice.Key >= 0 {
 		if choice.Color, choice.size, choice.digest = ranks[0], len(ranks), digest; c.IsInter() {
 			choice.Color = 0
@@ -217,11 +218,11 @@ func (c *Comm) SplitType(level Level, key int) (*Comm, *fault.Failure) {
 	if failure := c.Usable(op); failure != nil {
 		return nil, failure
 	}
-	place, choice := c.local[c.rank].peer.card.place, Choice{Color: fault.Undefined, Key: key}
+	place, choice := c.local[c.rank].peer.card.place, Choice{Color: sentinel.Undefined, Key: key}
 	domains := []int32{0, place.Package, place.NUMA, place.L3, place.Core}
-	if level != fault.Undefined && (level < 1 || int(level) > len(domains)) {
+	if level != sentinel.Undefined && (level < 1 || int(level) > len(domains)) {
 		choice.Err = fault.New(fault.Arg, "no such level as %d", level)
-	} else if level != fault.Undefined {
+	} else if level != sentinel.Undefined {
 		if choice.Theme = uint64(level); domains[level-1] >= 0 {
 			choice.Color = c.firstOnThisHost()<<31 | int(domains[level-1])
 		}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/shmpi/shmpi/internal/fault"
+	"github.com/shmpi/shmpi/internal/sentinel"
 )
 
 // Wait waits for the request and takes its outcome. If ctx ends first, the request stays active.
@@ -24,7 +25,7 @@ func (h Request) Wait(ctx context.Context) (Status, *fault.Failure) {
 	}
 	if h.pending() {
 		if h.r.role == collective {
-			return emptyStatus, h.r.comm.failure(h.r.op, fault.Undefined, ctx.Err())
+			return emptyStatus, h.r.comm.failure(h.r.op, sentinel.Undefined, ctx.Err())
 		}
 		return emptyStatus, h.r.failure(ctx.Err())
 	}
@@ -97,7 +98,7 @@ func (h Request) waitBefore(last Request) *fault.Failure {
 	return failure
 }
 
-// WaitAny takes the outcome of one request and returns its index, or fault.Undefined if none is active.
+// WaitAny takes the outcome of one request and returns its index, or sentinel.Undefined if none is active.
 func WaitAny(handles []Request) (int, Status, *fault.Failure) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
@@ -107,7 +108,7 @@ func WaitAny(handles []Request) (int, Status, *fault.Failure) {
 			return i, status, failure
 		}
 		if !slices.ContainsFunc(handles, Request.active) {
-			return fault.Undefined, emptyStatus, nil
+			return sentinel.Undefined, emptyStatus, nil
 		}
 		e.awaitAny(handles)
 	}

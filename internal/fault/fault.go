@@ -1,18 +1,11 @@
-// Package fault holds the classes of error that every layer reports, and the sentinels that stand for ranks and tags.
+// Package fault holds the classes of error that every layer reports.
 package fault
 
 import (
 	"errors"
 	"fmt"
-)
 
-// The values that the MPI standard's ABI gives these sentinels.
-const (
-	AnySource = -1
-	AnyTag    = -2
-	ProcNull  = -3
-	IsRoot    = -4
-	Undefined = -32766
+	"github.com/shmpi/shmpi/internal/sentinel"
 )
 
 // The classes. Package comm exports and describes them.
@@ -80,7 +73,7 @@ func (f *Failure) Describe() string {
 	if a, ok := errors.AsType[*addressed](f.Err); ok {
 		call += " " + a.envelope
 	}
-	if f.Rank == Undefined {
+	if f.Rank == sentinel.Undefined {
 		return fmt.Sprintf("%s: %v", call, f.Err)
 	}
 	return fmt.Sprintf("rank %d: %s: %v", f.Rank, call, f.Err)

@@ -4,7 +4,7 @@ package match
 import (
 	"iter"
 
-	"github.com/shmpi/shmpi/internal/fault"
+	"github.com/shmpi/shmpi/internal/sentinel"
 )
 
 // A Key is a message's envelope or, with wildcards, a receive's pattern.
@@ -12,7 +12,7 @@ type Key struct{ Source, Tag int32 }
 
 // Takes reports whether a receive with pattern k accepts the message.
 func (k Key) Takes(message Key) bool {
-	return (k.Source == message.Source || k.Source == fault.AnySource) && (k.Tag == message.Tag || k.Tag == fault.AnyTag)
+	return (k.Source == message.Source || k.Source == sentinel.AnySource) && (k.Tag == message.Tag || k.Tag == sentinel.AnyTag)
 }
 
 // A view groups a queue's entries by all or part of their keys.
@@ -27,10 +27,10 @@ const (
 
 func (v view) of(k Key) Key {
 	if v == byTag || v == ungrouped {
-		k.Source = fault.AnySource
+		k.Source = sentinel.AnySource
 	}
 	if v == bySource || v == ungrouped {
-		k.Tag = fault.AnyTag
+		k.Tag = sentinel.AnyTag
 	}
 	return k
 }
@@ -134,9 +134,9 @@ func (q *Queue[T]) Message(pattern Key) *Entry[T] {
 		e = e.links[ungrouped].next
 	}
 	v := byKey
-	if pattern.Source == fault.AnySource {
+	if pattern.Source == sentinel.AnySource {
 		v = byTag
-	} else if pattern.Tag == fault.AnyTag {
+	} else if pattern.Tag == sentinel.AnyTag {
 		v = bySource
 	}
 	return q.chains(v)[pattern].first

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/shmpi/shmpi/internal/fault"
+	"github.com/shmpi/shmpi/internal/sentinel"
 )
 
 func TestQueuesAgreeWithALinearSearch(t *testing.T) {
@@ -14,10 +14,10 @@ func TestQueuesAgreeWithALinearSearch(t *testing.T) {
 	key := func(wild bool) Key {
 		k := Key{random.Int32N(5), random.Int32N(5)}
 		if wild && random.IntN(6) == 0 {
-			k.Source = fault.AnySource
+			k.Source = sentinel.AnySource
 		}
 		if wild && random.IntN(6) == 0 {
-			k.Tag = fault.AnyTag
+			k.Tag = sentinel.AnyTag
 		}
 		return k
 	}

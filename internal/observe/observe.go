@@ -7,7 +7,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/shmpi/shmpi/internal/fault"
+	"github.com/shmpi/shmpi/internal/sentinel"
 )
 
 // An Event is a finished call. It converts to comm.Event.
@@ -68,7 +68,7 @@ func Begin() Span {
 }
 
 // End reports a call that has no peer and no data. See Moved.
-func (s Span) End(op string) { s.Moved(op, fault.Undefined, fault.Undefined, 0) }
+func (s Span) End(op string) { s.Moved(op, sentinel.Undefined, sentinel.Undefined, 0) }
 
 // Moved reports the call. The caller holds no lock, because observers may call the library.
 func (s Span) Moved(op string, peer, tag, bytes int) {

@@ -4,17 +4,18 @@ import (
 	"slices"
 
 	"github.com/shmpi/shmpi/internal/fault"
+	"github.com/shmpi/shmpi/internal/sentinel"
 )
 
-// An Edge converts to comm.Edge. One of its ends may be fault.ProcNull.
+// An Edge converts to comm.Edge. One of its ends may be sentinel.ProcNull.
 type Edge struct{ From, To, Weight int }
 
 // CheckEdges refuses edges that no graph of that many nodes can have.
 func CheckEdges(edges []Edge, nodes int) error {
-	valid := func(node int) bool { return node == fault.ProcNull || node >= 0 && node < nodes }
+	valid := func(node int) bool { return node == sentinel.ProcNull || node >= 0 && node < nodes }
 	for _, e := range edges {
 		switch {
-		case !valid(e.From) || !valid(e.To) || e.From == fault.ProcNull && e.To == fault.ProcNull:
+		case !valid(e.From) || !valid(e.To) || e.From == sentinel.ProcNull && e.To == sentinel.ProcNull:
 			return fault.New(fault.Arg, "an edge leads from %d to %d, but the communicator has ranks 0 to %d", e.From, e.To, nodes-1)
 		case e.Weight < 0:
 			return fault.New(fault.Arg, "the edge from %d to %d has the negative weight %d", e.From, e.To, e.Weight)
@@ -48,7 +49,7 @@ type Claim struct {
 func Claims(out []Edge, nodes int) [][]Claim {
 	claims := make([][]Claim, nodes)
 	for block, e := range out {
-		if e.To != fault.ProcNull {
+		if e.To != sentinel.ProcNull {
 			claims[e.To] = append(claims[e.To], Claim{block, e.Weight})
 		}
 	}
@@ -73,7 +74,7 @@ func NewDistNode(node int, in, out []Edge, claims [][]Claim) (*DistNode, error) 
 	paired := make([]int, len(claims))
 	for _, e := range in {
 		source := Source{Rank: e.From}
-		if e.From != fault.ProcNull {
+		if e.From != sentinel.ProcNull {
 			source.Block = claims[e.From][paired[e.From]].Block
 			paired[e.From]++
 		}
@@ -86,7 +87,7 @@ func NewDistNode(node int, in, out []Edge, claims [][]Claim) (*DistNode, error) 
 func checkClaims(node int, in []Edge, claims [][]Claim) error {
 	listed := make([][]int, len(claims))
 	for _, e := range in {
-		if e.From != fault.ProcNull {
+		if e.From != sentinel.ProcNull {
 			listed[e.From] = append(listed[e.From], e.Weight)
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/shmpi/shmpi/internal/fault"
+	"github.com/shmpi/shmpi/internal/sentinel"
 )
 
 // A Grid numbers its nodes in row-major order. With no dimensions it has one node.
@@ -71,12 +72,12 @@ func (g *Grid) Coords(node int) ([]int, error) {
 // NodeAt is the inverse of Coords, and wraps periodic coordinates.
 func (g *Grid) NodeAt(coords []int) (int, error) {
 	if len(coords) != len(g.dims) {
-		return fault.Undefined, fault.New(fault.Arg, "%d coordinates for a grid of %d dimensions", len(coords), len(g.dims))
+		return sentinel.Undefined, fault.New(fault.Arg, "%d coordinates for a grid of %d dimensions", len(coords), len(g.dims))
 	}
 	node := 0
 	for dim, x := range coords {
-		if node = g.step(node, dim, x); node == fault.ProcNull {
-			return fault.Undefined, fault.New(fault.Arg, "coordinate %d is outside dimension %d, which has size %d and is not periodic", x, dim, g.dims[dim])
+		if node = g.step(node, dim, x); node == sentinel.ProcNull {
+			return sentinel.Undefined, fault.New(fault.Arg, "coordinate %d is outside dimension %d, which has size %d and is not periodic", x, dim, g.dims[dim])
 		}
 	}
 	return node, nil
@@ -93,7 +94,7 @@ func (g *Grid) Shift(node, dim, by int) (behind, ahead int, err error) {
 		err = fault.New(fault.Arg, "the grid has dimensions 0 to %d, not %d", len(g.dims)-1, dim)
 	}
 	if err != nil {
-		return fault.ProcNull, fault.ProcNull, err
+		return sentinel.ProcNull, sentinel.ProcNull, err
 	}
 	if g.periodic[dim] {
 		by %= g.dims[dim] // the least int has no negative
@@ -104,7 +105,7 @@ func (g *Grid) Shift(node, dim, by int) (behind, ahead int, err error) {
 func (g *Grid) step(node, dim, by int) int {
 	n, x := g.dims[dim], g.coord(node, dim)
 	if !g.periodic[dim] && (by < -x || by >= n-x) {
-		return fault.ProcNull
+		return sentinel.ProcNull
 	}
 	return node + ((x+by%n+n)%n-x)*g.strides[dim]
 }
@@ -137,7 +138,7 @@ func (g *Grid) Reorder(locations []Location) []int {
 		axis := make([]int, g.size)
 		for node := range axis {
 			axis[node] = g.coord(node, dim)
-			if next := g.step(node, dim, 1); next != fault.ProcNull {
+			if next := g.step(node, dim, 1); next != sentinel.ProcNull {
 				edges = append(edges, Edge{From: node, To: next})
 			}
 		}

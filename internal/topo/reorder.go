@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/shmpi/shmpi/internal/fault"
+	"github.com/shmpi/shmpi/internal/sentinel"
 )
 
 // The indices of a Location.
@@ -132,7 +132,7 @@ type arc struct{ to, weight int }
 func arcsOf(nodes int, edges []Edge) [][]arc {
 	arcs := make([][]arc, nodes)
 	for _, e := range edges {
-		if e.From != e.To && e.From != fault.ProcNull && e.To != fault.ProcNull {
+		if e.From != e.To && e.From != sentinel.ProcNull && e.To != sentinel.ProcNull {
 			weight := min(max(e.Weight, 1), maxWeight)
 			arcs[e.From] = append(arcs[e.From], arc{e.To, weight})
 			arcs[e.To] = append(arcs[e.To], arc{e.From, weight})

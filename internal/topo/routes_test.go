@@ -4,10 +4,11 @@ import (
 	"testing"
 
 	"github.com/shmpi/shmpi/internal/fault"
+	"github.com/shmpi/shmpi/internal/sentinel"
 	"github.com/shmpi/shmpi/internal/testing/check"
 )
 
-const none = fault.ProcNull
+const none = sentinel.ProcNull
 
 func TestGridRoutesLandOnTheOppositeSide(t *testing.T) {
 	grid := check.Must(NewGrid([]int{1, 2, 3}, []bool{true, true, false}, 6))

@@ -8,13 +8,13 @@ type Location [4]int32
 
 // A Source is where one block of a neighbour collective comes from.
 type Source struct {
-	Rank  int // or fault.ProcNull
+	Rank  int // or sentinel.ProcNull
 	Block int // the block's index in that rank's Routes.Out
 }
 
 // Routes are one rank's neighbours, in the order of the blocks of a neighbour collective.
 type Routes struct {
-	Out []int // ranks, or fault.ProcNull
+	Out []int // ranks, or sentinel.ProcNull
 	In  []Source
 	Err error // why this topology allows no neighbour collectives, if so
 }

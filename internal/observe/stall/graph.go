@@ -3,7 +3,7 @@ package stall
 import (
 	"slices"
 
-	"github.com/shmpi/shmpi/internal/fault"
+	"github.com/shmpi/shmpi/internal/sentinel"
 )
 
 // A job is the snapshots of all ranks, indexed for the questions that span them.
@@ -58,7 +58,7 @@ func (j *job) needs(rank int, call Call) []int {
 		}
 		return append(absent, unknown...)
 	}
-	if call.Peer != fault.AnySource {
+	if call.Peer != sentinel.AnySource {
 		return []int{call.Peer}
 	}
 	return slices.DeleteFunc(slices.Clone(j.comms[rank][call.Comm].peers()), func(peer int) bool {
@@ -135,8 +135,8 @@ func difference(call Call, m Message) string {
 	if call.Kind != Receive || call.Internal != m.Internal {
 		return ""
 	}
-	source := call.Peer == m.Source || call.Peer == fault.AnySource
-	tag := call.Tag == m.Tag || call.Tag == fault.AnyTag
+	source := call.Peer == m.Source || call.Peer == sentinel.AnySource
+	tag := call.Tag == m.Tag || call.Tag == sentinel.AnyTag
 	switch comm := call.Comm == m.Comm; {
 	case source && comm && !tag:
 		return "tag"

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/shmpi/shmpi/affinity"
-	"github.com/shmpi/shmpi/internal/fault"
+	"github.com/shmpi/shmpi/internal/sentinel"
 )
 
 // A report shows this much of each, and counts the rest.
@@ -108,7 +108,7 @@ func (r *report) call(rank int, call Call) string {
 		text += " to " + r.envelope(rank, call.Comm, call.Peer, call.Tag)
 	case call.Kind != Collective:
 		text += " from " + r.envelope(rank, call.Comm, call.Peer, call.Tag)
-	case call.Peer != fault.Undefined:
+	case call.Peer != sentinel.Undefined:
 		text += " with its root at " + r.peer(rank, call.Comm, call.Peer) + ","
 		fallthrough
 	default:
@@ -155,7 +155,7 @@ func (r *report) hints(rank int, call Call) (lines []string) {
 
 func (r *report) envelope(rank int, id CommID, peer, tag int) string {
 	tagText := fmt.Sprintf("tag %d", tag)
-	if tag == fault.AnyTag {
+	if tag == sentinel.AnyTag {
 		tagText = "any tag"
 	}
 	return fmt.Sprintf("%s, %s, on %s", r.peer(rank, id, peer), tagText, r.comm(rank, id))
@@ -163,7 +163,7 @@ func (r *report) envelope(rank int, id CommID, peer, tag int) string {
 
 // peer also gives the number that the program used, where that is another.
 func (r *report) peer(rank int, id CommID, peer int) string {
-	if peer == fault.AnySource {
+	if peer == sentinel.AnySource {
 		return "any rank"
 	}
 	_, inJob := split(peer)

@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/shmpi/shmpi/internal/elem/value"
-	"github.com/shmpi/shmpi/internal/fault"
+	"github.com/shmpi/shmpi/internal/sentinel"
 	"github.com/shmpi/shmpi/internal/testing/check"
 )
 
@@ -16,7 +16,7 @@ func receive(peer, tag int) Call {
 }
 
 func collective(op string, root int) Call {
-	call := receive(root, fault.Undefined)
+	call := receive(root, sentinel.Undefined)
 	call.Op, call.Kind, call.Number = op, Collective, 1
 	return call
 }
@@ -69,7 +69,7 @@ func TestCycles(t *testing.T) {
 		}
 		return world(calls...)
 	}
-	anyone, barrier := receive(fault.AnySource, 0), collective("Barrier", fault.Undefined)
+	anyone, barrier := receive(sentinel.AnySource, 0), collective("Barrier", sentinel.Undefined)
 	for name, c := range map[string]struct {
 		ranks []Snapshot
 		want  string
@@ -94,7 +94,7 @@ func TestCycles(t *testing.T) {
 
 func FuzzReport(f *testing.F) {
 	f.Add(check.Must(value.Encode(nearMisses())))
-	f.Add(check.Must(value.Encode(world(collective("Bcast", 1), receive(fault.AnySource, fault.AnyTag)))))
+	f.Add(check.Must(value.Encode(world(collective("Bcast", 1), receive(sentinel.AnySource, sentinel.AnyTag)))))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		if ranks, err := value.Decode[[]Snapshot](data); err == nil && len(ranks) > 0 {
 			if report := Report(ranks, ""); !strings.HasPrefix(report, "  rank") {
@@ -106,7 +106,7 @@ func FuzzReport(f *testing.F) {
 
 func TestOtherJobs(t *testing.T) {
 	const job = 1<<64 - 1
-	across, accept := receive(Outsider(job, 1), 5), receive(fault.AnySource, 0)
+	across, accept := receive(Outsider(job, 1), 5), receive(sentinel.AnySource, 0)
 	across.Comm = other
 	accept.Op, accept.Kind = "Accept", Meeting
 	ranks := world(across, receive(0, 5), accept)

@@ -52,8 +52,8 @@ type Call struct {
 	Kind     Kind
 	Comm     CommID
 	Internal bool   // its messages are the library's own
-	Peer     int    // or fault.AnySource; of a collective, the root or fault.Undefined
-	Tag      int    // or fault.AnyTag
+	Peer     int    // or sentinel.AnySource; of a collective, the root or sentinel.Undefined
+	Tag      int    // or sentinel.AnyTag
 	Number   uint64 // of a collective, among those on its communicator, from 1
 	Awaited  bool   // a goroutine waits for it
 	Slept    bool   // that goroutine has gone to sleep

@@ -8,6 +8,7 @@ import (
 	"github.com/shmpi/shmpi/comm"
 	"github.com/shmpi/shmpi/info"
 	"github.com/shmpi/shmpi/internal/fault"
+	"github.com/shmpi/shmpi/internal/sentinel"
 )
 
 // A problem is an error on its way to a handler.
@@ -82,7 +83,7 @@ func (p *problem) describe(name string) string {
 	if p.failure == nil {
 		return name + ": " + p.text
 	}
-	return (&fault.Failure{Op: name, Rank: fault.Undefined, Err: p.failure.Err}).Describe()
+	return (&fault.Failure{Op: name, Rank: sentinel.Undefined, Err: p.failure.Err}).Describe()
 }
 
 // report calls the error handler, and returns the code for the caller.
