@@ -22,7 +22,7 @@ import (
 )
 
 // Any program that can launch a job can be the agent of one, so a process that spawns needs no shmrun on the other host.
-// Initialization has the main thread locked, as a crew needs.
+// Initialization has the main thread locked, which the thread that starts ranks must be.
 func init() {
 	if !ssh.IsAgent() {
 		return
@@ -34,7 +34,7 @@ func init() {
 	os.Exit(0)
 }
 
-// An agent runs a crew for a launcher on another host.
+// An agent runs this host's ranks for a launcher on another host.
 type agent struct {
 	conn             *mux.Conn
 	control, records *mux.Stream
@@ -42,7 +42,7 @@ type agent struct {
 	commands         chan command
 	channels         atomic.Uint32 // opened so far
 
-	crew  *crew
+	local *localRanks
 	store string // the folder of the programs that were sent, if any
 }
 
@@ -76,7 +76,7 @@ func serveLauncher() error {
 	o, err := a.prepare(&b, events)
 	o.Failure = asFailure(err)
 	a.notices.send(o)
-	if from.Decode(new(command)) != nil || a.crew == nil {
+	if from.Decode(new(command)) != nil || a.local == nil {
 		return nil // the job is not to start
 	}
 
@@ -89,7 +89,7 @@ func serveLauncher() error {
 	for c := range a.commands {
 		a.obey(c)
 	}
-	a.crew.kill()
+	a.local.kill()
 	select {
 	case <-finished:
 	case <-time.After(time.Second): // a rank is stuck in the kernel
@@ -127,7 +127,7 @@ func (a *agent) prepare(b *brief, events reporter) (o offer, err error) {
 		name, value, _ := strings.Cut(pair, "=")
 		_ = os.Setenv(name, value) // fails for an empty name
 	}
-	a.crew, err = newCrew(&b.Plan, layout, reachable(ip), events, a)
+	a.local, err = newLocalRanks(&b.Plan, layout, reachable(ip), events, a)
 	return o, err
 }
 
@@ -164,7 +164,7 @@ func (a *agent) report(events <-chan event, finished chan<- struct{}) {
 
 func (a *agent) start() error {
 	defer a.discard()
-	p := a.crew.plan
+	p := a.local.plan
 	var stdin *os.File
 	if slices.Contains(p.Ranks, p.StdinRank) {
 		readEnd, writeEnd, err := os.Pipe()
@@ -181,7 +181,7 @@ func (a *agent) start() error {
 			unused[outputStream(rank, name)] = a.conn.Stream(outputStream(rank, name))
 		}
 	}
-	a.crew.start(stdin, func(rank int, name string) (*stream, int, error) {
+	a.local.start(stdin, func(rank int, name string) (*stream, int, error) {
 		s, writeEnd, err := newStream(nil)
 		if id := outputStream(rank, name); err == nil {
 			go s.relay(unused[id])
@@ -206,7 +206,7 @@ func (a *agent) catchUp() {
 		select {
 		case c, open := <-a.commands:
 			if !open {
-				a.crew.kill()
+				a.local.kill()
 				return
 			}
 			a.obey(c)
@@ -219,24 +219,24 @@ func (a *agent) catchUp() {
 func (a *agent) obey(c command) {
 	switch c.Verb {
 	case doSignal:
-		switch a.crew.signal(c.Signal); c.Signal {
+		switch a.local.signal(c.Signal); c.Signal {
 		case syscall.SIGTSTP: // the launcher stops too
 			a.conn.Tolerate(0)
 		case syscall.SIGCONT:
 			a.conn.Tolerate(socket.Silence)
 		}
 	case doTerminate:
-		a.crew.terminate()
+		a.local.terminate()
 	case doKill:
-		a.crew.kill()
+		a.local.kill()
 	case doRelease:
-		a.crew.release()
+		a.local.release()
 	case doDrain:
-		a.crew.drain()
+		a.local.drain()
 	case doSample:
-		go a.notices.send(notice{Motion: new(a.crew.sample())})
+		go a.notices.send(notice{Motion: new(a.local.sample())})
 	case doSurvey:
-		wait := a.crew.survey(c.Question)
+		wait := a.local.survey(c.Question)
 		go func() { a.notices.send(notice{Answer: &answer{c.Survey, wait()}}) }()
 	}
 }

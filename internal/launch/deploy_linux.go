@@ -18,7 +18,7 @@ import (
 type deployment struct {
 	here    *plan // nil if this host has no rank
 	remotes []*remote
-	crew    *crew
+	local   *localRanks
 }
 
 func (r *run) newDeployment() *deployment {
@@ -110,7 +110,7 @@ func (r *run) start(d *deployment) (err error) {
 		for _, s := range d.remotes {
 			ip = cmp.Or(ip, reachable(s.offer.LauncherIP))
 		}
-		if d.crew, err = newCrew(d.here, r.job.Layout, ip, r.events, r); err != nil {
+		if d.local, err = newLocalRanks(d.here, r.job.Layout, ip, r.events, r); err != nil {
 			return err
 		}
 		r.unstarted++
@@ -123,10 +123,10 @@ func (r *run) start(d *deployment) (err error) {
 		r.sites = append(r.sites, s)
 		r.active++
 	}
-	if d.crew != nil {
-		r.sites = append(r.sites, d.crew)
+	if d.local != nil {
+		r.sites = append(r.sites, d.local)
 		r.active++
-		d.crew.start(r.job.Stdin, r.openStream, r.catchUp)
+		d.local.start(r.job.Stdin, r.openStream, r.catchUp)
 	}
 	return nil
 }
@@ -138,8 +138,8 @@ func (d *deployment) close() {
 			closing.Go(s.close)
 		}
 	}
-	if d.crew != nil {
-		d.crew.close()
+	if d.local != nil {
+		d.local.close()
 	}
 	closing.Wait()
 }
@@ -149,8 +149,8 @@ func (r *run) Recorded(rank int, data []byte) { r.records.Recorded(rank, data) }
 func (r *run) opened(rank int, topic string, channel io.ReadWriteCloser) {
 	switch known := rank >= 0 && rank < r.size(); {
 	case known && topic == join.SpawnTopic:
-		go r.brood.serve(channel, r.job.Layout.hosts[rank])
-	case known && topic == join.CardTopic:
+		go r.spawned.serve(channel, r.job.Layout.hosts[rank])
+	case known && topic == join.EndpointTopic:
 		go r.exchange.serve(rank, channel)
 	case known && topic == join.FateTopic:
 		go r.fates.serve(channel)

@@ -49,7 +49,7 @@ func environment(p *Program) []string {
 }
 
 // jobVariables are the same for all of a program's ranks on this host.
-func (c *crew) jobVariables(app int) []string {
+func (c *localRanks) jobVariables(app int) []string {
 	size, local := countRanks(c.plan.Programs), len(c.plan.Ranks)
 	env := slices.Concat([]string{join.SocketVariable + "=" + c.server.Address()},
 		c.variable(size, join.SizeVariable, "OMPI_COMM_WORLD_SIZE", "PMI_SIZE"),
@@ -61,13 +61,13 @@ func (c *crew) jobVariables(app int) []string {
 	return env
 }
 
-func (c *crew) rankVariables(local int) []string {
+func (c *localRanks) rankVariables(local int) []string {
 	return append(c.variable(c.plan.Ranks[local], join.RankVariable, "OMPI_COMM_WORLD_RANK", "PMI_RANK"),
 		c.variable(local, "SHMPI_LOCAL_RANK", "OMPI_COMM_WORLD_LOCAL_RANK", "OMPI_COMM_WORLD_NODE_RANK", "MPI_LOCALRANKID")...)
 }
 
 // variable has our own name and, under mpirun, those that Open MPI and Hydra give it.
-func (c *crew) variable(value int, own string, others ...string) (env []string) {
+func (c *localRanks) variable(value int, own string, others ...string) (env []string) {
 	for _, name := range append(others, own) {
 		if name == own || c.plan.Mpirun {
 			env = append(env, name+"="+strconv.Itoa(value))

@@ -7,7 +7,7 @@ import (
 	"sync"
 )
 
-// An exchange gives each rank of a job on several hosts the cards of all, without which none can reach another.
+// An exchange gives each rank of a job on several hosts the endpoints of all, without which none can reach another.
 type exchange struct {
 	settled chan struct{}
 
@@ -19,18 +19,18 @@ type exchange struct {
 
 // A Roster is the outcome of an exchange.
 type Roster struct {
-	Cards  [][]byte // by rank; nil if a rank ended without giving one
-	Absent int      // that rank
+	Endpoints [][]byte // by rank; nil if a rank ended without giving one
+	Absent    int      // that rank
 }
 
 func newExchange(ranks int) *exchange {
-	return &exchange{settled: make(chan struct{}), awaited: ranks, given: make([]bool, ranks), result: Roster{Cards: make([][]byte, ranks)}}
+	return &exchange{settled: make(chan struct{}), awaited: ranks, given: make([]bool, ranks), result: Roster{Endpoints: make([][]byte, ranks)}}
 }
 
-// Exchange is a rank's part, on a channel of join.CardTopic, which it closes. It returns when every rank has called it, or one has ended.
-func Exchange(channel io.ReadWriteCloser, card []byte) (roster Roster, err error) {
+// Exchange is a rank's part, on a channel of join.EndpointTopic, which it closes. It returns when every rank has called it, or one has ended.
+func Exchange(channel io.ReadWriteCloser, endpoint []byte) (roster Roster, err error) {
 	defer func() { _ = channel.Close() }()
-	if err = gob.NewEncoder(channel).Encode(card); err == nil {
+	if err = gob.NewEncoder(channel).Encode(endpoint); err == nil {
 		err = gob.NewDecoder(channel).Decode(&roster)
 	}
 	if err != nil {
@@ -41,20 +41,20 @@ func Exchange(channel io.ReadWriteCloser, card []byte) (roster Roster, err error
 
 func (x *exchange) serve(rank int, channel io.ReadWriteCloser) {
 	defer func() { _ = channel.Close() }()
-	var card []byte
-	if gob.NewDecoder(channel).Decode(&card) != nil {
+	var endpoint []byte
+	if gob.NewDecoder(channel).Decode(&endpoint) != nil {
 		return
 	}
-	x.give(rank, card)
+	x.give(rank, endpoint)
 	<-x.settled
 	_ = gob.NewEncoder(channel).Encode(x.result) // the rank may have died
 }
 
-func (x *exchange) give(rank int, card []byte) {
+func (x *exchange) give(rank int, endpoint []byte) {
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	if x.awaited > 0 && !x.given[rank] {
-		x.given[rank], x.result.Cards[rank] = true, card
+		x.given[rank], x.result.Endpoints[rank] = true, endpoint
 		if x.awaited--; x.awaited == 0 {
 			close(x.settled)
 		}

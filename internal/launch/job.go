@@ -71,7 +71,7 @@ type Job struct {
 	// Started, if set, is called once every rank's program has been loaded.
 	Started func()
 
-	offspring *offspring // nil unless it was spawned
+	spawned *spawnedJob // nil unless it was spawned
 }
 
 // A Failure is why a job did not succeed.

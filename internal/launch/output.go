@@ -44,7 +44,7 @@ var launched = time.Now()
 func (r *run) expander(p Pattern, rank int) func() string {
 	job, hosts := 0, r.job.Layout.hosts
 	qualified := strconv.Itoa(rank)
-	if o := r.job.offspring; o != nil {
+	if o := r.job.spawned; o != nil {
 		job, qualified = o.number, fmt.Sprintf("%d.%d", o.number, rank)
 	}
 	pairs := []string{"%%", "%", "%r", strconv.Itoa(rank), "%g", strconv.Itoa(job), "%j", qualified,
@@ -81,7 +81,7 @@ func (r *run) openStream(rank int, name string) (*stream, int, error) {
 	var file *os.File
 	var err error
 	if p := o.Redirect[name]; p != "" {
-		to, err = r.brood.files.sink(r.expander(p, rank)(), to.broken)
+		to, err = r.spawned.files.sink(r.expander(p, rank)(), to.broken)
 	} else if o.OnlyCopy {
 		to = &sink{w: io.Discard, broken: to.broken}
 	}

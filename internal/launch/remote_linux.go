@@ -49,7 +49,7 @@ type remote struct {
 	done     atomic.Bool
 }
 
-func (s *remote) members() []int { return s.plan.Ranks }
+func (s *remote) ranks() []int { return s.plan.Ranks }
 
 // prepare returns once the agent is ready to start its ranks.
 func (s *remote) prepare(b *brief) error {
@@ -139,7 +139,7 @@ func (s *remote) feed(stdin *os.File) {
 	_ = to.Close()
 }
 
-func (s *remote) takeRecords(d desk) error {
+func (s *remote) takeRecords(d rankHandler) error {
 	for from := gob.NewDecoder(s.conn.Stream(recordStream)); ; {
 		var rec record
 		if err := from.Decode(&rec); err != nil {
@@ -169,7 +169,7 @@ func (s *remote) order(c command) {
 }
 
 // listen passes the agent's notices on. If they end early, the ranks that were left fail by that.
-func (s *remote) listen(events reporter, d desk) {
+func (s *remote) listen(events reporter, d rankHandler) {
 	running := slices.Clone(s.plan.Ranks)
 	var err error
 	for err == nil {
@@ -195,7 +195,7 @@ func (s *remote) listen(events reporter, d desk) {
 	events <- event{Kind: done}
 }
 
-func (s *remote) hear(n *notice, events reporter, d desk) error {
+func (s *remote) hear(n *notice, events reporter, d rankHandler) error {
 	switch e := n.Event; {
 	case e != nil:
 		switch {

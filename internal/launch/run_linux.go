@@ -44,7 +44,7 @@ type run struct {
 	exchange *exchange
 	fates    *fates
 	watch    watch
-	brood    *Brood
+	spawned  *SpawnedJobs
 	ended    <-chan struct{} // by the job that spawned this one
 
 	stdout, stderr *sink
@@ -92,23 +92,23 @@ func runJob(job *Job, records *records) (err error) {
 		missed:     make(map[int]int),
 		interrupts: make(map[syscall.Signal]bool),
 	}
-	if o := job.offspring; o != nil {
-		r.brood, r.ended, o.joined = &Brood{family: o.brood.family}, o.ended, make([]bool, ranks)
+	if o := job.spawned; o != nil {
+		r.spawned, r.ended, o.joined = &SpawnedJobs{family: o.siblings.family}, o.ended, make([]bool, ranks)
 	} else {
-		r.brood = &Brood{family: newFamily(job, job.Layout.host, func(err error) {
+		r.spawned = &SpawnedJobs{family: newFamily(job, job.Layout.host, func(err error) {
 			// Any number of files may break, and the first says enough.
 			r.outputBroken.Do(func() { reporter(r.events).Broken(fmt.Errorf("cannot forward output: %w", err)) })
 		})}
-		defer func() { err = cmp.Or(err, r.brood.files.close()) }()
+		defer func() { err = cmp.Or(err, r.spawned.files.close()) }()
 	}
-	r.stdout, r.stderr = r.brood.stdout, r.brood.stderr
+	r.stdout, r.stderr = r.spawned.stdout, r.spawned.stderr
 	d := r.newDeployment()
 	defer d.close()
 	r.events = newEvents(ranks, len(d.remotes)+1)
 	if err := r.reach(d); err != nil {
 		return err
 	}
-	r.brood.occupy(job.Layout, d.placements(job.Layout))
+	r.spawned.occupy(job.Layout, d.placements(job.Layout))
 	if job.Bindings != nil {
 		if _, err := job.Bindings.Write(d.bindings(job.Layout)); err != nil {
 			return err
@@ -148,9 +148,9 @@ func (r *run) see() error {
 		}
 	}
 	if r.stage > healthy {
-		r.brood.end()
+		r.spawned.end()
 	}
-	r.brood.Outlive(r.job.Signals)
+	r.spawned.Outlive(r.job.Signals)
 	r.finishOutput()
 	return r.outcome()
 }
@@ -172,7 +172,7 @@ func (r *run) catchUp() {
 }
 
 func (r *run) handle(e event) {
-	switch o := r.job.offspring; e.Kind {
+	switch o := r.job.spawned; e.Kind {
 	case joined:
 		if o != nil {
 			o.joined[e.Rank] = true
@@ -214,7 +214,7 @@ func (r *run) handle(e event) {
 
 // say writes a line of the launcher's own, without waiting for a slow reader.
 func (r *run) say(text string) {
-	if o := r.job.offspring; o != nil {
+	if o := r.job.spawned; o != nil {
 		text = fmt.Sprintf("spawned job %d: %s", o.number, text)
 	}
 	r.forwarding.Go(func() { r.stderr.say("shmrun: " + text + "\n") })
@@ -240,7 +240,7 @@ func (r *run) advance(to stage) {
 		}
 		r.nextStage = time.After(grace)
 	case terminated:
-		r.brood.end()
+		r.spawned.end()
 		r.each(site.terminate)
 		r.nextStage = time.After(terminateGrace)
 	case killed:
@@ -250,7 +250,7 @@ func (r *run) advance(to stage) {
 }
 
 func (r *run) relay(sig syscall.Signal) {
-	r.brood.signal(sig)
+	r.spawned.signal(sig)
 	if sig == syscall.SIGQUIT {
 		if r.active > 0 {
 			r.report("The ranks at SIGQUIT:", join.WithStacks, nil)
@@ -272,7 +272,7 @@ func (r *run) relay(sig syscall.Signal) {
 	if (sig == syscall.SIGTSTP || sig == syscall.SIGCONT) && r.stop != nil {
 		r.stop.Stop()
 	}
-	if sig == syscall.SIGTSTP && r.job.offspring == nil {
+	if sig == syscall.SIGTSTP && r.job.spawned == nil {
 		r.stop = time.AfterFunc(stopDelay, func() { _ = syscall.Kill(os.Getpid(), syscall.SIGSTOP) })
 	}
 }

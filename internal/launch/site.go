@@ -9,11 +9,11 @@ import (
 	"github.com/shmpi/shmpi/internal/observe/stall"
 )
 
-// A site is the ranks of a job on one host: a crew here, or a remote whose agent has a crew there.
+// A site is the ranks of a job on one host: localRanks here, or a remote, whose agent runs them there.
 // It tells of them in events, up to done. One goroutine calls its methods, which do not wait for the network.
 type site interface {
-	// members are its ranks, in ascending order.
-	members() []int
+	// ranks are in ascending order.
+	ranks() []int
 	signal(sig syscall.Signal)
 	// terminate sends SIGTERM, unless the ranks have had it.
 	terminate()
@@ -24,7 +24,7 @@ type site interface {
 	drain()
 	// sample says what has changed since the last one.
 	sample() motion
-	// survey returns a function that waits for the snapshot of each member.
+	// survey returns a function that waits for the snapshot of each of its ranks.
 	survey(question string) func() []stall.Snapshot
 }
 
@@ -55,8 +55,8 @@ func (p *plan) app(rank int) (i int) {
 	return i
 }
 
-// A desk takes what a crew's ranks ask of their launcher. See join.Handler.
-type desk interface {
+// A rankHandler takes what the ranks of a host ask of their launcher. See join.Handler.
+type rankHandler interface {
 	Recorded(rank int, data []byte)
 	opened(rank int, topic string, channel io.ReadWriteCloser)
 }

@@ -16,12 +16,12 @@ type opener func(rank int, name string) (s *stream, writeEnd int, err error)
 
 // start starts the ranks, until one cannot be or a signal comes. It calls catchUp before
 // each, and needs a locked thread. One rank gets stdin, unless that is nil.
-func (c *crew) start(stdin *os.File, open opener, catchUp func()) {
+func (c *localRanks) start(stdin *os.File, open opener, catchUp func()) {
 	order := c.layout.startingOrder()
 	n, err := c.startAll(order, stdin, open, catchUp)
 	if err != nil {
 		c.Broken(err)
-	} else if n == len(c.hands) {
+	} else if n == len(c.processes) {
 		c.reporter <- event{Kind: started}
 	}
 	for _, i := range order[n:] {
@@ -33,7 +33,7 @@ func (c *crew) start(stdin *os.File, open opener, catchUp func()) {
 	c.checkDone()
 }
 
-func (c *crew) startAll(order []int, stdin *os.File, open opener, catchUp func()) (n int, err error) {
+func (c *localRanks) startAll(order []int, stdin *os.File, open opener, catchUp func()) (n int, err error) {
 	null, err := os.Open(os.DevNull)
 	if err != nil {
 		return 0, err
@@ -68,10 +68,10 @@ func (c *crew) startAll(order []int, stdin *os.File, open opener, catchUp func()
 			return n, startFailure(rank, program, err)
 		}
 	}
-	return len(c.hands), nil
+	return len(c.processes), nil
 }
 
-func (c *crew) startOne(i int, program *Program, env []string, stdin int, open opener) error {
+func (c *localRanks) startOne(i int, program *Program, env []string, stdin int, open opener) error {
 	rank := c.plan.Ranks[i]
 	var outputs []int
 	defer func() { closeAll(outputs...) }()
@@ -94,7 +94,7 @@ func (c *crew) startOne(i int, program *Program, env []string, stdin int, open o
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.hands[i].process, c.hands[i].running = p, true
+	c.processes[i].process, c.processes[i].running = p, true
 	c.awaited++
 	go func() { c.note(event{Kind: exited, Rank: rank, Failure: p.wait()}) }()
 	return nil

@@ -64,10 +64,10 @@ func (r *run) sample() {
 			r.say(ForeignNote("the program", m.Foreign))
 		}
 	}
-	if o := r.job.offspring; moving || o != nil && o.brood.spawner.isBusy() {
-		r.brood.moves.Add(1)
+	if o := r.job.spawned; moving || o != nil && o.siblings.spawner.isBusy() {
+		r.spawned.moves.Add(1)
 	}
-	if family := r.brood.moves.Load(); family != w.family {
+	if family := r.spawned.moves.Load(); family != w.family {
 		w.family, moving = family, true
 	}
 	if unknown && !moving && !computing {
@@ -87,17 +87,17 @@ func (r *run) sample() {
 	}
 }
 
-func (c *crew) sample() (m motion) {
+func (c *localRanks) sample() (m motion) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	// A library may be loaded late, or behind a wrapper. One rank tells enough, at intervals that double.
 	if c.samples++; bits.OnesCount(uint(c.samples)) == 1 && countRanks(c.plan.Programs) > 1 {
-		if i := slices.IndexFunc(c.hands, func(h hand) bool { return h.running && !h.connected }); i >= 0 {
-			m.Foreign = loadedForeign(c.hands[i].process.pid)
+		if i := slices.IndexFunc(c.processes, func(h rankProcess) bool { return h.running && !h.connected }); i >= 0 {
+			m.Foreign = loadedForeign(c.processes[i].process.pid)
 		}
 	}
-	for i := range c.hands {
-		h, member := &c.hands[i], c.segment.Member(i)
+	for i := range c.processes {
+		h, member := &c.processes[i], c.segment.Member(i)
 		if member.Gone() {
 			continue
 		}
@@ -141,7 +141,7 @@ func (r *run) report(headline, question string, surveyed chan<- struct{}) {
 		wait := s.survey(question)
 		asking.Go(func() {
 			for i, snapshot := range wait() {
-				snapshots[s.members()[i]] = snapshot
+				snapshots[s.ranks()[i]] = snapshot
 			}
 		})
 	}
@@ -154,11 +154,11 @@ func (r *run) report(headline, question string, surveyed chan<- struct{}) {
 	})
 }
 
-func (c *crew) survey(question string) func() []stall.Snapshot {
+func (c *localRanks) survey(question string) func() []stall.Snapshot {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	snapshots := make([]stall.Snapshot, len(c.hands))
-	for i, h := range c.hands {
+	snapshots := make([]stall.Snapshot, len(c.processes))
+	for i, h := range c.processes {
 		switch gone := c.segment.Member(i).Gone(); {
 		case h.connected && gone:
 			snapshots[i].State = stall.Finalized
@@ -175,7 +175,7 @@ func (c *crew) survey(question string) func() []stall.Snapshot {
 }
 
 // ask asks the ranks that are down as silent for their snapshots.
-func (c *crew) ask(question string, snapshots []stall.Snapshot) {
+func (c *localRanks) ask(question string, snapshots []stall.Snapshot) {
 	ctx, cancel := context.WithTimeout(context.Background(), surveyPatience(len(snapshots)))
 	defer cancel()
 	var asking sync.WaitGroup

@@ -87,7 +87,7 @@ func joinOwn(ticket *join.Ticket) (*engine.Comm, error) {
 		return err == nil && launch.WasFinalized(channel, rank)
 	}
 	world := engine.Start(s, ticket.Local)
-	job.launcher = shmrun{ticket, attend(ticket)}
+	job.launcher = shmrun{ticket, serveLauncher(ticket)}
 	if s.Ranks() == ticket.Size {
 		return world, nil
 	}
@@ -95,23 +95,23 @@ func joinOwn(ticket *join.Ticket) (*engine.Comm, error) {
 	if ticket.IP.IsValid() {
 		hostIP = func() (netip.Addr, error) { return ticket.IP, nil }
 	}
-	return world, span(world, hostIP, func(card []byte) ([][]byte, error) {
-		channel, err := ticket.Open(join.CardTopic)
+	return world, span(world, hostIP, func(endpoint []byte) ([][]byte, error) {
+		channel, err := ticket.Open(join.EndpointTopic)
 		if err != nil {
 			return nil, err
 		}
 		var roster launch.Roster
-		world.Meanwhile("Init", func() { roster, err = launch.Exchange(channel, card) }, func() { _ = channel.Close() })
-		if err == nil && roster.Cards == nil {
+		world.Meanwhile("Init", func() { roster, err = launch.Exchange(channel, endpoint) }, func() { _ = channel.Close() })
+		if err == nil && roster.Endpoints == nil {
 			s.Member(ticket.Local).Miss(roster.Absent)
 			err = fault.New(fault.PeerGone, "rank %d ended before Init, which on several hosts every rank must call", roster.Absent)
 		}
-		return roster.Cards, err
+		return roster.Endpoints, err
 	})
 }
 
 func joinForeign(client *pmi.Client) (*engine.Comm, error) {
-	s, local, err := client.Seat(launch.Here())
+	s, local, err := client.AttachSegment(launch.Here())
 	if err != nil {
 		return nil, err
 	}
@@ -126,11 +126,11 @@ func joinForeign(client *pmi.Client) (*engine.Comm, error) {
 	if s.Ranks() == client.Size {
 		return world, nil
 	}
-	return world, span(world, pmi.HostIP, func(card []byte) ([][]byte, error) { return client.Allgather("card", card) })
+	return world, span(world, pmi.HostIP, func(endpoint []byte) ([][]byte, error) { return client.Allgather("card", endpoint) })
 }
 
-// span makes the world that of a job on several hosts. allgather returns every rank's card, in rank order.
-func span(world *engine.Comm, hostIP func() (netip.Addr, error), allgather func(card []byte) ([][]byte, error)) error {
+// span makes the world that of a job on several hosts. allgather returns every rank's endpoint, in rank order.
+func span(world *engine.Comm, hostIP func() (netip.Addr, error), allgather func(endpoint []byte) ([][]byte, error)) error {
 	if name := os.Getenv(launch.IPVariable); name != "" {
 		hostIP = func() (netip.Addr, error) { return Resolve(name) }
 	}
@@ -138,15 +138,15 @@ func span(world *engine.Comm, hostIP func() (netip.Addr, error), allgather func(
 	if err != nil {
 		return err
 	}
-	card, err := engine.Card(ip)
+	endpoint, err := engine.Card(ip)
 	if err != nil {
 		return err
 	}
-	cards, err := allgather(card)
+	endpoints, err := allgather(endpoint)
 	if err != nil {
 		return err
 	}
-	return world.Span(cards)
+	return world.Span(endpoints)
 }
 
 // Resolve returns an address of a host, or of the network interface of that name.

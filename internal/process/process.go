@@ -25,7 +25,7 @@ var job = struct {
 	universe int
 	segment  *segment.Segment // nil under shmrun
 	size     int
-	brood    *launch.Brood // nil unless this process has had to launch a job itself
+	spawned  *launch.SpawnedJobs // nil unless this process has had to launch a job itself
 }{launcher: nobody{}}
 
 // Join starts the engine, and returns the world. A process may call it once.
@@ -61,8 +61,8 @@ func stop() (launcher, error) {
 	}
 	names.UnpublishAll()
 	port.CloseAll()
-	if job.brood != nil {
-		job.brood.Outlive(nil)
+	if job.spawned != nil {
+		job.spawned.Outlive(nil)
 	}
 	return job.launcher, nil
 }
@@ -91,14 +91,14 @@ func OpenSpawnChannel() (io.ReadWriteCloser, error) {
 	if l, ok := job.launcher.(shmrun); ok {
 		return l.Open(join.SpawnTopic)
 	}
-	if job.brood == nil {
-		brood, err := launch.NewBrood(job.segment, job.size)
+	if job.spawned == nil {
+		spawned, err := launch.NewSpawnedJobs(job.segment, job.size)
 		if err != nil {
 			return nil, err
 		}
-		job.brood = brood
+		job.spawned = spawned
 	}
 	ours, theirs := net.Pipe()
-	go job.brood.Serve(theirs)
+	go job.spawned.Serve(theirs)
 	return ours, nil
 }

@@ -36,13 +36,13 @@ func dial(ctx context.Context, a *Address) (*Conn, error) {
 	}
 	var token token
 	_, _ = rand.Read(token[:]) // never fails
-	out, shares, err := knock(ctx, network, address, &a.Secret, &token)
+	out, shares, err := dialAndGreet(ctx, network, address, &a.Secret, &token)
 	if err != nil {
 		return nil, err
 	}
 	c := &Conn{transport: transport{Conn: out, out: out}, shares: shares}
 	if network == "tcp" {
-		if c.transport.Conn, _, err = knock(ctx, network, address, &a.Secret, &token); err != nil {
+		if c.transport.Conn, _, err = dialAndGreet(ctx, network, address, &a.Secret, &token); err != nil {
 			_ = out.Close()
 			return nil, err
 		}
@@ -56,8 +56,8 @@ func dial(ctx context.Context, a *Address) (*Conn, error) {
 	return c, nil
 }
 
-// knock returns a socket on which the two ends have greeted each other.
-func knock(ctx context.Context, network, address string, secret *[32]byte, t *token) (conn net.Conn, shares bool, err error) {
+// dialAndGreet returns a socket on which the two ends have greeted each other.
+func dialAndGreet(ctx context.Context, network, address string, secret *[32]byte, t *token) (conn net.Conn, shares bool, err error) {
 	dialer := net.Dialer{Timeout: Silence}
 	conn, err = dialer.DialContext(ctx, network, address)
 	for errors.Is(err, syscall.EAGAIN) { // a Unix socket's backlog is full

@@ -17,7 +17,7 @@ import (
 	"github.com/shmpi/shmpi/internal/sys/nofork"
 )
 
-// version changes with anything that passes between processes: these handshakes, cards, frames and notes.
+// version changes with anything that passes between processes: these handshakes, endpoints, frames and notes.
 const version = 3
 
 const magic = "shmpi\x00"

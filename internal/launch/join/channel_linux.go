@@ -13,9 +13,9 @@ import (
 
 // The topics.
 const (
-	SpawnTopic = "spawn"
-	CardTopic  = "card"
-	FateTopic  = "fate"
+	SpawnTopic    = "spawn"
+	EndpointTopic = "card"
+	FateTopic     = "fate"
 )
 
 // Open returns a new channel to the launcher.

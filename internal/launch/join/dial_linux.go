@@ -20,7 +20,7 @@ import (
 // Any goroutine may call its methods.
 type Ticket struct {
 	Rank int
-	Seat
+	Assignment
 	Segment *os.File // the shared memory of this host's ranks; the caller may close it
 	Wish    Wish
 
@@ -104,7 +104,7 @@ func (t *Ticket) claim(socket int) error {
 	case len(descriptors) != 2:
 		err = errors.New("the launcher's descriptors did not arrive: too many open files?")
 	default:
-		if t.Seat, err = decodeSeat(reply.text); err == nil {
+		if t.Assignment, err = decodeAssignment(reply.text); err == nil {
 			err = holdLifeline(descriptors[1])
 		}
 	}

@@ -5,7 +5,7 @@
 //
 //	rank                      launcher
 //	hello(rank, text) ->      the text is empty, or says that the rank has to call MPI_Finalize
-//	                  <-      welcome(wish, seat), with the segment and a lifeline; or refusal(reason)
+//	                  <-      welcome(wish, assignment), with the segment and a lifeline; or refusal(reason)
 //	record(data)      ->      as often as it takes, if the launcher wishes
 //	                  <-      question(id, text), at any time
 //	answer(id, data)  ->
@@ -84,20 +84,22 @@ type packet struct {
 	text  string
 }
 
-// A Seat is where a rank stands in its job. It is the text of a welcome.
-type Seat struct {
+// An Assignment is where a rank stands in its job. It is the text of a welcome.
+type Assignment struct {
 	Local  int        // its rank in the segment
 	Size   int        // of the job, which is on several hosts if the segment has fewer ranks
 	IP     netip.Addr // at which other hosts reach this one, if the launcher knows
 	Mpirun bool       // the launcher goes by that name, or mpiexec
 }
 
-func (s Seat) encode() string { return fmt.Sprintf("%d %d %t %v", s.Local, s.Size, s.Mpirun, s.IP) }
+func (s Assignment) encode() string {
+	return fmt.Sprintf("%d %d %t %v", s.Local, s.Size, s.Mpirun, s.IP)
+}
 
-func decodeSeat(text string) (s Seat, err error) {
+func decodeAssignment(text string) (s Assignment, err error) {
 	var ip string
 	if _, err := fmt.Sscan(text, &s.Local, &s.Size, &s.Mpirun, &ip); err != nil || s.Local < 0 || s.Local >= s.Size {
-		return Seat{}, errMalformed
+		return Assignment{}, errMalformed
 	}
 	s.IP, _ = netip.ParseAddr(ip) // the zero address prints as no address
 	return s, nil

@@ -26,12 +26,12 @@ func TestLongTextIsShortened(t *testing.T) {
 	}
 }
 
-func FuzzSeat(f *testing.F) {
-	f.Add(Seat{Local: 1, Size: 2}.encode())
+func FuzzAssignment(f *testing.F) {
+	f.Add(Assignment{Local: 1, Size: 2}.encode())
 	f.Add("0 5 2001:db8::1")
 	f.Fuzz(func(t *testing.T, text string) {
-		if seat, err := decodeSeat(text); err == nil && must(decodeSeat(seat.encode())) != seat {
-			t.Errorf("%q does not survive as %+v", text, seat)
+		if assignment, err := decodeAssignment(text); err == nil && must(decodeAssignment(assignment.encode())) != assignment {
+			t.Errorf("%q does not survive as %+v", text, assignment)
 		}
 	})
 }

@@ -181,8 +181,8 @@ func (s *Server) serve(fd int) {
 	l.mu.Lock() // no question goes before the welcome
 	s.handler.Joined(rank, p.text == mustFinalize)
 	defer s.handler.Closed(rank)
-	seat := Seat{slices.Index(s.roll.Ranks, rank), s.roll.Size, s.roll.IP, s.roll.Mpirun}
-	reply(socket, packet{kind: welcome, value: int32(s.wish), text: seat.encode()}, int(s.segment.Fd()), lifeline)
+	assignment := Assignment{slices.Index(s.roll.Ranks, rank), s.roll.Size, s.roll.IP, s.roll.Mpirun}
+	reply(socket, packet{kind: welcome, value: int32(s.wish), text: assignment.encode()}, int(s.segment.Fd()), lifeline)
 	l.mu.Unlock()
 	closeAll(lifeline)
 	s.hear(rank, l, next)

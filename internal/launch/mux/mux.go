@@ -1,4 +1,4 @@
-// Package mux carries many streams over one connection. Each has a window of its own, so one
+// Package mux carries many streams over one connection. Each has credit of its own, so one
 // whose reader is slow holds back its writer and no other. Heartbeats show a connection that has been cut.
 package mux
 
@@ -27,8 +27,8 @@ const (
 )
 
 const (
-	// window bounds what a stream holds for its reader.
-	window = 128 << 10
+	// fullCredit bounds what a stream holds for its reader.
+	fullCredit = 128 << 10
 	// Pulse is the time between heartbeats.
 	Pulse = 500 * time.Millisecond
 )
@@ -154,13 +154,13 @@ func (l listening) Read(p []byte) (int, error) {
 }
 
 func (c *Conn) read(r io.Reader) error {
-	header, buffer := make([]byte, headerSize), make([]byte, window)
+	header, buffer := make([]byte, headerSize), make([]byte, fullCredit)
 	for {
 		if _, err := io.ReadFull(r, header); err != nil {
 			return ErrHungUp
 		}
 		kind, id, count := header[0], binary.LittleEndian.Uint32(header[1:]), int(binary.LittleEndian.Uint32(header[5:]))
-		if kind > closed || count > window {
+		if kind > closed || count > fullCredit {
 			return errMalformed
 		}
 		var payload []byte
@@ -187,9 +187,9 @@ func (c *Conn) take(kind byte, id uint32, count int, payload []byte) error {
 	case kind == closed:
 		s.closedThere = true
 		s.forgetIfOver()
-	case kind == credit && s.credit+count <= window:
+	case kind == credit && s.credit+count <= fullCredit:
 		s.credit += count
-	case kind == data && s.inbox.Len()+s.owed+count <= window:
+	case kind == data && s.inbox.Len()+s.owed+count <= fullCredit:
 		s.inbox.Write(payload)
 	default:
 		return errMalformed

@@ -18,7 +18,7 @@ func pair(t *testing.T) (a, b *Conn, cut func() error) {
 
 func TestUnreadStreamHoldsBackOnlyItsWriter(t *testing.T) {
 	a, b, _ := pair(t)
-	sent := make([]byte, 10*window+1)
+	sent := make([]byte, 10*fullCredit+1)
 	check.Must(rand.NewChaCha8([32]byte{}).Read(sent))
 	written := make(chan uint32, 2)
 	for id := range uint32(2) {
@@ -44,7 +44,7 @@ func TestUnreadStreamHoldsBackOnlyItsWriter(t *testing.T) {
 func TestCloseFreesTheWriter(t *testing.T) {
 	a, b, _ := pair(t)
 	check.OK(t, b.Stream(7).Close())
-	check.Is(t, check.Err(a.Stream(7).Write(make([]byte, 2*window))), io.ErrClosedPipe)
+	check.Is(t, check.Err(a.Stream(7).Write(make([]byte, 2*fullCredit))), io.ErrClosedPipe)
 }
 
 func TestHangUpIsNoEOF(t *testing.T) {
@@ -75,7 +75,7 @@ func FuzzRead(f *testing.F) {
 	f.Fuzz(func(t *testing.T, input []byte) {
 		c := New(bytes.NewReader(input), io.Discard, 0)
 		<-c.Ended()
-		if s := c.Stream(0); s.credit > window || s.inbox.Len() > min(window, len(input)) {
+		if s := c.Stream(0); s.credit > fullCredit || s.inbox.Len() > min(fullCredit, len(input)) {
 			t.Errorf("credit %d, and %d bytes held", s.credit, s.inbox.Len())
 		}
 	})

@@ -28,7 +28,7 @@ func (c *Conn) Stream(id uint32) *Stream {
 
 func (c *Conn) stream(id uint32) *Stream {
 	if c.streams[id] == nil {
-		c.streams[id] = &Stream{conn: c, id: id, changed: sync.Cond{L: &c.mu}, credit: window}
+		c.streams[id] = &Stream{conn: c, id: id, changed: sync.Cond{L: &c.mu}, credit: fullCredit}
 	}
 	return c.streams[id]
 }
@@ -43,7 +43,7 @@ func (s *Stream) Read(p []byte) (int, error) {
 			return 0, io.ErrClosedPipe
 		case s.inbox.Len() > 0:
 			n, _ := s.inbox.Read(p)
-			if s.owed += n; s.owed >= window/4 {
+			if s.owed += n; s.owed >= fullCredit/4 {
 				s.conn.send(credit, s.id, s.owed, nil)
 				s.owed = 0
 			}
@@ -56,7 +56,7 @@ func (s *Stream) Read(p []byte) (int, error) {
 	}
 }
 
-// Write blocks while the reader is a window behind.
+// Write blocks while the stream has no credit.
 func (s *Stream) Write(p []byte) (written int, err error) {
 	s.conn.mu.Lock()
 	defer s.conn.mu.Unlock()

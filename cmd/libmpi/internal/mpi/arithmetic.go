@@ -78,7 +78,7 @@ func locations[V, I collectives.Real]() *arithmetic {
 // A LongOp is an operator on long double, which Go does not have.
 type LongOp int
 
-// The values are the cases in host.c.
+// The values are the cases in native.c.
 const (
 	longSum LongOp = iota
 	longProd
@@ -90,7 +90,7 @@ const (
 )
 
 // Combine implements coll.Combiner.
-func (op LongOp) Combine(dst, lower, upper []byte) { Host.Combine(op, dst, lower, upper) }
+func (op LongOp) Combine(dst, lower, upper []byte) { Native.Combine(op, dst, lower, upper) }
 
 // longArithmetic takes a T of the elements' size.
 func longArithmetic[T any](ops map[handle]LongOp) *arithmetic {

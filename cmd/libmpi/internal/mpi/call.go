@@ -20,8 +20,8 @@ type C interface {
 	Combine(op LongOp, dst, lower, upper []byte)
 }
 
-// Host is set before the first call.
-var Host C
+// Native is set before the first call.
+var Native C
 
 type call struct {
 	name     string
@@ -46,7 +46,7 @@ func Call(number int, fortran bool, words *Words) (code int) {
 		raiseNotRunning()
 	}
 	c.run(a)
-	if orphans.count.Load() > 0 && !c.anytime && !Host.InOperator() { // whose caller holds the engine's lock
+	if orphans.count.Load() > 0 && !c.anytime && !Native.InOperator() { // whose caller holds the engine's lock
 		orphans.collect()
 	}
 	finished = true

@@ -46,7 +46,7 @@ func (c callback) invoke(f *frame, inputs, n int) (code int) {
 			words[i] = f.slots[i]
 		}
 	}
-	if code = Host.Invoke(c.address, words); c.fortran {
+	if code = Native.Invoke(c.address, words); c.fortran {
 		return f.int32(n)
 	}
 	return code

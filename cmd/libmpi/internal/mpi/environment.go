@@ -7,9 +7,10 @@ import (
 	"slices"
 	"sync/atomic"
 
+	"golang.org/x/sys/unix"
+
 	"github.com/shmpi/shmpi/internal/launch/join"
 	"github.com/shmpi/shmpi/internal/process"
-	"golang.org/x/sys/unix"
 
 	"github.com/shmpi/shmpi/comm"
 	"github.com/shmpi/shmpi/internal/engine"
@@ -48,7 +49,7 @@ func InitThread(required int) (provided int) {
 		raise(MPI_ERR_OTHER, "MPI can be initialized only once")
 	}
 	engine.Threads, engine.CollectiveFinalize = true, true
-	Host.CloseAtFork()
+	Native.CloseAtFork()
 	runtime.GOMAXPROCS(max(runtime.GOMAXPROCS(0), leastProcs))
 	world.Comm, self.Comm = got(comm.Init()), comm.Self()
 	communicators.define(MPI_COMM_WORLD, world)
@@ -70,7 +71,7 @@ func Finalize() {
 		b.flush()
 	}
 	orphans.finish()
-	Host.Flush() // the job may be ended while this rank waits for the others
+	Native.Flush() // the job may be ended while this rank waits for the others
 	awaitConnected()
 	must(comm.Finalize())
 	phase.Store(finalized)
@@ -88,7 +89,7 @@ func Pcontrol(int) {}
 
 // Abort ends the whole job, whichever communicator it is given.
 func Abort(_ handle, code int) {
-	Host.Flush()
+	Native.Flush()
 	process.Exit(code, fmt.Sprintf("called MPI_Abort(%d)", code))
 }
 

@@ -82,7 +82,7 @@ func (o *object) handleError(code int, text string) {
 		defer f.release()
 		h.function.invoke(f, 0, 2)
 	case h.handle != MPI_ERRORS_RETURN:
-		Host.Flush()
+		Native.Flush()
 		process.Exit(code, fmt.Sprintf("%s (%s)", text, errorCodes.name(code)))
 	}
 }

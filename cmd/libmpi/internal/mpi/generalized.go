@@ -51,7 +51,7 @@ func (g *generalized) invoke(function callback, whose string, arguments ...int) 
 	defer f.release()
 	words := [7]int{g.state}
 	copy(words[1:], append(arguments, f.ref(0)))
-	code := Host.Invoke(function.address, words)
+	code := Native.Invoke(function.address, words)
 	if function.fortran {
 		code = f.int32(0)
 	}

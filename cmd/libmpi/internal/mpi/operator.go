@@ -65,7 +65,7 @@ func (u userCombiner) combine(t *dataType, dst, lower, upper []byte) {
 	defer f.release()
 	count := f.slots[0]
 	call := func(in, inout uintptr) {
-		Host.Operate(u.function.address, [4]int{int(in), int(inout), f.ref(0), f.ref(1)})
+		Native.Operate(u.function.address, [4]int{int(in), int(inout), f.ref(0), f.ref(1)})
 	}
 	first, _ := t.TrueBounds()
 	if _, dense := t.View(startOf(dst), count); dense && !elem.Same(dst, lower) {

@@ -35,8 +35,8 @@ func only[T any](data []byte) (v T, err error) {
 	return values[0], nil
 }
 
-// Seat is collective. It returns the segment of this host's ranks, which the lowest of them makes and serves, and this one's rank there.
-func (c *Client) Seat(place segment.Place) (s *segment.Segment, local int, err error) {
+// AttachSegment is collective. It returns the segment of this host's ranks, which the lowest of them makes and serves, and this one's rank there.
+func (c *Client) AttachSegment(place segment.Place) (s *segment.Segment, local int, err error) {
 	mask, err := affinity.Mask()
 	if err != nil {
 		return nil, 0, err

@@ -9,26 +9,26 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "host.h"
+#include "native.h"
 
 /* Every callback takes integers and pointers only, and on amd64 and arm64 one may be passed more than it takes. */
-int host_invoke(intptr_t function, intptr_t a, intptr_t b, intptr_t c, intptr_t d, intptr_t e, intptr_t f, intptr_t g) {
+int native_invoke(intptr_t function, intptr_t a, intptr_t b, intptr_t c, intptr_t d, intptr_t e, intptr_t f, intptr_t g) {
 	return ((int (*)(intptr_t, ...))function)(a, b, c, d, e, f, g);
 }
 
 static _Thread_local int operators;
 
-void host_operate(intptr_t function, intptr_t in, intptr_t inout, intptr_t length, intptr_t datatype) {
+void native_operate(intptr_t function, intptr_t in, intptr_t inout, intptr_t length, intptr_t datatype) {
 	operators++;
-	host_invoke(function, in, inout, length, datatype, 0, 0, 0);
+	native_invoke(function, in, inout, length, datatype, 0, 0, 0);
 	operators--;
 }
 
-int host_in_operator(void) { return operators > 0; }
+int native_in_operator(void) { return operators > 0; }
 
 extern void _gfortran_flush_i4(int *unit) __attribute__((weak));
 
-void host_flush(void) {
+void native_flush(void) {
 	fflush(NULL);
 	if (_gfortran_flush_i4) {
 		_gfortran_flush_i4(NULL);
@@ -55,7 +55,7 @@ static void close_marked(void) {
 	errno = saved;
 }
 
-void host_close_at_fork(int mark) {
+void native_close_at_fork(int mark) {
 	fork_mark = mark;
 	pthread_atfork(NULL, NULL, close_marked);
 }
@@ -77,7 +77,7 @@ typedef struct {
 	break
 
 /* The cases are the values of mpi.LongOp. */
-void host_combine(int op, void *dst, const void *lower, const void *upper, size_t bytes) {
+void native_combine(int op, void *dst, const void *lower, const void *upper, size_t bytes) {
 	switch (op) {
 	case 0: COMBINE(long double, a + b);
 	case 1: COMBINE(long double, a * b);

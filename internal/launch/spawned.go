@@ -37,45 +37,45 @@ type Ending struct {
 	Joined []bool // by rank; nil if none started
 }
 
-// A Brood is the jobs that the ranks of one job have spawned.
-type Brood struct {
+// SpawnedJobs are the jobs that the ranks of one job have spawned.
+type SpawnedJobs struct {
 	*family
 
 	mu      sync.Mutex
 	ended   bool
-	jobs    map[*offspring]bool
+	jobs    map[*spawnedJob]bool
 	running sync.WaitGroup
 }
 
-// An offspring is what a spawned job has of its own.
-type offspring struct {
-	brood   *Brood
-	number  int
-	signals chan os.Signal
-	ended   chan struct{}
-	end     func()
-	joined  []bool
+// A spawnedJob is what a spawned job has of its own.
+type spawnedJob struct {
+	siblings *SpawnedJobs
+	number   int
+	signals  chan os.Signal
+	ended    chan struct{}
+	end      func()
+	joined   []bool
 }
 
 var errEnded = errors.New("ended with the job that spawned it")
 
-// NewBrood is for a process that has no shmrun, and whose job has so many ranks. Its jobs die with it.
-func NewBrood(own *segment.Segment, ranks int) (*Brood, error) {
+// NewSpawnedJobs is for a process that has no shmrun, and whose job has so many ranks. Its jobs die with it.
+func NewSpawnedJobs(own *segment.Segment, ranks int) (*SpawnedJobs, error) {
 	host, err := ThisHost()
 	if err != nil {
 		return nil, err
 	}
 	job := &Job{Stdout: os.Stdout, Stderr: os.Stderr, Universe: host.Machine.DefaultRanks()}
-	b := &Brood{family: newFamily(job, host, func(error) {})} // the process finds out for itself
+	b := &SpawnedJobs{family: newFamily(job, host, func(error) {})} // the process finds out for itself
 	b.spawner = &spawner{segment: own, partial: own.Ranks() < ranks}
 	return b, nil
 }
 
 // Serve takes one Order from a channel, and closes that.
-func (b *Brood) Serve(channel io.ReadWriteCloser) { b.serve(channel, "") }
+func (b *SpawnedJobs) Serve(channel io.ReadWriteCloser) { b.serve(channel, "") }
 
 // serve is for a rank on the host home.
-func (b *Brood) serve(channel io.ReadWriteCloser, home string) {
+func (b *SpawnedJobs) serve(channel io.ReadWriteCloser, home string) {
 	defer func() { _ = channel.Close() }()
 	var order Order
 	from := gob.NewDecoder(channel)
@@ -111,31 +111,31 @@ func (b *Brood) serve(channel io.ReadWriteCloser, home string) {
 	}
 }
 
-func (b *Brood) adopt() *offspring {
+func (b *SpawnedJobs) adopt() *spawnedJob {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if b.ended {
 		return nil
 	}
 	if b.jobs == nil {
-		b.jobs = map[*offspring]bool{}
+		b.jobs = map[*spawnedJob]bool{}
 	}
-	o := &offspring{brood: b, number: int(b.count.Add(1)), signals: make(chan os.Signal, 16), ended: make(chan struct{})}
+	o := &spawnedJob{siblings: b, number: int(b.count.Add(1)), signals: make(chan os.Signal, 16), ended: make(chan struct{})}
 	o.end = sync.OnceFunc(func() { close(o.ended) })
 	b.jobs[o] = true
 	b.running.Add(1)
 	return o
 }
 
-func (b *Brood) release(o *offspring) {
+func (b *SpawnedJobs) release(o *spawnedJob) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	delete(b.jobs, o)
 	b.running.Done()
 }
 
-func (b *Brood) run(o *offspring, order *Order, home string) (err error) {
-	job := &Job{Programs: order.Programs, Signals: o.signals, Output: b.output, Universe: b.universe, Mpirun: b.mpirun, offspring: o}
+func (b *SpawnedJobs) run(o *spawnedJob, order *Order, home string) (err error) {
+	job := &Job{Programs: order.Programs, Signals: o.signals, Output: b.output, Universe: b.universe, Mpirun: b.mpirun, spawned: o}
 	var hosts []string
 	for i := range job.Programs {
 		program, host := &job.Programs[i], home
@@ -154,14 +154,14 @@ func (b *Brood) run(o *offspring, order *Order, home string) (err error) {
 	return Run(job)
 }
 
-func (b *Brood) members() []*offspring {
+func (b *SpawnedJobs) list() []*spawnedJob {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	return slices.Collect(maps.Keys(b.jobs))
 }
 
-func (b *Brood) signal(sig os.Signal) {
-	for _, o := range b.members() {
+func (b *SpawnedJobs) signal(sig os.Signal) {
+	for _, o := range b.list() {
 		select {
 		case o.signals <- sig:
 		default: // it is far behind, and the kernel would merge them too
@@ -170,7 +170,7 @@ func (b *Brood) signal(sig os.Signal) {
 }
 
 // close admits no more jobs, and returns a channel that is closed when all have ended.
-func (b *Brood) close() <-chan struct{} {
+func (b *SpawnedJobs) close() <-chan struct{} {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.ended = true
@@ -182,16 +182,16 @@ func (b *Brood) close() <-chan struct{} {
 	return done
 }
 
-func (b *Brood) end() {
+func (b *SpawnedJobs) end() {
 	b.close()
-	for _, o := range b.members() {
+	for _, o := range b.list() {
 		o.end()
 	}
 }
 
 // Outlive gives the jobs a moment to finish, ends those that do not, and
 // returns when their output is written. It passes signals on meanwhile.
-func (b *Brood) Outlive(signals <-chan os.Signal) {
+func (b *SpawnedJobs) Outlive(signals <-chan os.Signal) {
 	done, grace := b.close(), time.After(orphanGrace)
 	for {
 		select {

@@ -12,10 +12,10 @@ import (
 	"github.com/shmpi/shmpi/internal/segment"
 )
 
-// A crew is the site on this host. Its slices and its segment go by a rank's place in plan.Ranks.
-type crew struct {
+// localRanks is the site on this host. Its slices and its segment go by a rank's place in plan.Ranks.
+type localRanks struct {
 	reporter
-	desk
+	rankHandler
 	plan    *plan
 	layout  *Layout
 	segment *segment.Segment
@@ -25,15 +25,15 @@ type crew struct {
 	interrupted bool // by SIGINT or SIGTERM
 	hadSIGTERM  bool
 
-	mu      sync.Mutex
-	hands   []hand
-	awaited int  // the running and connected flags that are set, and 1 until start returns
-	ending  bool // terminate or kill has been called
-	over    bool // done has been reported
-	samples int
+	mu        sync.Mutex
+	processes []rankProcess
+	awaited   int  // the running and connected flags that are set, and 1 until start returns
+	ending    bool // terminate or kill has been called
+	over      bool // done has been reported
+	samples   int
 }
 
-type hand struct {
+type rankProcess struct {
 	process      *process // nil until started
 	running      bool     // the process has not been reaped
 	exited       bool
@@ -45,9 +45,9 @@ type hand struct {
 	used  time.Duration // of CPU, likewise
 }
 
-// newCrew starts no process yet. ip is where other hosts reach this one, if that is known.
-func newCrew(p *plan, layout *Layout, ip netip.Addr, events reporter, d desk) (c *crew, err error) {
-	c = &crew{reporter: events, desk: d, plan: p, layout: layout, hands: make([]hand, len(p.Ranks)), awaited: 1}
+// newLocalRanks starts no process yet. ip is where other hosts reach this one, if that is known.
+func newLocalRanks(p *plan, layout *Layout, ip netip.Addr, events reporter, d rankHandler) (c *localRanks, err error) {
+	c = &localRanks{reporter: events, rankHandler: d, plan: p, layout: layout, processes: make([]rankProcess, len(p.Ranks)), awaited: 1}
 	if c.segment, err = segment.Create(layout.places); err != nil {
 		return nil, err
 	}
@@ -59,32 +59,32 @@ func newCrew(p *plan, layout *Layout, ip netip.Addr, events reporter, d desk) (c
 	return c, nil
 }
 
-func (c *crew) members() []int { return c.plan.Ranks }
+func (c *localRanks) ranks() []int { return c.plan.Ranks }
 
-func (c *crew) local(rank int) int {
+func (c *localRanks) local(rank int) int {
 	i, _ := slices.BinarySearch(c.plan.Ranks, rank)
 	return i
 }
 
-func (c *crew) Joined(rank int, mustFinalize bool) {
+func (c *localRanks) Joined(rank int, mustFinalize bool) {
 	c.note(event{Kind: joined, Rank: rank, mustFinalize: mustFinalize})
 }
 
-func (c *crew) Closed(rank int) { c.note(event{Kind: disconnected, Rank: rank}) }
-func (c *crew) Left(rank int)   { c.note(event{Kind: left, Rank: rank}) }
+func (c *localRanks) Closed(rank int) { c.note(event{Kind: disconnected, Rank: rank}) }
+func (c *localRanks) Left(rank int)   { c.note(event{Kind: left, Rank: rank}) }
 
-func (c *crew) Failed(rank, code int, message string) {
+func (c *localRanks) Failed(rank, code int, message string) {
 	c.note(event{Kind: failed, Rank: rank, Failure: &Failure{code, message}})
 }
 
-func (c *crew) Opened(rank int, topic string, channel *os.File) { c.opened(rank, topic, channel) }
+func (c *localRanks) Opened(rank int, topic string, channel *os.File) { c.opened(rank, topic, channel) }
 
 // note acts on an event of a rank, completes it and reports it.
-func (c *crew) note(e event) {
+func (c *localRanks) note(e event) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	i := c.local(e.Rank)
-	h := &c.hands[i]
+	h := &c.processes[i]
 	switch e.Kind {
 	case joined:
 		h.connected, h.mustFinalize = true, e.mustFinalize
@@ -114,58 +114,58 @@ func (c *crew) note(e event) {
 }
 
 // checkDone needs the lock.
-func (c *crew) checkDone() {
+func (c *localRanks) checkDone() {
 	if c.awaited == 0 && !c.over {
 		c.over = true
 		c.reporter <- event{Kind: done}
 	}
 }
 
-func (c *crew) signal(sig syscall.Signal) {
+func (c *localRanks) signal(sig syscall.Signal) {
 	c.interrupted = c.interrupted || sig == syscall.SIGINT || sig == syscall.SIGTERM
 	c.hadSIGTERM = c.hadSIGTERM || sig == syscall.SIGTERM
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	for _, h := range c.hands {
+	for _, h := range c.processes {
 		if h.process != nil && (h.running || h.connected) {
 			h.process.signal(sig)
 		}
 	}
 }
 
-func (c *crew) beginEnding() {
+func (c *localRanks) beginEnding() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.ending = true
 }
 
-func (c *crew) terminate() {
+func (c *localRanks) terminate() {
 	if c.beginEnding(); !c.hadSIGTERM {
 		c.signal(syscall.SIGTERM)
 	}
 }
 
-func (c *crew) kill() {
+func (c *localRanks) kill() {
 	c.beginEnding()
 	c.signal(syscall.SIGKILL)
-	for i := range c.hands {
-		if p := c.hands[i].process; p != nil {
+	for i := range c.processes {
+		if p := c.processes[i].process; p != nil {
 			p.kill()
 		}
 	}
 	c.server.Close()
 }
 
-func (c *crew) release() { c.server.Release() }
+func (c *localRanks) release() { c.server.Release() }
 
-func (c *crew) drain() {
+func (c *localRanks) drain() {
 	for _, s := range c.streams {
 		s.stop()
 	}
 }
 
-// close is for a crew that is done, or was never started.
-func (c *crew) close() {
+// close is for ranks that are done, or were never started.
+func (c *localRanks) close() {
 	c.server.Close()
 	_ = c.segment.Close()
 }

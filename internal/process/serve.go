@@ -18,9 +18,9 @@ const (
 	mostStacks   = 1 << 20 // bytes
 )
 
-// attend answers the launcher's questions until Finalize, and records calls if
+// serveLauncher answers the launcher's questions until Finalize, and records calls if
 // the launcher wishes. It returns the function that sends the last record.
-func attend(ticket *join.Ticket) (finish func()) {
+func serveLauncher(ticket *join.Ticket) (finish func()) {
 	flush, finish := func() {}, func() {}
 	if ticket.Wish != join.Nothing {
 		recorder := profile.NewRecorder(ticket.Wish == join.EveryCall, func(b *profile.Batch) { ticket.Record(value.Plain(b)) })
