@@ -39,8 +39,8 @@ func (t *Team) await(r int, call uint64, ready func() bool) bool {
 	if m.mirror != nil {
 		s = t.askMirror(r, call)
 	} else {
-		if t.host.me.Bell.Armed() {
-			t.host.segment.Member(m.Local).Watch(t.host.rank)
+		if t.host.mailbox.Bell.Armed() {
+			t.host.segment.Mailbox(m.Local).Watch(t.host.rank)
 		}
 		s = m.board.standing(call)
 	}

@@ -13,5 +13,5 @@ var (
 	_ [lineSize]byte = [unsafe.Sizeof(slot{})]byte{}
 	_ [noteSize]byte = [unsafe.Sizeof(note{})]byte{}
 
-	_ [segment.BoardSize]byte = [unsafe.Sizeof(board{})]byte{}
+	_ [segment.SlotTableSize]byte = [unsafe.Sizeof(board{})]byte{}
 )

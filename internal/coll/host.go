@@ -12,7 +12,7 @@ type Host struct {
 	segment *segment.Segment
 	heap    *segment.Heap
 	rank    int
-	me      *segment.Member
+	mailbox *segment.Mailbox
 
 	spare     []segment.Block // boards, like new
 	boards    int             // ever made
@@ -30,7 +30,7 @@ type Host struct {
 
 // NewHost returns the host of a rank.
 func NewHost(s *segment.Segment, rank int) *Host {
-	return &Host{segment: s, heap: segment.NewHeap(s, rank), rank: rank, me: s.Member(rank), holders: map[*Team]struct{}{}}
+	return &Host{segment: s, heap: segment.NewHeap(s, rank), rank: rank, mailbox: s.Mailbox(rank), holders: map[*Team]struct{}{}}
 }
 
 // A Seat tells the other members where a member's board is. The zero Seat says that it has none.
@@ -48,8 +48,8 @@ func (h *Host) TakeSeat() Seat {
 		h.dissolveAll()
 	}
 	if len(h.spare) == 0 && h.boards < Limits.Boards {
-		if slab, err := h.heap.Fresh(segment.BoardSize); err == nil {
-			for at := 0; at+segment.BoardSize <= len(slab.Mem) && h.boards < Limits.Boards; at += segment.BoardSize {
+		if slab, err := h.heap.Fresh(segment.SlotTableSize); err == nil {
+			for at := 0; at+segment.SlotTableSize <= len(slab.Mem) && h.boards < Limits.Boards; at += segment.SlotTableSize {
 				h.spare = append(h.spare, segment.Block{Ref: slab.Ref + segment.Ref(at), Mem: slab.Mem[at:]})
 				h.boards++
 			}
@@ -84,7 +84,7 @@ func (h *Host) ReturnSeat(seat Seat) {
 		return
 	}
 	// The zone is this rank's own, so it is mapped.
-	mem, _ := h.segment.Resolve(h.rank, seat.Board, segment.BoardSize)
+	mem, _ := h.segment.Resolve(h.rank, seat.Board, segment.SlotTableSize)
 	h.spare = append(h.spare, segment.Block{Ref: seat.Board, Mem: mem})
 }
 
@@ -100,9 +100,9 @@ func (h *Host) AbandonSeat(seat Seat, why error) {
 
 func (h *Host) board(rank int, seat Seat) (*board, error) {
 	if seat == WorldSeat {
-		return segment.View[board](h.segment.Member(rank).Board[:]), nil
+		return segment.View[board](h.segment.Mailbox(rank).SlotTable[:]), nil
 	}
-	mem, err := h.segment.Resolve(rank, seat.Board, segment.BoardSize)
+	mem, err := h.segment.Resolve(rank, seat.Board, segment.SlotTableSize)
 	if err != nil {
 		return nil, err
 	}
@@ -152,7 +152,7 @@ func (h *Host) temporary(n int) []byte {
 
 // changed follows every store that a sleeping member may be waiting for.
 func (h *Host) changed() {
-	if h.me.Watched() {
+	if h.mailbox.Watched() {
 		h.segment.WakeWatchers(h.rank)
 	}
 }

@@ -34,7 +34,7 @@ type card struct {
 func (e *engine) card() *card { return &e.neighbours[e.local].card }
 
 // absent stands for the member of a peer whose memory is out of reach.
-var absent = new(segment.Member)
+var absent = new(segment.Mailbox)
 
 // peerOf returns the peer that a card introduces, or nil if the card makes no sense.
 func (e *engine) peerOf(c *card) *Peer {
@@ -49,7 +49,7 @@ func (e *engine) peerOf(c *card) *Peer {
 	}
 	p := e.known[c.identity].Value()
 	if p == nil {
-		p = &Peer{member: absent, local: int(c.local), guest: new(guest), card: *c}
+		p = &Peer{mailbox: absent, local: int(c.local), guest: new(guest), card: *c}
 		// A server that meets clients without end must forget those that no group or link refers to.
 		e.known[c.identity] = weak.Make(p)
 		runtime.AddCleanup(p, forget, c.identity)

@@ -112,12 +112,12 @@ func (c *Comm) SetTopology(t topo.Topology) {
 }
 
 // clear reports whether calls on c may start, and no news is waiting that could say otherwise.
-func (c *Comm) clear() bool { return c != nil && c.usable && !e.me.Knocked() }
+func (c *Comm) clear() bool { return c != nil && c.usable && !e.mailbox.Notified() }
 
 // ready reports whether calls on c may start.
 func (c *Comm) ready() bool {
-	if c != nil && c.usable && e.me.Knocked() {
-		e.me.Answer(answerKnock)
+	if c != nil && c.usable && e.mailbox.Notified() {
+		e.mailbox.DrainNotifications(answerKnock)
 	}
 	return c != nil && c.usable
 }

@@ -176,7 +176,7 @@ func (e *engine) account(bytes int) {
 	// The gap keeps the flag, which every sender reads, from flickering.
 	if e.full && e.held < budget/8*7 || !e.full && e.held >= budget {
 		e.full = !e.full
-		e.me.SetFull(e.full)
+		e.mailbox.SetFull(e.full)
 		e.tellFullness()
 	}
 }

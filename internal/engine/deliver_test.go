@@ -51,7 +51,7 @@ var startAlone = sync.OnceFunc(func() {
 func draftWith(linkFor func(context uint64) link.Link) (*draft, *Peer) {
 	startAlone()
 	d := newDraft(Choice{})
-	p := &Peer{member: absent, guest: new(guest), connected: true, link: linkFor(d.mine.context)}
+	p := &Peer{mailbox: absent, guest: new(guest), connected: true, link: linkFor(d.mine.context)}
 	p.card.segment, p.card.job = 1, 1
 	return d, p
 }

@@ -59,7 +59,7 @@ func (p *Peer) copyIn(r *request) {
 		src, _ := p.resolve(r.lent, n) // divide has mapped it
 		simd.Copy(r.target, src)
 		// A sender that has left has its buffer back. The fence keeps our reads before the load.
-		if simd.Fence(); p.member.Gone() {
+		if simd.Fence(); p.mailbox.Gone() {
 			r.err = errLeft
 		}
 	}
@@ -69,7 +69,7 @@ func (p *Peer) copyIn(r *request) {
 
 // copyOut does the sender's part.
 func (p *Peer) copyOut(r *request, t terms) {
-	if t.ref != 0 && !p.member.Gone() {
+	if t.ref != 0 && !p.mailbox.Gone() {
 		var dst []byte
 		if dst, r.err = p.resolve(t.ref, t.length); dst != nil {
 			simd.Copy(dst[t.split:], r.buf[t.split:])

@@ -27,7 +27,7 @@ type engine struct {
 
 	segment *segment.Segment
 	local   int // this rank, in the segment
-	me      *segment.Member
+	mailbox *segment.Mailbox
 	heap    *segment.Heap // for Alloc and windows
 	pool    *link.Pool
 	host    *coll.Host
@@ -75,7 +75,7 @@ func Self() *Comm { return &self }
 func Start(s *segment.Segment, rank int) *Comm {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	e.phase, e.segment, e.local, e.me = running, s, rank, s.Member(rank)
+	e.phase, e.segment, e.local, e.mailbox = running, s, rank, s.Mailbox(rank)
 	e.heap = segment.NewHeap(s, rank)
 	e.pool, e.host = link.NewPool(s, rank), coll.NewHost(s, rank)
 	e.cpu = newCPUSharing(s, rank)
@@ -86,7 +86,7 @@ func Start(s *segment.Segment, rank int) *Comm {
 	e.neighbours = make([]Peer, s.Ranks())
 	members := make([]member, s.Ranks())
 	for i := range members {
-		e.neighbours[i] = Peer{segment: s, local: i, member: s.Member(i), card: card{
+		e.neighbours[i] = Peer{segment: s, local: i, mailbox: s.Mailbox(i), card: card{
 			identity: identity{s.ID(), int64(i)}, job: s.ID(), rank: int64(i), place: s.Place(i),
 		}}
 		members[i] = member{peer: &e.neighbours[i], context: world.context, seat: coll.WorldSeat}
@@ -116,7 +116,7 @@ func Stop() error {
 	e.phase = finalized
 	e.migration.visit.end(e.card().place.CPU)
 	if CollectiveFinalize {
-		e.me.MarkFinalized()
+		e.mailbox.MarkFinalized()
 	}
 	e.segment.MarkGone(e.local)
 	why := fault.New(fault.Canceled, "canceled by Finalize")

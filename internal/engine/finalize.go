@@ -20,7 +20,7 @@ var (
 )
 
 func (p *Peer) isInFinalize() bool {
-	return CollectiveFinalize && (p.finalized || p.member.Finalized()) && !p.broken
+	return CollectiveFinalize && (p.finalized || p.mailbox.Finalized()) && !p.broken
 }
 
 // awaitsFinalized reports whether r has failed only for want of a peer that is in MPI_Finalize.

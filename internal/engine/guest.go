@@ -78,12 +78,12 @@ func IP() netip.Addr {
 func (p *Peer) host() (err error) {
 	g := p.guest
 	if g.number == 0 {
-		p.link, p.connected, g.number = link.Unconnected{}, true, segment.MaxRanks+e.numbered%segment.GuestKnocks
+		p.link, p.connected, g.number = link.Unconnected{}, true, segment.MaxRanks+e.numbered%segment.RemoteIDs
 		e.guests[g.number] = append(e.guests[g.number], p)
 		e.numbered++
 	}
 	if g.lane.Mem == nil && p.onThisHost() {
-		g.lane, err = e.pool.NewLane()
+		g.lane, err = e.pool.NewRing()
 	}
 	return err
 }
@@ -91,7 +91,7 @@ func (p *Peer) host() (err error) {
 // hangUp has the rank find out that p is gone.
 func (p *Peer) hangUp(why error) {
 	p.guest.hungUp = why
-	e.me.Knock(p.guest.number)
+	e.mailbox.Notify(p.guest.number)
 }
 
 // part takes back all that a guest held, and returns the error for calls that need it.
@@ -117,9 +117,9 @@ func (p *Peer) detach(why error) {
 		g.tie.untie(why)
 		_ = p.segment.Close() // nothing can be done about a mapping that stays
 	} else if g.lane.Mem != nil {
-		e.pool.FreeLane(g.lane)
+		e.pool.FreeRing(g.lane)
 	}
-	p.link, p.shared, p.member, p.segment = link.Unconnected{}, nil, absent, nil
+	p.link, p.shared, p.mailbox, p.segment = link.Unconnected{}, nil, absent, nil
 	// A new list, because answerKnock may be going through the old one.
 	if e.guests[g.number] = slices.DeleteFunc(slices.Clone(e.guests[g.number]), func(other *Peer) bool { return other == p }); len(e.guests[g.number]) == 0 {
 		delete(e.guests, g.number)

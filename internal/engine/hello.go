@@ -28,7 +28,7 @@ func (p *Peer) hello() []byte {
 
 func readHello(message []byte) (h hello, err error) {
 	hellos := elem.Slice[hello](message)
-	if len(hellos) != 1 || uint64(hellos[0].number-segment.MaxRanks) >= segment.GuestKnocks {
+	if len(hellos) != 1 || uint64(hellos[0].number-segment.MaxRanks) >= segment.RemoteIDs {
 		return h, errGarbled
 	}
 	return hellos[0], nil
@@ -169,7 +169,7 @@ func (p *Peer) install(conn *socket.Conn, h *hello, file *os.File) error {
 		hangUp(nil, file)
 		return errGarbled
 	}
-	g, me, number := p.guest, e.me, p.guest.number
+	g, me, number := p.guest, e.mailbox, p.guest.number
 	if conn.Shares() {
 		if err := p.mapGuest(h, file); err != nil {
 			return err
@@ -181,12 +181,12 @@ func (p *Peer) install(conn *socket.Conn, h *hello, file *os.File) error {
 		if err != nil {
 			return err
 		}
-		if p.link = link.NewStream(pipe, func() { me.Knock(number) }); e.full {
+		if p.link = link.NewStream(pipe, func() { me.Notify(number) }); e.full {
 			p.tellFullness()
 		}
 	}
 	g.conn = conn
-	me.Knock(number)
+	me.Notify(number)
 	return nil
 }
 
@@ -198,10 +198,10 @@ func (p *Peer) mapGuest(h *hello, file *os.File) error {
 	if s.ID() != p.card.segment || p.local >= s.Ranks() {
 		return errors.Join(errGarbled, s.Close())
 	}
-	shared, err := link.NewGuest(e.pool, p.guest.lane, link.Guest{Segment: s, Rank: p.local, Lane: h.lane, Knock: int(h.number)})
+	shared, err := link.NewSharedRemote(e.pool, p.guest.lane, link.Remote{Segment: s, Rank: p.local, Ring: h.lane, ID: int(h.number)})
 	if err != nil {
 		return errors.Join(err, s.Close())
 	}
-	p.link, p.shared, p.segment, p.member = shared, shared, s, s.Member(p.local)
+	p.link, p.shared, p.segment, p.mailbox = shared, shared, s, s.Mailbox(p.local)
 	return nil
 }

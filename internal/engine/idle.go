@@ -75,7 +75,7 @@ func (p *Peer) hasTransfers() bool {
 func (p *Peer) signal(kind link.Kind) bool {
 	_, ok := p.put(&link.Frame{Kind: kind}, nil)
 	if ok {
-		p.link.Knock()
+		p.link.Notify()
 	}
 	return ok
 }

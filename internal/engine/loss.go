@@ -20,9 +20,9 @@ func (p *Peer) departure() error {
 	switch {
 	case p.guest != nil:
 		return p.guest.hungUp
-	case p.member.Gone() && !p.member.HasDropped(e.local):
+	case p.mailbox.Gone() && !p.mailbox.HasDropped(e.local):
 		return errLeft
-	case p.member.HasDropped(e.local):
+	case p.mailbox.HasDropped(e.local):
 		return errDropped
 	default:
 		return nil
@@ -38,8 +38,8 @@ func (p *Peer) lose(why error) {
 		p.endFlushed() // the link's goroutine may have flushed since the last look
 		why = p.part(why)
 	} else if p.broken = why != errLeft; p.broken { //nolint:errorlint // this very value
-		e.me.Drop(p.local)
-		p.member.Knock(e.local)
+		e.mailbox.Drop(p.local)
+		p.mailbox.Notify(e.local)
 	}
 	if p.broken {
 		e.broken++
@@ -89,6 +89,6 @@ func (p *Peer) endUnsent(r *request, why error) {
 // blame tells the launcher that a failure of this rank may be only the echo of p's.
 func (p *Peer) blame(err error) {
 	if errors.Is(err, fault.PeerGone) && p.card.job == e.card().job {
-		e.me.Miss(p.jobRank())
+		e.mailbox.Miss(p.jobRank())
 	}
 }

@@ -36,7 +36,7 @@ func (e *engine) showActivity(waiting bool) {
 	if v := &e.migration.visit; v.moved {
 		a.Visits = v.cpu
 	}
-	e.me.ShowActivity(a)
+	e.mailbox.ShowActivity(a)
 }
 
 // note is told of each wait that outlasts its spin, on a rank that shares its CPU.
@@ -51,13 +51,13 @@ func (m *migration) note(r *request) {
 	}
 	switch m.streak++; {
 	case p.local > e.local:
-		if m.streak%leastStreak == 0 && p.member.Activity().Visits != 0 {
+		if m.streak%leastStreak == 0 && p.mailbox.Activity().Visits != 0 {
 			e.cpu.assumeAlone()
 		}
 	case m.streak == 2: // most streaks end sooner, and to look costs a cache miss for each rank
 		m.seen = m.seen[:0]
 		for i := range e.neighbours {
-			m.seen = append(m.seen, e.neighbours[i].member.Activity())
+			m.seen = append(m.seen, e.neighbours[i].mailbox.Activity())
 		}
 	case m.streak >= max(m.needed, leastStreak):
 		m.needed, m.streak, m.strays = min(2*m.streak, waitsPerRank*len(e.neighbours)), 0, 0
@@ -86,9 +86,9 @@ func (m *migration) leastUsed() (cpu uint16, use cpuUse) {
 	clear(m.uses)
 	for i := range e.neighbours {
 		p, use := &e.neighbours[i], idle
-		now := p.member.Activity()
+		now := p.mailbox.Activity()
 		switch {
-		case i == e.local || p.member.Gone():
+		case i == e.local || p.mailbox.Gone():
 		case now != m.seen[i]:
 			use = inUse
 		case !now.Waiting:

@@ -12,7 +12,7 @@ import (
 type Peer struct {
 	link    link.Link        // nil until first needed
 	shared  *link.Shared     // the link, while it is of this kind and open for sending
-	member  *segment.Member  // absent, unless its memory is mapped
+	mailbox *segment.Mailbox // absent, unless its memory is mapped
 	segment *segment.Segment // nil, unless its memory is mapped
 	local   int
 	gone    error  // set once all that it sent has been delivered
@@ -56,8 +56,8 @@ func (p *Peer) connect() {
 	}
 	p.shared = link.NewShared(e.pool, p.local)
 	p.link, p.connected = p.shared, true
-	if p.member.Follow(e.local); p.member.Gone() {
-		e.me.Knock(p.local)
+	if p.mailbox.Follow(e.local); p.mailbox.Gone() {
+		e.mailbox.Notify(p.local)
 	}
 }
 

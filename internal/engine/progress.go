@@ -30,8 +30,8 @@ func (e *engine) tidy() {
 }
 
 func (e *engine) advanceTransfers(awaited *request) {
-	if e.me.Knocked() {
-		e.me.Answer(answerKnock)
+	if e.mailbox.Notified() {
+		e.mailbox.DrainNotifications(answerKnock)
 	}
 	for _, p := range e.polled {
 		p.receive(awaited)

@@ -65,7 +65,7 @@ func (e *engine) pullStalled(now, patience time.Duration) {
 func (p *Peer) isStalled(now, patience time.Duration) bool {
 	stalled := now - p.stalledSince
 	return p.stalledSince != 0 && stalled >= patience &&
-		(stalled >= waiterPatience*patience || !p.card.place.Crowded || !p.member.Activity().Waiting)
+		(stalled >= waiterPatience*patience || !p.card.place.Crowded || !p.mailbox.Activity().Waiting)
 }
 
 // pullSome works on the oldest receive that can be pulled, and reports whether there was one.

@@ -26,7 +26,7 @@ func (c *Comm) spreadRevoke(by int, next func(distance int) int) {
 	for distance := 1; distance < len(c.all); distance = next(distance) {
 		m := c.all[(c.index+distance)%len(c.all)]
 		m.peer.tell(link.Frame{Kind: revoke, Source: uint16(by), Context: m.context})
-		m.peer.link.Knock()
+		m.peer.link.Notify()
 	}
 	c.revoke(by)
 }

@@ -114,7 +114,7 @@ func (c *Comm) startSend(t *Transfer) *request {
 	if r.buffered = !t.Matched && r.length <= longestEager; !r.buffered || r.terms.ref != 0 {
 		r.frame.Kind = offer
 	}
-	if r.peer.gone == nil && r.peer.member.Gone() {
+	if r.peer.gone == nil && r.peer.mailbox.Gone() {
 		r.peer.endUnsent(r, errLeft)
 	} else {
 		r.peer.enqueue(r)
@@ -185,10 +185,10 @@ func (p *Peer) endFlushed() bool {
 
 // emit reports whether all of the outbox's first request has gone out.
 func (p *Peer) emit(r *request) bool {
-	if r.frame.Kind == eager && p.segment == nil && e.me.Knocked() {
+	if r.frame.Kind == eager && p.segment == nil && e.mailbox.Notified() {
 		return false // the news may be that p is full, and a long backlog would otherwise all go out first
 	}
-	if r.frame.Kind == eager && (p.full || p.member.Full()) {
+	if r.frame.Kind == eager && (p.full || p.mailbox.Full()) {
 		r.frame.Kind = offer
 	}
 	switch r.frame.Kind {

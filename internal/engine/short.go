@@ -18,7 +18,7 @@ func (c *Comm) sendAtOnce(t *Transfer) bool {
 	}
 	m := &c.members[t.Rank]
 	p := m.peer
-	return p.shared != nil && p.outbox.first == nil && !p.member.Gone() && !p.member.Full() &&
+	return p.shared != nil && p.outbox.first == nil && !p.mailbox.Gone() && !p.mailbox.Full() &&
 		p.shared.PutMessage(t.Buf, uint16(c.rank), int32(t.Tag), t.Elem.Code, m.context)
 }
 
@@ -44,7 +44,7 @@ func (e *engine) isQuiet() bool { return len(e.backlogged)+len(e.busy)+e.waiters
 // next from its source. It returns the length and tag, as link.Shared.TakeMessage does. The caller recycles the request.
 func (r *request) takeAtOnce() (n int, tag int32) {
 	c, p := r.comm, r.peer
-	if !r.posted || p == nil || r.appends || c.receives.Oldest() != r || !p.betweenMessages() || !e.isQuiet() || e.me.Knocked() {
+	if !r.posted || p == nil || r.appends || c.receives.Oldest() != r || !p.betweenMessages() || !e.isQuiet() || e.mailbox.Notified() {
 		return -1, 0
 	}
 	polls := 0

@@ -40,7 +40,7 @@ func (t *tie) untie(why error) {
 func (t *tie) endDone() {
 	if t.ends++; t.ends == 2 {
 		t.link.Close()
-		e.pool.FreeLane(t.lane)
+		e.pool.FreeRing(t.lane)
 		t.conn.Close()
 	}
 }

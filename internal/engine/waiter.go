@@ -122,7 +122,7 @@ func (e *engine) rouse(w *waiter) {
 // nudgeSleeper makes the driver look again, because what it went to sleep for has changed.
 func (e *engine) nudgeSleeper() {
 	if e.asleep {
-		e.me.Bell.Ring()
+		e.mailbox.Bell.Ring()
 	}
 }
 
@@ -138,8 +138,8 @@ func (e *engine) release(w *waiter) {
 	e.showActivity(e.waiters > 0)
 	if e.driver == w {
 		e.driver = nil
-		if e.me.Bell.Armed() { // an operator has panicked as it was about to sleep
-			e.me.Bell.Disarm()
+		if e.mailbox.Bell.Armed() { // an operator has panicked as it was about to sleep
+			e.mailbox.Bell.Disarm()
 		}
 	}
 	if next := e.parked.next; e.driver == nil && next != nil && next != &e.parked.waiter {
@@ -192,21 +192,21 @@ func (e *engine) sleep(ctx context.Context, w *waiter) {
 	}
 	// We arm the bell, then look; others publish, then ring. See shm.Bell.
 	moves := e.moves
-	e.me.Bell.Arm()
+	e.mailbox.Bell.Arm()
 	if e.glance(w.requests[0].r); e.moves == moves {
 		e.pullStalled(clock(), 0)
 	}
 	if e.moves == moves {
 		e.asleep = true
-		e.me.ShowMoves(moves)
+		e.mailbox.ShowMoves(moves)
 		e.mu.Unlock()
 		yieldGoroutine() // or a runnable goroutine would wait until the runtime notices that this thread is blocked
-		e.me.Bell.Sleep()
+		e.mailbox.Bell.Sleep()
 		e.mu.Lock()
 		e.asleep, e.cpu.back = false, clock()
 		if !w.ready {
 			e.progress(w.requests[0].r)
 		}
 	}
-	e.me.Bell.Disarm()
+	e.mailbox.Bell.Disarm()
 }

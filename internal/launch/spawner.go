@@ -35,8 +35,8 @@ func (s *spawner) isBusy() bool {
 	moves, used := uint32(0), cpuTime(os.Getpid())
 	s.busy = s.partial || used-s.used > elapsed/leastWork
 	for rank := range s.segment.Ranks() {
-		own, asleep := s.segment.Member(rank).Sleeping()
-		moves, s.busy = moves+own, s.busy || !asleep && !s.segment.Member(rank).Gone()
+		own, asleep := s.segment.Mailbox(rank).Sleeping()
+		moves, s.busy = moves+own, s.busy || !asleep && !s.segment.Mailbox(rank).Gone()
 	}
 	s.busy = s.busy || moves != s.moves
 	s.moves, s.used, s.sampled = moves, used, time.Now()

@@ -97,8 +97,8 @@ func (c *localRanks) sample() (m motion) {
 		}
 	}
 	for i := range c.processes {
-		h, member := &c.processes[i], c.segment.Member(i)
-		if member.Gone() {
+		h, mailbox := &c.processes[i], c.segment.Mailbox(i)
+		if mailbox.Gone() {
 			continue
 		}
 		m.Ranks++
@@ -106,7 +106,7 @@ func (c *localRanks) sample() (m motion) {
 			m.Moving = true
 			continue
 		}
-		moves, asleep := member.Sleeping()
+		moves, asleep := mailbox.Sleeping()
 		used := cpuTime(h.process.pid)
 		m.Moving = m.Moving || !asleep || moves != h.moves
 		m.Computing = m.Computing || used-h.used > c.plan.Interval/leastWork
@@ -159,7 +159,7 @@ func (c *localRanks) survey(question string) func() []stall.Snapshot {
 	defer c.mu.Unlock()
 	snapshots := make([]stall.Snapshot, len(c.processes))
 	for i, h := range c.processes {
-		switch gone := c.segment.Member(i).Gone(); {
+		switch gone := c.segment.Mailbox(i).Gone(); {
 		case h.connected && gone:
 			snapshots[i].State = stall.Finalized
 		case gone:

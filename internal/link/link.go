@@ -51,10 +51,10 @@ type Link interface {
 	Copy(dst, payload []byte)
 	// Done drops the frame that Next returned.
 	Done()
-	// Poll says whether the rank is going to call Next of its own accord. While it is not, the link knocks.
+	// Poll says whether the rank is going to call Next of its own accord. While it is not, the link notifies the rank's mailbox.
 	Poll(polled bool)
-	// Knock makes the peer look at what was put before it starts its next call.
-	Knock()
+	// Notify makes the peer look at what was put before it starts its next call.
+	Notify()
 	// Close takes back the link's memory, once the peer is gone.
 	Close()
 }
@@ -68,5 +68,5 @@ func (Unconnected) Next() (*Frame, []byte, error)         { return nil, nil, nil
 func (Unconnected) Copy(dst, payload []byte)              { copy(dst, payload) }
 func (Unconnected) Done()                                 {}
 func (Unconnected) Poll(bool)                             {}
-func (Unconnected) Knock()                                {}
+func (Unconnected) Notify()                               {}
 func (Unconnected) Close()                                {}

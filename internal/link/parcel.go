@@ -33,7 +33,7 @@ const (
 // a warm one, or one of the first few, which come back warm if the peer answers.
 func (s *Shared) poolsShort() bool {
 	p := s.pool
-	return len(s.idle) > 0 || len(s.lent) < window && p.hasWarm() || len(s.lent) < lean && (len(p.free) > 0 || p.total < window)
+	return len(s.idle) > 0 || len(s.lent) < mostLent && p.hasWarm() || len(s.lent) < lean && (len(p.free) > 0 || p.total < mostLent)
 }
 
 // swap returns a chunk of the peer's for n bytes, unless the peer has reclaimed it.
@@ -94,14 +94,14 @@ func (s *Shared) putChunk(f *Frame, payload []byte) (n int, ok bool, err error) 
 	}
 	// A fence after each piece would wait for all its cache misses, which otherwise overlap with those of the next.
 	for written < n {
-		s.notify()
+		s.signal()
 		end := min(written+pieceSize, n)
 		handover.Copy(c.bytes[written:end], payload[written:end])
 		written = end
 		simd.StoreRelease(&p.written, uint64(written))
 	}
 	simd.Fence()
-	s.notify()
+	s.signal()
 	return n, true, nil
 }
 
@@ -150,12 +150,12 @@ func (s *Shared) releaseParcel(p *parcel) {
 		s.release()
 		return
 	}
-	if len(s.idle) == window {
+	if len(s.idle) == mostLent {
 		s.idle = slices.Delete(s.idle, 0, 1)
 	}
 	s.idle = append(s.idle, chunkName{p.mem, p.word, p.turn, int32(p.length)})
 	if !s.in.Release(s.record) {
 		s.in.Flush() // the sender may be waiting for this chunk
 	}
-	s.member.Bell.Ring()
+	s.mailbox.Bell.Ring()
 }

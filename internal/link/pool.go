@@ -18,8 +18,8 @@ import (
 //	                                             idle --the receiver does--> swapped --the owner is done--> free
 const (
 	chunkSize = 32 << 10
-	// window is how many chunks one link may have out: enough for the sender to run ahead, and few enough to stay in cache.
-	window = 16
+	// mostLent is how many chunks one link may have out: enough for the sender to run ahead, and few enough to stay in cache.
+	mostLent = 16
 	// Once a link has that many chunks out, it reclaims one before it takes another, so a stream that is read at once uses few.
 	// A link whose peer swaps does not, or the peer's next payload would lack warm chunks.
 	lean = 4
@@ -46,7 +46,7 @@ type chunk struct {
 // ones are slow to write, and warm ones that go unused would be slow for the next payload that needs them.
 func bestFit(chunks, n int, warm func(i int) int32) (best int) {
 	least := math.MaxInt
-	for i := chunks - 1; i >= max(chunks-window, 0) && least > 0; i-- {
+	for i := chunks - 1; i >= max(chunks-mostLent, 0) && least > 0; i-- {
 		misfit := int(warm(i)) - n
 		if misfit = max(misfit, -2*misfit); misfit < least {
 			best, least = i, misfit
@@ -72,7 +72,7 @@ type loan struct {
 type Pool struct {
 	segment *segment.Segment
 	heap    *segment.Heap // of chunks
-	lanes   *segment.Heap
+	rings   *segment.Heap
 	rank    int
 
 	free      []*chunk
@@ -82,23 +82,23 @@ type Pool struct {
 
 // NewPool returns an empty pool of a rank.
 func NewPool(s *segment.Segment, rank int) *Pool {
-	return &Pool{segment: s, heap: segment.NewHeap(s, rank), lanes: segment.NewHeap(s, rank), rank: rank}
+	return &Pool{segment: s, heap: segment.NewHeap(s, rank), rings: segment.NewHeap(s, rank), rank: rank}
 }
 
 func (p *Pool) hasWarm() bool { return len(p.free) > 0 && p.free[len(p.free)-1].warm > 0 }
 
 // lend returns a chunk for n bytes that it has added to s's loans, or nil if s has to wait.
 func (p *Pool) lend(s *Shared, n int) (*chunk, error) {
-	if s.member.Gone() { // its chunks would all come back, and a long send would seem to succeed
+	if s.mailbox.Gone() { // its chunks would all come back, and a long send would seem to succeed
 		return nil, nil
 	}
-	if len(s.lent) == window || len(s.lent) >= lean && !s.swaps && !p.hasWarm() {
+	if len(s.lent) == mostLent || len(s.lent) >= lean && !s.swaps && !p.hasWarm() {
 		s.reclaim(1)
 	}
 	if len(p.free) == 0 && p.total >= idleSize {
 		p.reclaimAll()
 	}
-	if len(s.lent) == window || len(p.free) == 0 && p.total >= poolSize && len(s.lent) > 0 {
+	if len(s.lent) == mostLent || len(p.free) == 0 && p.total >= poolSize && len(s.lent) > 0 {
 		return nil, nil
 	}
 	if len(p.free) == 0 {
@@ -139,7 +139,7 @@ func (p *Pool) grow() error {
 
 func (p *Pool) reclaimAll() {
 	p.borrowers = slices.DeleteFunc(p.borrowers, func(s *Shared) bool {
-		s.reclaim(window)
+		s.reclaim(mostLent)
 		s.listed = len(s.lent) > 0
 		return !s.listed
 	})
@@ -148,7 +148,7 @@ func (p *Pool) reclaimAll() {
 // reclaim takes back idle chunks, the oldest first, up to a number.
 func (s *Shared) reclaim(most int) {
 	released := s.out.Released()
-	if s.member.Gone() {
+	if s.mailbox.Gone() {
 		released = s.out.Position()
 	}
 	for i := 0; most > 0 && i < len(s.lent) && s.lent[i].position <= released; {

@@ -16,13 +16,13 @@ const (
 	MostFrames = ringCapacity / 64
 )
 
-// Each direction has a lane in the sender's heap: this header, and then a ring.
-type laneHeader struct {
+// Each direction has a block in the sender's heap: this header, and then a ring.
+type ringHeader struct {
 	polled atomic.Bool // only the receiver stores
 	_      [segment.FalseSharingRange - 4]byte
 }
 
-var laneSize = segment.FalseSharingRange + ring.Size(ringCapacity)
+var ringBlockSize = segment.FalseSharingRange + ring.Size(ringCapacity)
 
 // Shared is a link through shared memory. Short payloads travel in the ring, and long ones in
 // chunks. Each direction is set up when it is first used.
@@ -30,11 +30,11 @@ type Shared struct {
 	pool    *Pool
 	segment *segment.Segment // the peer's
 	peer    int
-	member  *segment.Member
-	knock   int // this rank's number at the peer's door
+	mailbox *segment.Mailbox
+	id      int // with which this rank notifies the peer
 
 	out       *ring.Producer
-	outHeader *laneHeader
+	outHeader *ringHeader
 	lent      []loan // oldest first
 	listed    bool   // among the pool's borrowers
 	swaps     bool   // the peer has sent a chunk back
@@ -45,7 +45,7 @@ type Shared struct {
 	warm, cold simd.Handover
 
 	in            *ring.Consumer
-	inHeader      *laneHeader
+	inHeader      *ringHeader
 	record        []byte // between Next and Done
 	pickup        simd.Pickup
 	read, reading int         // how much of the record's parcel is consumed, and how much will be after Done
@@ -54,27 +54,27 @@ type Shared struct {
 
 // NewShared returns a link to a rank of the pool's segment.
 func NewShared(pool *Pool, peer int) *Shared {
-	return &Shared{pool: pool, segment: pool.segment, peer: peer, member: pool.segment.Member(peer), knock: pool.rank}
+	return &Shared{pool: pool, segment: pool.segment, peer: peer, mailbox: pool.segment.Mailbox(peer), id: pool.rank}
 }
 
-// NewLane returns the memory for one direction of a link.
-func (p *Pool) NewLane() (segment.Block, error) { return p.lanes.Fresh(laneSize) }
+// NewRing returns the memory for one direction of a link.
+func (p *Pool) NewRing() (segment.Block, error) { return p.rings.Fresh(ringBlockSize) }
 
-// FreeLane takes back a lane that the peer uses no more.
-func (p *Pool) FreeLane(lane segment.Block) { p.lanes.Discard(lane) }
+// FreeRing takes back a block from NewRing that the peer uses no more.
+func (p *Pool) FreeRing(block segment.Block) { p.rings.Discard(block) }
 
-// A Guest says how to reach a rank of another segment.
-type Guest struct {
+// A Remote says how to reach a rank of another segment.
+type Remote struct {
 	Segment *segment.Segment
 	Rank    int
-	Lane    segment.Ref // in its heap
-	Knock   int         // this rank's number at its door
+	Ring    segment.Ref // in its heap
+	ID      int         // with which this rank notifies it
 }
 
-// NewGuest returns a link to a rank of another segment. It does not take over the lane.
-func NewGuest(pool *Pool, lane segment.Block, g Guest) (*Shared, error) {
-	s := &Shared{pool: pool, segment: g.Segment, peer: g.Rank, member: g.Segment.Member(g.Rank), knock: g.Knock}
-	return s, errors.Join(s.attachOut(lane), s.attachIn(g.Lane))
+// NewSharedRemote returns a link to a rank of another segment. It does not take over the block, which is from NewRing.
+func NewSharedRemote(pool *Pool, block segment.Block, r Remote) (*Shared, error) {
+	s := &Shared{pool: pool, segment: r.Segment, peer: r.Rank, mailbox: r.Segment.Mailbox(r.Rank), id: r.ID}
+	return s, errors.Join(s.attachOut(block), s.attachIn(r.Ring))
 }
 
 // Put implements Link.
@@ -96,24 +96,24 @@ func (s *Shared) Put(f *Frame, payload []byte) (n int, ok bool, err error) {
 	s.cold.Copy(record[frameSize:], payload)
 	segment.View[Frame](record).set(f, false)
 	s.out.Commit(len(record))
-	s.notify()
+	s.signal()
 	return len(payload), true, nil
 }
 
-// notify follows a commit. We commit, then check polled; the receiver clears polled, then looks once more.
-func (s *Shared) notify() {
+// signal follows a commit. We commit, then check polled; the receiver clears polled, then looks once more.
+func (s *Shared) signal() {
 	if s.outHeader.polled.Load() {
-		s.member.Bell.Ring()
+		s.mailbox.Bell.Ring()
 	} else {
-		s.Knock()
+		s.Notify()
 	}
 }
 
 // Flushed implements Link.
 func (s *Shared) Flushed() bool { return true }
 
-// Knock implements Link.
-func (s *Shared) Knock() { s.member.Knock(s.knock) }
+// Notify implements Link.
+func (s *Shared) Notify() { s.mailbox.Notify(s.id) }
 
 // Close implements Link.
 func (s *Shared) Close() {
@@ -132,38 +132,38 @@ func (s *Shared) Detach() {
 }
 
 func (s *Shared) openOut() error {
-	lane, err := s.pool.NewLane()
+	block, err := s.pool.NewRing()
 	if err == nil {
-		err = s.attachOut(lane)
+		err = s.attachOut(block)
 	}
 	if err == nil {
-		s.segment.Member(s.pool.rank).SetRing(s.peer, lane.Ref)
+		s.segment.Mailbox(s.pool.rank).SetRing(s.peer, block.Ref)
 	}
 	return err
 }
 
-func (s *Shared) attachOut(lane segment.Block) (err error) {
-	s.segment.Near(lane.Mem, s.peer)
-	s.outHeader = segment.View[laneHeader](lane.Mem)
-	s.out, err = ring.NewProducer(lane.Mem[segment.FalseSharingRange:laneSize])
+func (s *Shared) attachOut(block segment.Block) (err error) {
+	s.segment.Near(block.Mem, s.peer)
+	s.outHeader = segment.View[ringHeader](block.Mem)
+	s.out, err = ring.NewProducer(block.Mem[segment.FalseSharingRange:ringBlockSize])
 	return err
 }
 
 // openIn leaves s.in nil while the peer has sent nothing.
 func (s *Shared) openIn() error {
-	if ref := s.member.Ring(s.pool.rank); ref != 0 {
+	if ref := s.mailbox.Ring(s.pool.rank); ref != 0 {
 		return s.attachIn(ref)
 	}
 	return nil
 }
 
 func (s *Shared) attachIn(ref segment.Ref) error {
-	lane, err := s.segment.ResolveAlone(s.peer, ref, laneSize)
+	block, err := s.segment.ResolveAlone(s.peer, ref, ringBlockSize)
 	if err != nil {
 		return err
 	}
-	s.inHeader = segment.View[laneHeader](lane)
-	s.in, err = ring.NewConsumer(lane[segment.FalseSharingRange:])
+	s.inHeader = segment.View[ringHeader](block)
+	s.in, err = ring.NewConsumer(block[segment.FalseSharingRange:])
 	return err
 }
 
@@ -201,7 +201,7 @@ func (s *Shared) Done() {
 
 func (s *Shared) release() {
 	if s.endBurst(); s.in.Release(s.record) {
-		s.member.Bell.Ring()
+		s.mailbox.Bell.Ring()
 	}
 }
 

@@ -109,14 +109,14 @@ func (e *sharedEnd) checkChunks(t *testing.T) {
 	}
 	check.Equal(t, len(chunks), e.pool.total)
 	check.Equal(t, len(e.pool.free)+len(e.lent), e.pool.total)
-	check.Equal(t, e.pool.total <= window, true)
+	check.Equal(t, e.pool.total <= mostLent, true)
 }
 
 func TestMessagesArriveWholeInAnyOrderOfSteps(t *testing.T) {
 	for seed := range uint64(20) {
 		ends, r := newSharedEnds(t), rand.New(rand.NewPCG(seed, 0))
 		for range 300 {
-			// Runs of one step fill the window, and leave chunks idle for the owner to reclaim.
+			// Runs of one step use up the chunks, and leave chunks idle for the owner to reclaim.
 			step := []func(bool) error{ends[0].send, ends[0].receive, ends[1].send, ends[1].receive}[r.IntN(4)]
 			for range 1 << r.IntN(6) {
 				check.OK(t, step(r.IntN(2) == 0))

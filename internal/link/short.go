@@ -40,8 +40,8 @@ func (s *Shared) PutMessage(payload []byte, source uint16, tag int32, code elem.
 	}
 	f.Kind, f.pooled, f.Source, f.Tag, f.Type, f.Length, f.Context = Message, false, source, tag, code, uint32(n), context
 	out.CommitRelease(len(record))
-	simd.Fence() // notify needs one; a locked store to the record would serve too, but delays its line
-	s.notify()
+	simd.Fence() // signal needs one; a locked store to the record would serve too, but delays its line
+	s.signal()
 	// In a burst each commit would wait for its line, so claim one that the reader is not polling yet.
 	// Between a question and its answer the claim only gets in the way, by up to half of a trip.
 	if s.burst++; max(s.burst, s.lastBurst) > 1 {
@@ -77,7 +77,7 @@ func (s *Shared) TakeMessage(buf []byte, tag int32, code elem.Code, context uint
 	simd.CopyWords(buf, record[frameSize:])
 	s.endBurst()
 	if tag = f.Tag; in.Release(record) {
-		s.member.Bell.Ring()
+		s.mailbox.Bell.Ring()
 	}
 	return n, tag
 }

@@ -41,10 +41,10 @@ const (
 	record = 16 << 10
 	// LongestPayload is the limit on a frame. It fills whole records.
 	LongestPayload = 8*record - headSize
-	// streamWindow bounds what one end can make the other hold. The other end therefore reads all that comes, even while its rank computes.
-	streamWindow = 4 << 20
+	// streamCredit bounds what one end can make the other hold. The other end therefore reads all that comes, even while its rank computes.
+	streamCredit = 4 << 20
 	// MostPackets is how many frames a stream holds.
-	MostPackets = streamWindow / (128 + 64)
+	MostPackets = streamCredit / (128 + 64)
 )
 
 // charge counts a packet's bookkeeping too, and the rounding of its buffer.
@@ -69,10 +69,10 @@ var (
 // A Stream is a link over a socket. The rank polls it, and a goroutine reads for it while it does not.
 //
 // The runtime's poller does not report bytes that the rank has read first. So
-// whoever reads knocks for all that it has found and does not return.
+// whoever reads notifies the rank of all that it has found and does not return.
 type Stream struct {
-	pipe  Pipe
-	knock func()
+	pipe   Pipe
+	notify func()
 
 	mu       sync.Mutex
 	err      error // follows the inbox
@@ -92,11 +92,11 @@ type Stream struct {
 	spare       [18]*packet
 }
 
-// NewStream takes over a pipe. It calls knock, from any goroutine, when there is a new frame or new room.
-func NewStream(pipe Pipe, knock func()) *Stream {
-	s := &Stream{pipe: pipe, knock: knock, credit: streamWindow}
+// NewStream takes over a pipe. It calls notify, from any goroutine, when there is a new frame or new room.
+func NewStream(pipe Pipe, notify func()) *Stream {
+	s := &Stream{pipe: pipe, notify: notify, credit: streamCredit}
 	go pipe.WhenReadable(func() bool {
-		defer knock()
+		defer notify()
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		for s.read() {
@@ -112,9 +112,9 @@ func (s *Stream) Put(f *Frame, payload []byte) (n int, ok bool, err error) {
 	defer s.mu.Unlock()
 	n = min(len(payload), LongestPayload)
 	for s.credit < charge(n) && s.err == nil && (s.read() || s.err != nil) {
-		s.knock()
+		s.notify()
 	}
-	// After a failure the rank is knocked up, and hears of it from Next.
+	// After a failure the rank is notified, and hears of it from Next.
 	if s.starved = s.credit < charge(n); s.err != nil || s.starved || s.flushing && !s.flush() {
 		return 0, false, nil
 	}
@@ -143,7 +143,7 @@ func (s *Stream) flush() bool {
 	done, err := s.pipe.Flush()
 	if err != nil && s.err == nil {
 		s.err = err
-		s.knock()
+		s.notify()
 	}
 	return done
 }
@@ -159,7 +159,7 @@ func (s *Stream) flushRest() (done bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.flushing = !s.closed && !s.flush(); !s.flushing {
-		s.knock()
+		s.notify()
 	}
 	return !s.flushing
 }
@@ -173,7 +173,7 @@ func (s *Stream) read() bool {
 		h := &s.inHead[0]
 		s.credit += int(h.credit)
 		switch {
-		case s.credit > streamWindow || h.length < finalized || h.length > LongestPayload:
+		case s.credit > streamCredit || h.length < finalized || h.length > LongestPayload:
 			s.err = errPacket
 		case h.length == farewell:
 			s.err = ErrLeft
@@ -181,7 +181,7 @@ func (s *Stream) read() bool {
 			s.err = ErrFinalized
 		case h.length == onlyCredit:
 			return true
-		case s.held+charge(int(h.length)) > streamWindow:
+		case s.held+charge(int(h.length)) > streamCredit:
 			s.err = errPacket
 		default:
 			s.arriving = s.newPacket(int(h.length))
@@ -233,7 +233,7 @@ func (s *Stream) Next() (f *Frame, payload []byte, err error) {
 	for s.first == nil && s.read() {
 	}
 	if s.starved && s.credit > credit {
-		s.knock()
+		s.notify()
 	}
 	if s.first == nil {
 		return nil, nil, s.err
@@ -254,16 +254,16 @@ func (s *Stream) Done() {
 	}
 	class := sizeClass(len(p.payload))
 	s.first, p.next, s.spare[class] = p.next, s.spare[class], p
-	if s.owed += charge(len(p.payload)); s.owed >= streamWindow/4 && s.err == nil {
+	if s.owed += charge(len(p.payload)); s.owed >= streamCredit/4 && s.err == nil {
 		s.write(onlyCredit, nil)
 	}
 }
 
-// Poll implements Link. A stream always knocks.
+// Poll implements Link. A stream always notifies.
 func (s *Stream) Poll(bool) {}
 
-// Knock implements Link.
-func (s *Stream) Knock() {}
+// Notify implements Link.
+func (s *Stream) Notify() {}
 
 // Leave says farewell, and closes the stream once the other host has everything, or is dead.
 func (s *Stream) Leave(byFinalize bool) {

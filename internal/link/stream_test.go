@@ -13,19 +13,19 @@ import (
 
 type end struct {
 	*Stream
-	knocks chan struct{}
+	notifications chan struct{}
 }
 
 func newEnd(t *testing.T, conn *socket.Conn) end {
-	knocks := make(chan struct{}, 1)
+	notifications := make(chan struct{}, 1)
 	s := NewStream(check.Must(conn.Pipe()), func() {
 		select {
-		case knocks <- struct{}{}:
+		case notifications <- struct{}{}:
 		default:
 		}
 	})
 	t.Cleanup(s.Close)
-	return end{s, knocks}
+	return end{s, notifications}
 }
 
 // overTCP returns the two ends of a stream on the loopback interface.
@@ -39,13 +39,13 @@ func overTCP(t *testing.T) (a, b end) {
 	return newEnd(t, check.Must(socket.Dial(t.Context(), &far))), newEnd(t, <-accepted)
 }
 
-// Both put and next sleep between tries, so a knock that is lost hangs the test.
+// Both put and next sleep between tries, so a notification that is lost hangs the test.
 func (e end) put(tag int, payload []byte) {
 	for {
 		if _, ok, _ := e.Put(&Frame{Tag: int32(tag)}, payload); ok {
 			return
 		}
-		<-e.knocks
+		<-e.notifications
 	}
 }
 
@@ -54,7 +54,7 @@ func (e end) next() (*Frame, []byte, error) {
 		if f, payload, err := e.Next(); f != nil || err != nil {
 			return f, payload, err
 		}
-		<-e.knocks
+		<-e.notifications
 	}
 }
 
@@ -82,7 +82,7 @@ func TestAStreamKeepsOrderAndDeliversAllBeforeTheFarewell(t *testing.T) {
 
 func TestASenderCanLeaveWhileTheReceiverComputes(t *testing.T) {
 	a, b := overTCP(t)
-	fit := streamWindow / charge(LongestPayload)
+	fit := streamCredit / charge(LongestPayload)
 	for i := range fit {
 		a.put(i, make([]byte, LongestPayload))
 	}
@@ -129,7 +129,7 @@ func held(data []byte) (total int, err error) {
 }
 
 func TestFramesPastTheLimitsEndTheStream(t *testing.T) {
-	for _, heads := range [][]head{{{length: LongestPayload + 1}}, {{length: finalized - 1}}, {{credit: streamWindow + 1}}, make([]head, streamWindow/charge(0)+1)} {
+	for _, heads := range [][]head{{{length: LongestPayload + 1}}, {{length: finalized - 1}}, {{credit: streamCredit + 1}}, make([]head, streamCredit/charge(0)+1)} {
 		check.Is(t, check.Err(held(elem.Bytes(heads))), errPacket)
 	}
 }
@@ -137,7 +137,7 @@ func TestFramesPastTheLimitsEndTheStream(t *testing.T) {
 func FuzzStream(f *testing.F) {
 	f.Add(append(elem.Bytes([]head{{length: onlyCredit, credit: 5}, {length: 2}}), "hi"...))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		if total, err := held(data); total > streamWindow || err == nil {
+		if total, err := held(data); total > streamCredit || err == nil {
 			t.Errorf("it holds %d bytes, with error %v", total, err)
 		}
 	})

@@ -77,7 +77,7 @@ type index[T any] struct {
 }
 
 // A search looks at this many of the oldest entries before it turns to an index.
-const glance = 4
+const linearSearch = 4
 
 // A Queue holds either messages or receives. The zero value is empty.
 //
@@ -127,7 +127,7 @@ func (q *Queue[T]) unindex(e *Entry[T]) {
 // Message returns the oldest message that a receive with this pattern takes, or nil.
 func (q *Queue[T]) Message(pattern Key) *Entry[T] {
 	e := q.all.first
-	for range glance {
+	for range linearSearch {
 		if e == nil || pattern.Takes(e.Key) {
 			return e
 		}
@@ -145,7 +145,7 @@ func (q *Queue[T]) Message(pattern Key) *Entry[T] {
 // Receive returns the oldest receive that takes a message with this envelope, or nil.
 func (q *Queue[T]) Receive(message Key) *Entry[T] {
 	e := q.all.first
-	for range glance {
+	for range linearSearch {
 		if e == nil || e.Key.Takes(message) {
 			return e
 		}

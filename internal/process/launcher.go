@@ -103,7 +103,7 @@ func joinOwn(ticket *join.Ticket) (*engine.Comm, error) {
 		var roster launch.Roster
 		world.Meanwhile("Init", func() { roster, err = launch.Exchange(channel, endpoint) }, func() { _ = channel.Close() })
 		if err == nil && roster.Endpoints == nil {
-			s.Member(ticket.Local).Miss(roster.Absent)
+			s.Mailbox(ticket.Local).Miss(roster.Absent)
 			err = fault.New(fault.PeerGone, "rank %d ended before Init, which on several hosts every rank must call", roster.Absent)
 		}
 		return roster.Endpoints, err

@@ -1,10 +1,10 @@
 // Package segment lays out the memory that the ranks of one job share on one host.
 //
 //	offset 0       header: each rank's place
-//	offset 64 KiB  a Member for each rank: its state, its bell, who wants its attention, where its zones are
-//	the rest       zones, which ranks claim as they need them: rings, chunks, boards and buffers
+//	offset 64 KiB  a Mailbox for each rank: its state, its bell, who wants its attention, where its zones are
+//	the rest       zones, which ranks claim as they need them: rings, chunks, slot tables and buffers
 //
-// The file is sparse. The header and the members are mapped at once, and a zone by those who follow a Ref into it.
+// The file is sparse. The header and the mailboxes are mapped at once, and a zone by those who follow a Ref into it.
 package segment
 
 import (
@@ -14,21 +14,21 @@ import (
 	"github.com/shmpi/shmpi/shm"
 )
 
-// version changes with the layout of anything in a segment: these types, frames, rings and boards.
+// version changes with the layout of anything in a segment: these types, frames, rings and slot tables.
 const version = 5
 
 const (
 	// MaxRanks is the most ranks that a job may have.
 	MaxRanks = 1024
-	// GuestKnocks is how many numbers, after those of the ranks, a member's door has for processes of other segments.
-	GuestKnocks = 1024
-	// BoardSize is the room for one member's collective slots in one communicator.
-	BoardSize = 2560
+	// RemoteIDs is how many ids, after those of the ranks, processes of other segments can notify a mailbox with.
+	RemoteIDs = 1024
+	// SlotTableSize is the room for one rank's collective slots in one communicator.
+	SlotTableSize = 2560
 	// FalseSharingRange keeps writers apart. It is two lines, because some processors fetch them in pairs.
 	FalseSharingRange = 128
 
-	membersOffset = shm.Align
-	largestSize   = MaxRanks << zoneShift
+	mailboxesOffset = shm.Align
+	largestSize     = MaxRanks << zoneShift
 )
 
 // A Place says where a rank runs. A domain is -1 when the rank's CPUs span several.
@@ -49,8 +49,8 @@ type header struct {
 	places       [MaxRanks]Place
 }
 
-// A Member is one rank's part of the segment, at an address that all know.
-type Member struct {
+// A Mailbox is where a rank shows its state and is told of news. It lies at an address that all know.
+type Mailbox struct {
 	// Read by peers on every send, and rarely written.
 	Bell      shm.Bell
 	gone      atomic.Bool   // stored by the rank or its launcher
@@ -60,24 +60,24 @@ type Member struct {
 	_         [FalseSharingRange - 20]byte
 
 	// Polled by the rank; a peer sets one after adding itself to the set below.
-	knocked  atomic.Bool
+	notified atomic.Bool
 	watched  atomic.Bool
 	missed   atomic.Int32  // 1 + the first peer that was gone when needed; only the rank stores
-	activity atomic.Uint64 // see Member.Activity; only the rank stores
+	activity atomic.Uint64 // see Mailbox.Activity; only the rank stores
 	_        [FalseSharingRange - 24]byte
 
-	knocks      rankSet // peers with news that the rank is not polling for
-	guestKnocks rankSet
-	watchers    rankSet // peers asleep until one of the rank's boards changes
-	followers   rankSet // peers to tell when the rank is gone
-	dropped     rankSet // peers whose link has failed; only the rank stores
+	notifiers       rankSet // peers with news that the rank is not polling for
+	remoteNotifiers rankSet
+	watchers        rankSet // peers asleep until one of the rank's slot tables changes
+	followers       rankSet // peers to tell when the rank is gone
+	dropped         rankSet // peers whose link has failed; only the rank stores
 
-	// Board holds the rank's slots in the world communicator.
-	Board [BoardSize]byte
-	zones [mostZones]zone // the first ones share a page with all above
+	// SlotTable holds the rank's slots in the world communicator.
+	SlotTable [SlotTableSize]byte
+	zones     [mostZones]zone // the first ones share a page with all above
 
 	rings [MaxRanks]atomic.Uint64 // the Ref of its ring to each peer; only the rank stores
-	_     [16<<10 - 7*FalseSharingRange - BoardSize - 16*mostZones - 8*MaxRanks]byte
+	_     [16<<10 - 7*FalseSharingRange - SlotTableSize - 16*mostZones - 8*MaxRanks]byte
 }
 
 type rankSet [MaxRanks / 64]atomic.Uint64

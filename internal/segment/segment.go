@@ -13,11 +13,11 @@ import (
 // A Segment is one process's view of a job's memory. Resolve, ResolveAlone, Locate and Close need the caller's lock;
 // the other methods may be called from any goroutine.
 type Segment struct {
-	shared   *shm.Segment
-	mappings [][]byte
-	header   *header
-	members  []Member
-	zones    [][][]byte // by rank and zone; nil until mapped
+	shared    *shm.Segment
+	mappings  [][]byte
+	header    *header
+	mailboxes []Mailbox
+	zones     [][][]byte // by rank and zone; nil until mapped
 }
 
 // Create makes the segment of a job whose ranks run at these places.
@@ -25,7 +25,7 @@ func Create(places []Place) (*Segment, error) {
 	if len(places) < 1 || len(places) > MaxRanks {
 		return nil, fmt.Errorf("a job has 1 to %d ranks, not %d", MaxRanks, len(places))
 	}
-	fixed := int64(membersOffset+len(places)*memberSize+shm.Align-1) &^ (shm.Align - 1)
+	fixed := int64(mailboxesOffset+len(places)*mailboxSize+shm.Align-1) &^ (shm.Align - 1)
 	size := min(largestFile()-shm.Align, largestSize) // shm has a header of its own
 	if size < fixed {
 		return nil, fmt.Errorf("the shared memory of %d ranks is a file of at least %d KiB, which is more than ulimit -f allows", len(places), (fixed+shm.Align)>>10)
@@ -56,7 +56,7 @@ func Open(file *os.File) (*Segment, error) {
 	if err != nil {
 		return nil, errors.Join(err, file.Close())
 	}
-	mem, err := shared.Map(0, membersOffset)
+	mem, err := shared.Map(0, mailboxesOffset)
 	if err != nil {
 		return nil, errors.Join(fault.New(fault.NoMemory, "cannot map the job's shared memory: %v", err), shared.Close())
 	}
@@ -67,11 +67,11 @@ func Open(file *os.File) (*Segment, error) {
 
 func attach(shared *shm.Segment, ranks int) (*Segment, error) {
 	s := &Segment{shared: shared, zones: make([][][]byte, ranks)}
-	mem, err := s.mapRange(0, membersOffset+ranks*memberSize)
+	mem, err := s.mapRange(0, mailboxesOffset+ranks*mailboxSize)
 	if err != nil {
 		return nil, errors.Join(err, shared.Close())
 	}
-	s.mappings, s.header, s.members = [][]byte{mem}, View[header](mem), members(mem[membersOffset:], ranks)
+	s.mappings, s.header, s.mailboxes = [][]byte{mem}, View[header](mem), mailboxes(mem[mailboxesOffset:], ranks)
 	return s, nil
 }
 
@@ -90,11 +90,11 @@ func (s *Segment) File() *os.File { return s.shared.File() }
 // ID tells the segment from all others, on any host.
 func (s *Segment) ID() uint64 { return s.header.id }
 
-// Ranks is the number of members.
-func (s *Segment) Ranks() int { return len(s.members) }
+// Ranks is the number of ranks that share the segment.
+func (s *Segment) Ranks() int { return len(s.mailboxes) }
 
-// Member is a rank's part of the segment.
-func (s *Segment) Member(rank int) *Member { return &s.members[rank] }
+// Mailbox is a rank's part of the segment.
+func (s *Segment) Mailbox(rank int) *Mailbox { return &s.mailboxes[rank] }
 
 // Place is where a rank runs.
 func (s *Segment) Place(rank int) Place { return s.header.places[rank] }

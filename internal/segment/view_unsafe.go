@@ -2,7 +2,7 @@ package segment
 
 import "unsafe"
 
-const memberSize = int(unsafe.Sizeof(Member{}))
+const mailboxSize = int(unsafe.Sizeof(Mailbox{}))
 
 // View lays a T over the start of mem, which is aligned for it. T holds no Go pointers.
 func View[T any](mem []byte) *T {
@@ -10,4 +10,4 @@ func View[T any](mem []byte) *T {
 	return (*T)(unsafe.Pointer(unsafe.SliceData(mem)))
 }
 
-func members(mem []byte, n int) []Member { return unsafe.Slice(View[Member](mem), n) }
+func mailboxes(mem []byte, n int) []Mailbox { return unsafe.Slice(View[Mailbox](mem), n) }

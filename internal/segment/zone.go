@@ -32,7 +32,7 @@ func (r Ref) zone() int   { return int(r >> zoneShift) }
 func (r Ref) offset() int { return int(r % (1 << zoneShift)) }
 
 func (s *Segment) fileOffset(rank int, ref Ref) int64 {
-	return s.members[rank].zones[ref.zone()].offset.Load() + int64(ref.offset())
+	return s.mailboxes[rank].zones[ref.zone()].offset.Load() + int64(ref.offset())
 }
 
 // Resolve returns the n bytes at ref in the memory of rank.
@@ -81,7 +81,7 @@ func (s *Segment) Locate(rank int, buf []byte) Ref {
 }
 
 func (s *Segment) mapZone(rank, zone int) error {
-	mem, err := s.ResolveAlone(rank, Ref(zone)<<zoneShift, int(s.members[rank].zones[zone].size.Load()))
+	mem, err := s.ResolveAlone(rank, Ref(zone)<<zoneShift, int(s.mailboxes[rank].zones[zone].size.Load()))
 	if err != nil {
 		return err
 	}
@@ -102,7 +102,7 @@ func (s *Segment) addZone(rank, size int) (Ref, error) {
 	if err != nil {
 		return 0, err
 	}
-	z := &s.members[rank].zones[number]
+	z := &s.mailboxes[rank].zones[number]
 	z.offset.Store(start)
 	z.size.Store(int64(size))
 	if err := s.mapZone(rank, number); err != nil {

@@ -19,7 +19,7 @@ func (*unwatched) Write([]byte)                 {}
 func (*unwatched) Flush() (bool, error)         { return true, nil }
 func (*unwatched) WhenReadable(func() bool)     {}
 
-func TestAStreamKnocksForWhatTheRankReadsInPassing(t *testing.T) {
+func TestAStreamNotifiesForWhatTheRankReadsInPassing(t *testing.T) {
 	put := func(s *Stream) bool {
 		_, ok, _ := s.Put(new(Frame), make([]byte, LongestPayload))
 		return ok
@@ -28,20 +28,20 @@ func TestAStreamKnocksForWhatTheRankReadsInPassing(t *testing.T) {
 		comes head
 		call  func(*Stream)
 	}{
-		"Put finds a frame":  {head{credit: streamWindow / 2}, func(s *Stream) { put(s) }},
+		"Put finds a frame":  {head{credit: streamCredit / 2}, func(s *Stream) { put(s) }},
 		"Put finds an error": {head{length: LongestPayload + 1}, func(s *Stream) { put(s) }},
-		"Next finds credit":  {head{length: onlyCredit, credit: streamWindow / 2}, func(s *Stream) { _, _, _ = s.Next() }},
+		"Next finds credit":  {head{length: onlyCredit, credit: streamCredit / 2}, func(s *Stream) { _, _, _ = s.Next() }},
 	} {
 		t.Run(name, func(t *testing.T) {
-			pipe, knocked := new(unwatched), false
-			s := NewStream(pipe, func() { knocked = true })
+			pipe, notified := new(unwatched), false
+			s := NewStream(pipe, func() { notified = true })
 			for put(s) {
 			}
 			c.call(s)
-			check.Equal(t, knocked, false)
+			check.Equal(t, notified, false)
 			pipe.in.Write(elem.Bytes([]head{c.comes}))
 			c.call(s)
-			check.Equal(t, knocked, true)
+			check.Equal(t, notified, true)
 		})
 	}
 }
