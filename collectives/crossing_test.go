@@ -9,6 +9,7 @@ import (
 	"github.com/shmpi/shmpi/comm"
 	"github.com/shmpi/shmpi/comm/commtest"
 	"github.com/shmpi/shmpi/internal/coll"
+	"github.com/shmpi/shmpi/internal/coll/transport"
 	"github.com/shmpi/shmpi/internal/testing/check"
 	"github.com/shmpi/shmpi/internal/testing/machinetest"
 )
@@ -20,19 +21,19 @@ type crossing struct{ lines, bytes int }
 func crossings(t *testing.T, parent *comm.Comm, nodes []int, flat bool) map[string]crossing {
 	before := coll.Limits
 	defer func() { coll.Limits = before }()
-	coll.Limits.Flat, coll.Limits.Hop = flat, -1 // a hop reads what the flat forms do, but is not tallied
+	coll.Limits.Flat, coll.Limits.Direct = flat, -1 // the direct algorithm reads what the flat ones do, but is not tallied
 	c, counted := check.Must(parent.Dup()), map[string]crossing{}
 	for _, f := range append(families(c, 1, 1, 0), family[int]{name: "Barrier", call: collectives.Barrier}) {
 		switch f.name {
 		case "Barrier", "Bcast", "Reduce", "Allreduce", "Allgather", "Scan", "Exscan":
 			sum := make([]int, 2)
-			coll.Tally = func(from, lines, bytes int) {
+			transport.Tally = func(from, lines, bytes int) {
 				if nodes[from] != nodes[c.Rank()] {
 					sum[0], sum[1] = sum[0]+lines, sum[1]+bytes
 				}
 			}
 			check.OK(t, f.attempt(t, c, 1))
-			coll.Tally = nil
+			transport.Tally = nil
 			check.OK(t, collectives.Allreduce(parent, sum, sum, collectives.Sum))
 			counted[f.name] = crossing{sum[0], sum[1]}
 		}

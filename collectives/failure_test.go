@@ -76,7 +76,7 @@ func TestAPanickingOperatorFailsTheOthersAndFreesTheLock(t *testing.T) {
 	})
 }
 
-func TestACallThatAnotherOnesPanicCutsShortLendsNothing(t *testing.T) {
+func TestACallThatAnotherOnesPanicCutsShortExposesNothing(t *testing.T) {
 	commtest.Run(t, 2, func(t *testing.T, world *comm.Comm) {
 		other, buf, v := check.Must(world.Dup()), check.Must(comm.Alloc[byte](64<<10)), []int{1}
 		if world.Rank() == 1 {

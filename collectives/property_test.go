@@ -36,9 +36,9 @@ func sizes(short []int, long ...int) []int {
 	return long
 }
 
-// bothForms runs body on a communicator that uses boards, and on one that uses messages, as all made from it will.
+// bothForms runs body on a communicator that uses slot tables, and on one that uses messages, as all made from it will.
 func bothForms(t *testing.T, ranks int, body func(t *testing.T, c *comm.Comm)) {
-	for _, form := range []string{"boards", "messages"} {
+	for _, form := range []string{"slots", "messages"} {
 		t.Run(fmt.Sprintf("%d ranks on %s", ranks, form), func(t *testing.T) {
 			commtest.Run(t, ranks, func(t *testing.T, world *comm.Comm) {
 				if form == "messages" {
@@ -83,7 +83,7 @@ func TestRanksDealtRoundTheNodesEqualASerialLoop(t *testing.T) {
 	}
 }
 
-func TestVectorsLongerThanAStage(t *testing.T) {
+func TestVectorsLongerThanAStagingBuffer(t *testing.T) {
 	if testing.Short() {
 		t.Skip("moves much data")
 	}

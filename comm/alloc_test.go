@@ -133,7 +133,7 @@ func TestFreeRefusesWhileACollectiveUsesTheMemory(t *testing.T) {
 }
 
 func TestWindow(t *testing.T) {
-	withAndWithoutBoards(t, 3, func(t *testing.T, world *comm.Comm) {
+	withAndWithoutSlotTables(t, 3, func(t *testing.T, world *comm.Comm) {
 		r := world.Rank()
 		w := check.Must(comm.NewWindow[int32](world, []int{2, 0, 3}[r]))
 		for i := range w.Part(r) {

@@ -32,13 +32,13 @@ func works(t *testing.T, c, world *comm.Comm, want ...int) {
 	check.OK(t, c.Free())
 }
 
-// withAndWithoutBoards runs body on shared slots, and again when none are left.
-func withAndWithoutBoards(t *testing.T, ranks int, body func(*testing.T, *comm.Comm)) {
-	t.Run("boards", func(t *testing.T) { commtest.Run(t, ranks, body) })
+// withAndWithoutSlotTables runs body on shared slots, and again when none are left.
+func withAndWithoutSlotTables(t *testing.T, ranks int, body func(*testing.T, *comm.Comm)) {
+	t.Run("slots", func(t *testing.T) { commtest.Run(t, ranks, body) })
 	t.Run("messages", func(t *testing.T) {
 		commtest.Run(t, ranks, func(t *testing.T, world *comm.Comm) {
 			if world.Rank() == 0 {
-				coll.Limits.Boards = 0
+				coll.Limits.SlotTables = 0
 			}
 			body(t, check.Must(world.Dup()))
 		})
@@ -46,7 +46,7 @@ func withAndWithoutBoards(t *testing.T, ranks int, body func(*testing.T, *comm.C
 }
 
 func TestSplitAndCreate(t *testing.T) {
-	withAndWithoutBoards(t, 6, func(t *testing.T, world *comm.Comm) {
+	withAndWithoutSlotTables(t, 6, func(t *testing.T, world *comm.Comm) {
 		r := world.Rank()
 		group := func(ranks ...int) *comm.Group { return check.Must(world.Group().Include(ranks...)) }
 		halves := [][]int{{4, 2, 0}, {5, 3, 1}}
@@ -69,7 +69,7 @@ func TestSplitAndCreate(t *testing.T) {
 }
 
 func TestOneRanksMistakeFailsCreationOnAll(t *testing.T) {
-	withAndWithoutBoards(t, 3, func(t *testing.T, world *comm.Comm) {
+	withAndWithoutSlotTables(t, 3, func(t *testing.T, world *comm.Comm) {
 		r, all := world.Rank(), world.Group()
 		pair := check.Must(world.Split(r/2, 0))
 		check.Is(t, check.Err(world.Split([]int{0, -5, 0}[r], 0)), comm.ErrArg, "rank 1", "-5")
@@ -87,7 +87,7 @@ func TestOneRanksMistakeFailsCreationOnAll(t *testing.T) {
 }
 
 func TestCreationFailsWhenAMemberHasLeft(t *testing.T) {
-	withAndWithoutBoards(t, 3, func(t *testing.T, world *comm.Comm) {
+	withAndWithoutSlotTables(t, 3, func(t *testing.T, world *comm.Comm) {
 		if world.Rank() != 2 {
 			check.Is(t, check.Err(world.CreateGroup(world.Group(), 0)), comm.ErrPeerGone)
 			check.Is(t, check.Err(world.Dup()), comm.ErrPeerGone)
@@ -108,7 +108,7 @@ func TestSplitTypeFollowsThePlacement(t *testing.T) {
 }
 
 func TestFreeLetsRequestsFinish(t *testing.T) {
-	withAndWithoutBoards(t, 2, func(t *testing.T, world *comm.Comm) {
+	withAndWithoutSlotTables(t, 2, func(t *testing.T, world *comm.Comm) {
 		c, peer := check.Must(world.Dup()), 1-world.Rank()
 		out, in, sum := slices.Repeat([]int{7}, 1<<16), make([]int, 1<<16), make([]int, 1<<16)
 		var reqs []comm.Request
@@ -131,7 +131,7 @@ func TestFreeLetsRequestsFinish(t *testing.T) {
 }
 
 func TestAFreedCommunicatorLeaksNoMessageAndHangsNoPeer(t *testing.T) {
-	withAndWithoutBoards(t, 2, func(t *testing.T, world *comm.Comm) {
+	withAndWithoutSlotTables(t, 2, func(t *testing.T, world *comm.Comm) {
 		c := check.Must(world.Dup())
 		if world.Rank() == 0 {
 			check.OK(t, comm.Send(c, []int{1}, 1, 0))
@@ -178,7 +178,7 @@ func TestManyCommunicators(t *testing.T) {
 }
 
 func TestGoroutinesCreateFromDifferentParentsAtOnce(t *testing.T) {
-	withAndWithoutBoards(t, 3, func(t *testing.T, world *comm.Comm) {
+	withAndWithoutSlotTables(t, 3, func(t *testing.T, world *comm.Comm) {
 		var group sync.WaitGroup
 		for tag := range 6 {
 			parent := check.Must(world.Dup())
@@ -194,7 +194,7 @@ func TestGoroutinesCreateFromDifferentParentsAtOnce(t *testing.T) {
 }
 
 func TestRevokeCancelsEveryCallOnEveryRank(t *testing.T) {
-	withAndWithoutBoards(t, 3, func(t *testing.T, world *comm.Comm) {
+	withAndWithoutSlotTables(t, 3, func(t *testing.T, world *comm.Comm) {
 		c, long := check.Must(world.Dup()), make([]byte, 1<<20)
 		pending := []comm.Request{comm.Irecv(c, []int{0}, comm.AnySource, 1), comm.Isend(c, long, (world.Rank()+1)%3, 2)}
 		switch barrier(t, world); world.Rank() {

@@ -26,7 +26,7 @@ func joins(t *testing.T, c, world *comm.Comm, local, remote []int) {
 }
 
 func TestIntercommunicators(t *testing.T) {
-	withAndWithoutBoards(t, 5, func(t *testing.T, world *comm.Comm) {
+	withAndWithoutSlotTables(t, 5, func(t *testing.T, world *comm.Comm) {
 		r, side := world.Rank(), world.Rank()%2
 		groups := [][]int{{0, 2, 4}, {1, 3}}
 		half := check.Must(world.Split(side, 0))

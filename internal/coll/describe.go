@@ -2,9 +2,11 @@ package coll
 
 import "github.com/shmpi/shmpi/internal/sentinel"
 
+func (k Kind) hasRoot() bool { return kinds[k].flow == toRoot || kinds[k].flow == fromRoot }
+
 // Root returns root if calls of this kind have one, and sentinel.Undefined if not.
 func (k Kind) Root(root int) int {
-	if flow := kinds[k].flow; flow == toRoot || flow == fromRoot {
+	if k.hasRoot() {
 		return root
 	}
 	return sentinel.Undefined
@@ -15,7 +17,7 @@ func (c *Call) Bytes() (n int) {
 	switch k := &kinds[c.Kind]; {
 	case k.flow == fromRoot:
 		return len(c.Dst)
-	case k.varied && k.deals:
+	case k.varied && k.scatters:
 		for _, part := range c.Parts.Src {
 			n += len(part)
 		}
@@ -25,13 +27,10 @@ func (c *Call) Bytes() (n int) {
 	}
 }
 
-// Entered is the number of calls that this member has started.
-func (t *Team) Entered() uint64 { return t.number }
-
 // RootMember is the member that is the root of a prepared call, or -1.
 func (c *Call) RootMember() int {
-	if c.Kind.Root(0) == sentinel.Undefined {
+	if !c.Kind.hasRoot() {
 		return -1
 	}
-	return int(c.header.root)
+	return int(c.header.Root)
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/shmpi/shmpi/internal/coll/transport"
 	"github.com/shmpi/shmpi/internal/elem"
 	"github.com/shmpi/shmpi/internal/segment"
 	"github.com/shmpi/shmpi/internal/testing/check"
@@ -12,10 +13,12 @@ import (
 
 // A job is all the ends of one team in one process, so that a test picks the order of their steps.
 type job struct {
-	tb    testing.TB
-	teams []*Team
-	done  []bool
-	mail  []letter
+	tb      testing.TB
+	teams   []*Team
+	done    []bool
+	mail    []letter
+	segment *segment.Segment
+	arenas  []*transport.Arena
 }
 
 type letter struct {
@@ -28,7 +31,7 @@ type post struct {
 	rank int
 }
 
-func (p post) Tell(to int, _ bool, head, body []byte) {
+func (p post) Send(to int, _ bool, head, body []byte) {
 	p.job.mail = append(p.job.mail, letter{p.rank, to, slices.Concat(head, body)})
 }
 func (post) Flushed() bool          { return true }
@@ -41,14 +44,14 @@ func newJob(tb testing.TB, ranks int, tune func()) *job {
 	s := check.Must(segment.Create(make([]segment.Place, ranks)))
 	tb.Cleanup(func() { Limits, _ = before, s.Close() })
 	tune()
-	j := &job{tb: tb, done: make([]bool, ranks)}
-	hosts, members := make([]*Host, ranks), make([]Member, ranks)
+	j := &job{tb: tb, done: make([]bool, ranks), segment: s}
+	members := make([]Placement, ranks)
 	for r := range ranks {
-		hosts[r] = NewHost(s, r)
-		members[r] = Member{Local: r, Seat: hosts[r].TakeSeat()}
+		j.arenas = append(j.arenas, NewArena(s, r))
+		members[r] = Placement{Address: transport.Address{Local: r, Table: j.arenas[r].TakeTable()}}
 	}
 	for r := range ranks {
-		j.teams = append(j.teams, NewTeam(hosts[r], post{j, r}, members, r, 0))
+		j.teams = append(j.teams, NewTeam(j.arenas[r], post{j, r}, members, r, 0))
 	}
 	return j
 }
@@ -79,24 +82,26 @@ func (j *job) finish() {
 		mail := j.mail
 		j.mail = nil
 		for _, l := range mail {
-			check.OK(j.tb, j.teams[l.to].Hear(l.from, l.message))
+			check.OK(j.tb, j.teams[l.to].Deliver(l.from, l.message))
 		}
 	}
 	j.tb.Fatalf("deadlock: done is %v", j.done)
 }
 
+func (j *job) err(rank int) error { return check.Err(j.teams[rank].Err()) }
+
 // holds ends the test unless a member's call has succeeded with that result.
 func (j *job) holds(rank int, got, want []byte) {
 	j.tb.Helper()
-	check.OK(j.tb, j.teams[rank].err)
+	check.OK(j.tb, j.err(rank))
 	if !bytes.Equal(got, want) {
 		j.tb.Fatalf("member %d has wrong data", rank)
 	}
 }
 
-// shared returns a copy of data that the member can lend.
+// shared returns a copy of data that the member can expose.
 func (j *job) shared(rank int, data []byte) []byte {
-	return append(check.Must(j.teams[rank].host.heap.Fresh(len(data))).Mem[:0], data...)
+	return append(check.Must(segment.NewHeap(j.segment, rank).Fresh(len(data))).Mem[:0], data...)
 }
 
 func pattern(n int) []byte {

@@ -12,17 +12,17 @@ import (
 var ErrOverlap = fault.New(fault.Buffer, "a destination overlaps another buffer, and not as the call's in-place form")
 
 // checkOverlap lets the call's buffers overlap only if the given parts of them are the same.
-func (t *Team) checkOverlap(c *Call, dst, src []byte) error {
-	if elem.Overlap(c.Dst, c.Src) && (!elem.Same(dst, src) || t.across(c)) {
+func (l *layout) checkOverlap(c *Call, dst, src []byte) error {
+	if elem.Overlap(c.Dst, c.Src) && (!elem.Same(dst, src) || l.across(c)) {
 		return ErrOverlap
 	}
 	return nil
 }
 
 // checkOverlaps lets a destination overlap nothing but a source whose inPlace it is.
-func (h *Host) checkOverlaps(dst, src [][]byte, inPlace func(source int) []byte) error {
-	sorted := slices.DeleteFunc(append(h.sorted, dst...), func(d []byte) bool { return len(d) == 0 })
-	defer func() { h.sorted = slices.Delete(sorted, 0, len(sorted)) }()
+func (p *Parts) checkOverlaps(inPlace func(source int) []byte) error {
+	sorted := slices.DeleteFunc(append(p.sorted, p.Dst...), func(d []byte) bool { return len(d) == 0 })
+	defer func() { p.sorted = slices.Delete(sorted, 0, len(sorted)) }()
 	byAddress := func(a, b []byte) int { return cmp.Compare(0, elem.Offset(a, b)) }
 	slices.SortFunc(sorted, byAddress)
 	for i := 1; i < len(sorted); i++ {
@@ -30,7 +30,7 @@ func (h *Host) checkOverlaps(dst, src [][]byte, inPlace func(source int) []byte)
 			return ErrOverlap
 		}
 	}
-	for i, s := range src {
+	for i, s := range p.Src {
 		at, _ := slices.BinarySearchFunc(sorted, s, byAddress)
 		for _, d := range sorted[max(at-1, 0):min(at+1, len(sorted))] {
 			if elem.Overlap(d, s) && !elem.Same(s, inPlace(i)) {

@@ -1,6 +1,7 @@
 package coll
 
 import (
+	"github.com/shmpi/shmpi/internal/coll/transport"
 	"github.com/shmpi/shmpi/internal/elem"
 	"github.com/shmpi/shmpi/internal/fault"
 	"github.com/shmpi/shmpi/internal/sentinel"
@@ -9,22 +10,22 @@ import (
 // Prepare readies a call for Start, and returns what is wrong with this member's arguments, if anything.
 // Such a call has become one of kind Refused.
 func (t *Team) Prepare(c *Call) (err error) {
-	c.header = header{length: int64(len(c.Src)), code: c.Type.Code, root: -1, operation: operation{c.Kind, c.Mode}}
-	if c.Kind == Barrier || t.prepareCommon(c) {
+	c.header = transport.Header{Length: int64(len(c.Src)), Code: c.Type.Code, Root: -1, Operation: transport.Operation{Kind: uint8(c.Kind), Mode: uint8(c.Mode)}}
+	if c.Kind == Barrier || t.layout.prepareCommon(c) {
 		return nil
 	}
-	if err = t.check(c); err != nil {
+	if err = t.layout.check(c); err != nil {
 		*c = Call{Kind: Refused, Type: elem.Byte}
 	}
 	return err
 }
 
 // prepareCommon is check for the commonest calls, in fewer instructions. It leaves every doubt to check.
-func (t *Team) prepareCommon(c *Call) bool {
-	if c.Parts != nil || c.Type.Err != nil || t.inter {
+func (l *layout) prepareCommon(c *Call) bool {
+	if c.Parts != nil || c.Type.Err != nil || l.inter {
 		return false
 	}
-	members, in, out := len(t.members), len(c.Dst), len(c.Src)
+	members, in, out := l.size(), len(c.Dst), len(c.Src)
 	apart := !elem.Overlap(c.Dst, c.Src)
 	switch c.Kind {
 	case Scan, Allreduce:
@@ -33,7 +34,7 @@ func (t *Team) prepareCommon(c *Call) bool {
 		if in != out || c.Op == nil || !apart {
 			return false
 		}
-		if t.rank == 0 {
+		if l.rank == 0 {
 			c.Dst = nil
 		}
 		return true
@@ -44,13 +45,13 @@ func (t *Team) prepareCommon(c *Call) bool {
 		if in != out || out != block*members || !apart {
 			return false
 		}
-		c.header.length, c.skip = int64(block), t.rank*block
+		c.header.Length, c.skip = int64(block), l.rank*block
 		return true
 	case Bcast:
 		if uint(c.Root) >= uint(members) || !elem.Same(c.Dst, c.Src) {
 			return false
 		}
-		if c.header.root = int16(c.Root); c.Root != t.rank {
+		if c.header.Root = int16(c.Root); c.Root != l.rank {
 			c.Src = nil
 		}
 		return true
@@ -59,24 +60,24 @@ func (t *Team) prepareCommon(c *Call) bool {
 	}
 }
 
-func (t *Team) check(c *Call) error {
+func (l *layout) check(c *Call) error {
 	k := &kinds[c.Kind]
 	switch {
 	case c.Parts != nil && c.Parts.Err != nil:
 		return c.Parts.Err
 	case c.Type.Err != nil:
 		return c.Type.Err
-	case k.flow == upwards && t.inter:
+	case k.flow == upwards && l.inter:
 		return fault.New(fault.Comm, "an intercommunicator has no scan")
-	case k.flow == amongNeighbours && t.routes == nil:
+	case k.flow == amongNeighbours && l.routes == nil:
 		return fault.New(fault.Topology, "the communicator has no topology")
-	case k.flow == amongNeighbours && t.routes.Err != nil:
-		return t.routes.Err
+	case k.flow == amongNeighbours && l.routes.Err != nil:
+		return l.routes.Err
 	}
-	gives, takes := true, c.Kind != Exscan || t.rank > 0
-	if k.flow == toRoot || k.flow == fromRoot {
+	gives, takes := true, c.Kind != Exscan || l.rank > 0
+	if c.Kind.hasRoot() {
 		var err error
-		if gives, takes, err = t.checkRoot(c); err != nil {
+		if gives, takes, err = l.checkRoot(c); err != nil {
 			return err
 		}
 	}
@@ -90,29 +91,29 @@ func (t *Team) check(c *Call) error {
 	case k.reduces && c.Op == nil && (gives || takes):
 		return fault.New(fault.Arg, "the operator is nil")
 	case k.varied:
-		return t.checkParts(c, gives, takes)
-	case k.deals || k.gathers:
-		return t.checkBlocks(c, gives, takes)
+		return l.checkParts(c, gives, takes)
+	case k.scatters || k.gathers:
+		return l.checkBlocks(c, gives, takes)
 	case c.Kind == ReduceScatter:
-		return t.checkCounts(c)
+		return l.checkCounts(c)
 	case !gives:
-		c.header.length = int64(len(c.Dst))
+		c.header.Length = int64(len(c.Dst))
 	case takes && len(c.Dst) != len(c.Src):
 		return c.wrongLength("destination", len(c.Dst), len(c.Src))
 	}
-	return t.checkOverlap(c, c.Dst, c.Src)
+	return l.checkOverlap(c, c.Dst, c.Src)
 }
 
 // checkRoot also says whether this member gives data, and whether it takes any.
-func (t *Team) checkRoot(c *Call) (gives, takes bool, err error) {
-	others, across := t.others(c), t.across(c)
+func (l *layout) checkRoot(c *Call) (gives, takes bool, err error) {
+	others, across := l.others(c), l.across(c)
 	var root, leaf bool
 	switch {
 	case uint(c.Root) < uint(len(others)):
-		c.header.root = int16(others[c.Root])
-		root, leaf = int(c.header.root) == t.rank, true
+		c.header.Root = int16(others[c.Root])
+		root, leaf = int(c.header.Root) == l.rank, true
 	case across && c.Root == sentinel.Root:
-		c.header.root, root = int16(t.rank), true
+		c.header.Root, root = int16(l.rank), true
 	case !across || c.Root != sentinel.ProcNull:
 		return false, false, fault.New(fault.Root, "no such root as %d: ranks run from 0 to %d", c.Root, len(others)-1)
 	}
@@ -127,25 +128,25 @@ func (c *Call) wrongLength(buffer string, has, needs int) error {
 }
 
 // checkBlocks is for the calls whose buffers hold equal blocks.
-func (t *Team) checkBlocks(c *Call, gives, takes bool) error {
-	k, n := &kinds[c.Kind], len(t.others(c))
+func (l *layout) checkBlocks(c *Call, gives, takes bool) error {
+	k, n := &kinds[c.Kind], len(l.others(c))
 	in, out, ins, outs := len(c.Dst), len(c.Src), 1, 1
 	if k.gathers {
 		ins = n
 	}
-	if k.deals {
+	if k.scatters {
 		outs = n
 	}
 	in, out = c.Type.Count(in)/ins*c.Type.Size, c.Type.Count(out)/outs*c.Type.Size
-	if gives && takes && !t.across(c) { // a buffer of one block sets the length
+	if gives && takes && !l.across(c) { // a buffer of one block sets the length
 		if k.gathers {
 			in = out
 		} else {
 			out = in
 		}
 	}
-	if c.header.length = int64(out); !gives {
-		c.header.length = int64(in)
+	if c.header.Length = int64(out); !gives {
+		c.header.Length = int64(in)
 	}
 	switch {
 	case gives && len(c.Src) != out*outs:
@@ -153,21 +154,21 @@ func (t *Team) checkBlocks(c *Call, gives, takes bool) error {
 	case takes && len(c.Dst) != in*ins:
 		return fault.New(fault.Count, "the destination has %d elements, which is not %d blocks of %d", c.Type.Count(len(c.Dst)), ins, c.Type.Count(in))
 	}
-	if k.deals && !t.across(c) {
-		c.skip = t.rank * in
+	if k.scatters && !l.across(c) {
+		c.skip = l.rank * in
 	}
 	switch {
-	case !gives || !takes || t.across(c) || k.deals && k.gathers:
-		return t.checkOverlap(c, c.Dst, c.Src)
+	case !gives || !takes || l.across(c) || k.scatters && k.gathers:
+		return l.checkOverlap(c, c.Dst, c.Src)
 	case k.gathers:
-		return t.checkOverlap(c, c.Dst[t.rank*in:][:in], c.Src)
+		return l.checkOverlap(c, c.Dst[l.rank*in:][:in], c.Src)
 	default:
-		return t.checkOverlap(c, c.Dst, c.Src[c.skip:][:out])
+		return l.checkOverlap(c, c.Dst, c.Src[c.skip:][:out])
 	}
 }
 
-func (t *Team) checkCounts(c *Call) error {
-	counts, n, me := c.Parts.Counts, len(t.own), t.rank-int(t.own[0])
+func (l *layout) checkCounts(c *Call) error {
+	counts, n, me := c.Parts.Counts, len(l.own), l.rank-int(l.own[0])
 	total := c.Type.Count(len(c.Src))
 	if len(counts) == 0 {
 		if total%n != 0 {
@@ -192,8 +193,8 @@ func (t *Team) checkCounts(c *Call) error {
 		sum += count
 		digest = (digest + uint32(count-counts[0])) * 0x9e3779b1
 	}
-	if c.header.root = 0; !t.inter {
-		c.header.root = int16(digest >> 16)
+	if c.header.Root = 0; !l.inter {
+		c.header.Root = int16(digest >> 16)
 	}
 	if sum != total {
 		return c.wrongLength("source", len(c.Src), sum*c.Type.Size)
@@ -201,20 +202,20 @@ func (t *Team) checkCounts(c *Call) error {
 	if mine := counts[me] * c.Type.Size; len(c.Dst) != mine {
 		return c.wrongLength("destination", len(c.Dst), mine)
 	}
-	return t.checkOverlap(c, c.Dst, c.Src[c.skip:][:len(c.Dst)])
+	return l.checkOverlap(c, c.Dst, c.Src[c.skip:][:len(c.Dst)])
 }
 
 // checkParts is for the calls whose blocks are slices of their own.
-func (t *Team) checkParts(c *Call, gives, takes bool) error {
+func (l *layout) checkParts(c *Call, gives, takes bool) error {
 	k, p := &kinds[c.Kind], c.Parts
-	ins, outs := len(t.others(c)), len(t.others(c))
+	ins, outs := len(l.others(c)), len(l.others(c))
 	if k.flow == amongNeighbours {
-		ins, outs = len(t.routes.In), len(t.routes.Out)
+		ins, outs = len(l.routes.In), len(l.routes.Out)
 	}
 	if !takes || !k.gathers {
 		p.Dst, ins = append(p.Dst[:0], c.Dst), 1
 	}
-	if !gives || !k.deals {
+	if !gives || !k.scatters {
 		p.Src, outs = append(p.Src[:0], c.Src), 1
 	}
 	if len(p.Dst) != ins {
@@ -223,18 +224,18 @@ func (t *Team) checkParts(c *Call, gives, takes bool) error {
 	if len(p.Src) != outs {
 		return fault.New(fault.Count, "the source has %d parts, and needs %d", len(p.Src), outs)
 	}
-	local := gives && takes && k.flow != amongNeighbours && !t.across(c)
+	local := gives && takes && k.flow != amongNeighbours && !l.across(c)
 	if local {
-		if in, out := c.in(t.rank, ins), c.out(t.rank, outs); len(in) != len(out) {
+		if in, out := c.in(l.rank, ins), c.out(l.rank, outs); len(in) != len(out) {
 			return c.wrongLength("destination of this rank's own part", len(in), len(out))
 		}
 	}
-	return t.host.checkOverlaps(p.Dst, p.Src, func(source int) (inPlace []byte) {
+	return p.checkOverlaps(func(source int) (inPlace []byte) {
 		switch {
-		case local && k.gathers && k.deals:
+		case local && k.gathers && k.scatters:
 			return p.Dst[source]
-		case local && (!k.deals || source == t.rank):
-			return c.in(t.rank, ins)
+		case local && (!k.scatters || source == l.rank):
+			return c.in(l.rank, ins)
 		}
 		return nil
 	})

@@ -4,6 +4,7 @@ import (
 	"math/rand/v2"
 	"testing"
 
+	"github.com/shmpi/shmpi/internal/coll/transport"
 	"github.com/shmpi/shmpi/internal/elem"
 	"github.com/shmpi/shmpi/internal/testing/check"
 )
@@ -18,10 +19,10 @@ func TestTheShortCheckAgreesWithTheFullOne(t *testing.T) {
 	taken := map[Kind]bool{}
 	for range 200000 {
 		members := 1 + random.IntN(3)
-		team := &Team{members: make([]member, members), everyone: upTo(members), rank: random.IntN(members)}
+		team := newLayout(make([]Placement, members), random.IntN(members), 0, false)
 		kind := Scan + Kind(random.IntN(int(Alltoall-Scan)+1))
 		given := Call{Kind: kind, Root: random.IntN(5) - 1, Type: elem.Of[int32](), Dst: buffer(), Src: buffer(), Op: []Combiner{nil, noOp{}}[random.IntN(2)]}
-		given.header = header{length: int64(len(given.Src)), root: -1}
+		given.header = transport.Header{Length: int64(len(given.Src)), Root: -1}
 		short, full := given, given
 		if team.prepareCommon(&short) {
 			taken[kind] = true

@@ -1,246 +1,155 @@
 package coll
 
 import (
-	"slices"
-
+	"github.com/shmpi/shmpi/internal/coll/transport"
+	"github.com/shmpi/shmpi/internal/fault"
 	"github.com/shmpi/shmpi/internal/segment"
 	"github.com/shmpi/shmpi/internal/sentinel"
-	"github.com/shmpi/shmpi/internal/simd"
 	"github.com/shmpi/shmpi/internal/topo"
 )
 
-// A Member describes one rank of a new team.
-type Member struct {
-	Local    int   // its rank in this segment, or -1 if it is in another
+// A Placement says where one member of a new team runs, and where its slots are.
+type Placement struct {
+	transport.Address
 	Segment  int32 // is equal for members that share one
 	Location topo.Location
 	Core     int32
 	Crowded  bool
-	Seat     Seat
 }
 
-type member struct {
-	Member
-	board    *board  // nil until first read, and for good if there is a mirror
-	mirror   *mirror // stands in for the board of a member that only messages reach
-	finished uint64  // a call that it is known to have finished
-	annex    []byte  // nil until first read
-	lentIn   uint64  // the last call in which this rank read its buffer
-}
-
-// An algorithm does what it can without waiting, and reports whether the call is done.
-// After a failure, which the team records, it may report either.
+// An algorithm does what it can without waiting, and reports whether it has finished.
+// After a failure, which the transport records, it may report either.
 type algorithm interface {
-	step(t *Team) (done bool)
+	step(t *transport.Transport, c *Call) (finished bool)
 }
 
-// A Team is one rank's end of the collectives on one communicator.
-//
-// Invariant: reclaimed <= the last finished call <= number <= reclaimed+slotCount+1.
+// A Team is one member's end of the collectives on one communicator.
 type Team struct {
-	host     *Host
-	wire     Wire
-	rank     int
-	members  []member
-	everyone []int32 // 0, 1, 2, ...: sets of members are slices, and ranges are slices of this
-	mirrored []int32
-	board    *board
-	seated   bool // the board is in shared memory
+	sequencer transport.Sequencer
+	layout    layout
 
-	inter       bool
-	own, remote []int32 // the groups of an intercommunicator
-	routes      *topo.Routes
-	neighbours  struct{ in, out []int32 }
-
-	crowded    bool
-	mates      []int32
-	flat       bool
-	tree       *tree
-	longestHop int64
-
-	// The current call.
-	Call      Call
-	number    uint64
-	header    header
+	call      Call
 	algorithm algorithm // nil until the call has its slot
-	outlets   [lanes]outlet
-	lending   [lanes]bool
-	lenders   []int
-	stepping  bool
-	careful   bool
-	moves     uint64
+	stepping  bool      // still true after a step only if an operator has panicked
 
-	err     error // final
-	culprit int
-
-	uses      [slotCount]use
-	reclaimed uint64 // the last call whose readers have all finished it
-	annex     segment.Block
-	bays      uint64 // of the annex, ever filled
-	staged    int
-	holder    bool // listed in host.holders
-	closed    bool
-
-	operands [][]byte
-	parts    []part
-	handover simd.Handover
-	hop      hop
-	*plans   // made when first needed, since many communicators only ever hop
+	direct     direct
+	algorithms *algorithms // made when first needed, since many communicators need only direct
 }
 
-// NewTeam returns the team in which this rank is members[rank]. Members of its segment use their boards if
-// every one of them has a seat, and messages otherwise. All other members use messages.
+// NewArena returns the memory for all teams of a rank.
+func NewArena(s *segment.Segment, rank int) *transport.Arena {
+	return transport.NewArena(s, rank, &Limits.Limits)
+}
+
+// NewTeam returns the team in which this rank is members[rank].
 // The second group of an intercommunicator starts at split, which is 0 otherwise.
-func NewTeam(host *Host, wire Wire, members []Member, rank, split int) *Team {
-	t := &Team{host: host, wire: wire, rank: rank, members: make([]member, len(members)), everyone: upTo(len(members))}
-	t.seated = !slices.ContainsFunc(members, func(m Member) bool { return m.Local >= 0 && m.Seat.Board == 0 })
+func NewTeam(arena *transport.Arena, wire transport.Wire, members []Placement, rank, split int) *Team {
+	t, addresses := new(Team), make([]transport.Address, len(members))
 	for i, m := range members {
-		t.members[i].Member = m
-		if i != rank && (m.Local < 0 || !t.seated) {
-			t.members[i].mirror = new(mirror)
-			t.mirrored = append(t.mirrored, int32(i))
-		}
+		addresses[i] = m.Address
 	}
-	if me := &t.members[rank]; t.seated {
-		// The zone is this rank's own, so it is mapped.
-		t.board, _ = host.board(host.rank, me.Seat)
-	} else {
-		host.ReturnSeat(me.Seat)
-		t.board = new(board)
-	}
-	t.members[rank].board = t.board
-	if t.inter, t.own, t.remote = split > 0, t.everyone[split:], t.everyone[:split]; rank < split {
-		t.own, t.remote = t.remote, t.own
-	}
-	t.findMates()
-	if t.flat, t.longestHop = t.isFlat(), -1; t.flat && t.mirrored == nil {
-		t.longestHop = int64(min(Limits.Hop, max(Limits.Fold/max(len(members)-1, 1), inlineSize)))
-	}
+	t.sequencer.Init(arena, wire, &t.layout, addresses, rank)
+	t.layout = newLayout(members, rank, split, t.sequencer.UsesMessages())
 	return t
 }
 
-var integers []int32
-
-func upTo(n int) []int32 {
-	for len(integers) < n {
-		integers = append(integers, int32(len(integers)))
-	}
-	return integers[:n:n]
-}
+// pollsPerTurn is about how many polls fit in the time that a CPU takes to pass from one rank to the next.
+const pollsPerTurn = 128
 
 // Start begins a prepared call, once the one before is done. Most short calls are
 // done within the given number of polls, and Start then reports true.
 func (t *Team) Start(c *Call, spins int) (done bool) {
-	t.number++
-	t.header, t.algorithm = c.header, nil
-	if t.hops(c) && t.number-t.reclaimed <= slotCount && t.err == nil && !t.stepping && !t.wrapping() {
-		t.algorithm = t.hop.start(t, c)
-		if t.number-t.reclaimed == slotCount {
-			t.reclaimNext(true, false) // for the next call, while the line is on its way
+	s, d := &t.sequencer, &t.direct
+	t.algorithm = nil
+	if s.Enter(c.header) && t.layout.suitsDirect(c) && !t.stepping {
+		t.algorithm = d.start(&s.Transport, c, &t.layout)
+		s.ReclaimAhead()
+		if spins == 0 && t.isLastOnItsCPU(c) {
+			spins = pollsPerTurn * (len(t.layout.mates) + 1)
 		}
-		if spins == 0 && c.Mode != Nonblocking && t.lastOfMates(c) {
-			spins = pollsPerTurn * (len(t.mates) + 1)
-		}
-		if t.err == nil && t.hop.arrived(t, spins) {
+		if !s.Failed() && d.arrived(&s.Transport, spins) {
 			t.stepping = true
-			t.hop.deliver(t, c)
-			if t.stepping = false; t.err != nil {
+			d.deliver(&s.Transport, c)
+			if t.stepping = false; s.Failed() {
 				return false
 			}
-			// This wakes nobody. A member that waits for its slot back is in
-			// a later call, and is woken when this one enters that call too.
-			simd.StoreRelease(&t.board.finished, t.number)
-			if t.hop.to-t.hop.from == len(t.members) && t.staged == 0 {
-				t.reclaimed = t.number - 1 // everyone is in this call
-			}
+			s.FinishDirect(d.to - d.from)
 			c.release()
 			return true
 		}
 	}
-	t.Call = *c
+	t.call = *c
 	return false
+}
+
+// isLastOnItsCPU reports whether all members that take turns on this CPU are waiting in the same call. A waiter
+// usually yields at once there, but now the turn would go right round before this member saw its result.
+func (t *Team) isLastOnItsCPU(c *Call) bool {
+	return len(t.layout.mates) > 0 && c.Mode != Nonblocking && kinds[c.Kind].flow == amongAll && t.sequencer.HavePosted(t.layout.mates)
 }
 
 // Step advances the current call, and reports whether it is done. A careful step also finds out whether
 // what it waits for can still come and, if the rank's bell is armed, asks to be woken for it.
 func (t *Team) Step(careful bool) (done bool) {
-	if t.stepping { // the last step was cut short
+	s := &t.sequencer
+	if t.stepping {
 		t.FailForPanic()
 	}
-	if t.err != nil {
-		return true
+	s.BeginStep(careful)
+	if t.algorithm == nil && !s.Failed() && s.AwaitSlot() {
+		t.algorithm = t.choose()
 	}
-	t.careful = careful
-	if t.algorithm == nil && !t.begin() {
-		return t.err != nil
+	if t.algorithm == nil || s.Failed() {
+		return s.Failed()
 	}
 	t.stepping = true
-	done = t.algorithm.step(t)
-	t.stepping = false
-	if done && t.err == nil && (len(t.lenders) > 0 || t.lending != [lanes]bool{}) {
-		t.algorithm = settlement{}.start(t)
-		done = t.algorithm.step(t)
+	finished := t.algorithm.step(&s.Transport, &t.call)
+	if t.stepping = false; finished {
+		t.algorithm = nothing{}
 	}
-	if t.err != nil {
-		return true
-	}
-	if !t.outlets[first].announced {
-		t.announce()
-	}
-	if t.mirrored != nil {
-		return t.stepMirrors(done)
-	}
-	if done {
-		t.finish()
+	if done = s.EndStep(finished); done {
+		t.call.release()
+		t.call.Dst, t.call.Src = nil, nil
 	}
 	return done
 }
 
-// begin waits for the call's slot, and then picks the algorithm.
-func (t *Team) begin() bool {
-	for t.number-t.reclaimed > slotCount {
-		if !t.reclaimNext(true, true) {
-			return false
-		}
-	}
-	if t.wrapping() {
-		t.slot(second).stamp.Store(stamp(t.number-slotCount, 0))
-		t.took(first, 0)
-		t.took(second, 0)
-	}
-	t.outlets[first].announced, t.outlets[second].announced = false, false
-	t.algorithm = t.choose()
-	t.moves++
-	return t.err == nil
-}
+// Current is the call that Start has left unfinished.
+func (t *Team) Current() *Call { return &t.call }
 
-// wrapping is true for one round of slots in a great many. Stamps keep 32 bits of the number. Every call stamps the
-// first lane; these calls renew the other stamps, so that none lies unused until it would pass for a new one.
-func (t *Team) wrapping() bool { return t.number%(1<<31) < slotCount }
+// Deliver takes over a message that a member has given its transport.Wire.
+func (t *Team) Deliver(from int, message []byte) error { return t.sequencer.Deliver(from, message) }
 
-func (t *Team) finish() {
-	t.board.finished.Store(t.number)
-	t.host.changed()
-	t.Call.release()
-	t.Call.Dst, t.Call.Src = nil, nil
-}
-
-func (t *Team) slot(l lane) *slot { return t.board.slot(l, t.number) }
+// UsesMessages reports whether the team depends on its transport.Wire.
+func (t *Team) UsesMessages() bool { return t.sequencer.UsesMessages() }
 
 // Moves counts the team's progress, so that a waiter can tell work from a standstill.
-func (t *Team) Moves() uint64 { return t.moves }
+func (t *Team) Moves() uint64 { return t.sequencer.Moves() }
 
-// boardOf returns nil if the board cannot be mapped, and the team has then failed.
-func (t *Team) boardOf(r int) *board {
-	m := &t.members[r]
-	if m.board == nil {
-		var err error
-		if m.board, err = t.host.board(m.Local, m.Seat); err != nil {
-			t.fail(sentinel.Undefined, err)
-		}
-	}
-	return m.board
+// Entered is the number of calls that this member has started.
+func (t *Team) Entered() uint64 { return t.sequencer.Entered() }
+
+// Who names a member in an error, which other members may repeat.
+func (t *Team) Who(member int) string { return t.layout.Who(member) }
+
+// SetRoutes gives the team its neighbours.
+func (t *Team) SetRoutes(routes *topo.Routes) { t.layout.setRoutes(routes) }
+
+// Err is the failure that has ended the team's collectives, and the member to blame or sentinel.Undefined.
+func (t *Team) Err() (culprit int, err error) { return t.sequencer.Err() }
+
+// Cancel fails the current call and all later ones, here and on the members that wait for this one.
+func (t *Team) Cancel(err error) { t.sequencer.Fail(sentinel.Undefined, err) }
+
+// FailForPanic is Cancel for a call that an operator's panic has cut short.
+func (t *Team) FailForPanic() {
+	t.sequencer.Fail(t.layout.rank, fault.New(fault.Mismatch, "an operator panicked on %s", t.Who(t.layout.rank)))
 }
 
-// Mirrored reports whether the team depends on messages.
-func (t *Team) Mirrored() bool { return t.mirrored != nil }
+// Leave is Cancel for a rank that is leaving the job.
+func (t *Team) Leave() {
+	t.sequencer.Fail(t.layout.rank, fault.New(fault.PeerGone, "%s has left the job", t.Who(t.layout.rank)))
+}
+
+// Close gives up this rank's part in the team, which has no call under way.
+func (t *Team) Close() { t.sequencer.Close() }

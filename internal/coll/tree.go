@@ -1,12 +1,16 @@
 package coll
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/shmpi/shmpi/internal/coll/transport"
+)
 
 // A tree joins the members so that one edge leads into each host, segment, package, NUMA node and L3.
-// Member 0 is the summit, and the lowest member of a domain speaks for it. Each member keeps its own corner.
+// Member 0 is at the top, and the lowest member of a domain speaks for it. A member keeps only its own edges.
 type tree struct {
 	position []int32 // of each member, in an order in which every subtree is a range that starts with its top
-	parent   int     // -1 at the summit
+	parent   int     // -1 at the top
 	children []int32
 	starts   []int // child i's subtree runs from starts[i] to starts[i+1], counted from this member's position
 	size     int   // of this member's subtree
@@ -20,61 +24,61 @@ type domain [5]int32
 // messageLevels is how many levels only messages cross: hosts, and the segments of one host.
 const messageLevels = 2
 
-func (m *Member) domain() domain {
+func (m *Placement) domain() domain {
 	return domain{m.Location[0], m.Segment, m.Location[1], m.Location[2], m.Location[3]}
 }
 
 // isFlat reports whether a tree would save nothing: no member would speak for another, and none has too many to read.
-func (t *Team) isFlat() bool {
-	if len(t.members) <= 2 || Limits.Flat {
+func isFlat(members []Placement, usesMessages bool) bool {
+	if len(members) <= 2 || Limits.Flat {
 		return true
 	}
-	fan, here := Limits.BoardFan, t.members[0].domain()
-	if t.mirrored != nil {
+	fan, here := Limits.SlotFan, members[0].domain()
+	if usesMessages {
 		fan = Limits.MessageFan
 	}
-	if len(t.members) > fan {
+	if len(members) > fan {
 		return false
 	}
-	if !slices.ContainsFunc(t.members, func(m member) bool { return m.domain() != here }) {
+	if !slices.ContainsFunc(members, func(m Placement) bool { return m.domain() != here }) {
 		return true
 	}
 	seen := map[domain]bool{}
-	for _, m := range t.members {
+	for _, m := range members {
 		seen[m.domain()] = true
 	}
-	return len(seen) == len(t.members)
+	return len(seen) == len(members)
 }
 
-// layers returns the tree, which is made when it is first needed.
-func (t *Team) layers() *tree {
-	if t.tree == nil {
-		children := make([][]int32, len(t.members))
-		t.join(children, t.everyone, 0, slices.ContainsFunc(t.members, func(m member) bool { return m.Seat.Board == 0 }))
-		t.tree = &tree{position: make([]int32, len(t.members)), parent: -1, self: int32(t.rank)}
-		t.tree.number(children, 0, 0)
+// needTree returns the tree, which is made when it is first needed.
+func (l *layout) needTree() *tree {
+	if l.tree == nil {
+		children := make([][]int32, len(l.members))
+		l.join(children, l.everyone, 0, slices.ContainsFunc(l.members, func(m Placement) bool { return m.Table.IsZero() }))
+		l.tree = &tree{position: make([]int32, len(l.members)), parent: -1, self: int32(l.rank)}
+		l.tree.number(children, 0, 0)
 	}
-	return t.tree
+	return l.tree
 }
 
 // join adds the edges among members that share every level above the given one.
-func (t *Team) join(children [][]int32, members []int32, level int, unseated bool) {
+func (l *layout) join(children [][]int32, members []int32, level int, lacksTables bool) {
 	leaders := members
 	if level < len(domain{}) {
 		groups := map[int32][]int32{}
 		leaders = nil
 		for _, r := range members {
-			key := t.members[r].domain()[level]
+			key := l.members[r].domain()[level]
 			if groups[key] = append(groups[key], r); len(groups[key]) == 1 {
 				leaders = append(leaders, r)
 			}
 		}
 		for _, group := range groups {
-			t.join(children, group, level+1, unseated)
+			l.join(children, group, level+1, lacksTables)
 		}
 	}
-	fan := Limits.BoardFan
-	if level < messageLevels || unseated {
+	fan := Limits.SlotFan
+	if level < messageLevels || lacksTables {
 		fan = Limits.MessageFan
 	}
 	for i, r := range leaders[1:] {
@@ -103,8 +107,8 @@ func (tr *tree) number(children [][]int32, r, position int32) int32 {
 }
 
 // below is where the subtree of child i lies among the packed operands of this member's, of n bytes each.
-func (tr *tree) below(i, n int) part {
-	return part{at: tr.starts[i] * n, n: (tr.starts[i+1] - tr.starts[i]) * n}
+func (tr *tree) below(i, n int) transport.Part {
+	return transport.Part{At: tr.starts[i] * n, N: (tr.starts[i+1] - tr.starts[i]) * n}
 }
 
 // away returns this member's neighbour towards origin, or -1 if it is the origin, and its other neighbours.
@@ -129,4 +133,19 @@ func (tr *tree) away(origin int) (from int, to []int32) {
 		tr.onward[i] = to
 	}
 	return from, tr.onward[i]
+}
+
+// route returns from whom this member gets a result that starts at origin, or -1, and to whom it passes that on.
+func (l *layout) route(c *Call, origin int) (from int, to []int32) {
+	root := int(c.header.Root)
+	switch {
+	case kinds[c.Kind].flow != toRoot:
+		return l.needTree().away(origin)
+	case root != origin && l.rank == origin:
+		return -1, l.only(root)
+	case root != origin && l.rank == root:
+		return origin, nil
+	default:
+		return -1, nil
+	}
 }

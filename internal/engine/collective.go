@@ -57,7 +57,7 @@ func (c *Comm) seeThrough(op string) *fault.Failure {
 			_, failure := r.take()
 			return failure
 		}
-		if spins%8 == 0 || t.Mirrored() {
+		if spins%8 == 0 || t.UsesMessages() {
 			e.progress(nil)
 		}
 		simd.Pause()

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"github.com/shmpi/shmpi/internal/coll"
+	"github.com/shmpi/shmpi/internal/coll/transport"
 	"github.com/shmpi/shmpi/internal/fault"
 	"github.com/shmpi/shmpi/internal/match"
 	"github.com/shmpi/shmpi/internal/sentinel"
@@ -12,7 +13,7 @@ import (
 type member struct {
 	peer    *Peer
 	context uint64 // its name for the communicator
-	seat    coll.Seat
+	seat    transport.TableRef
 	freed   bool // it has told us that it freed the communicator
 	mourned bool // a wildcard receive has reported its death
 }
@@ -60,18 +61,18 @@ func (c *Comm) open(all []member, index, split int) {
 	default:
 		c.local, c.members, c.rank = all[split:], all[:split], index-split
 	}
-	team := make([]coll.Member, len(all))
+	team := make([]coll.Placement, len(all))
 	var numbers numbering
 	for i, m := range all {
 		place := &m.peer.card.place
-		team[i] = coll.Member{Local: m.peer.local, Location: numbers.location(m.peer), Core: place.Core, Crowded: place.Crowded, Seat: m.seat}
+		team[i] = coll.Placement{Address: transport.Address{Local: m.peer.local, Table: m.seat}, Location: numbers.location(m.peer), Core: place.Core, Crowded: place.Crowded}
 		if m.peer.guest != nil {
 			m.peer.use()
 			team[i].Local, team[i].Segment = -1, number(&numbers.segments, m.peer.card.segment)
 			c.severalJobs = c.severalJobs || m.peer.card.job != e.card().job
 		}
 	}
-	c.team = coll.NewTeam(e.host, (*wire)(c), team, index, split)
+	c.team = coll.NewTeam(e.arena, (*wire)(c), team, index, split)
 	if c.revoked != nil {
 		c.team.Cancel(c.revoked)
 	}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/shmpi/shmpi/internal/coll"
+	"github.com/shmpi/shmpi/internal/coll/transport"
 	"github.com/shmpi/shmpi/internal/fault"
 	"github.com/shmpi/shmpi/internal/link"
 	"github.com/shmpi/shmpi/internal/segment"
@@ -30,7 +31,7 @@ type engine struct {
 	mailbox *segment.Mailbox
 	heap    *segment.Heap // for Alloc and windows
 	pool    *link.Pool
-	host    *coll.Host
+	arena   *transport.Arena
 
 	neighbours []Peer  // the ranks of the segment
 	polled     []*Peer // those that talk to this rank
@@ -77,7 +78,7 @@ func Start(s *segment.Segment, rank int) *Comm {
 	defer e.mu.Unlock()
 	e.phase, e.segment, e.local, e.mailbox = running, s, rank, s.Mailbox(rank)
 	e.heap = segment.NewHeap(s, rank)
-	e.pool, e.host = link.NewPool(s, rank), coll.NewHost(s, rank)
+	e.pool, e.arena = link.NewPool(s, rank), coll.NewArena(s, rank)
 	e.cpu = newCPUSharing(s, rank)
 
 	// Every rank makes the world first, so all give it the same context.
@@ -89,7 +90,7 @@ func Start(s *segment.Segment, rank int) *Comm {
 		e.neighbours[i] = Peer{segment: s, local: i, mailbox: s.Mailbox(i), card: card{
 			identity: identity{s.ID(), int64(i)}, job: s.ID(), rank: int64(i), place: s.Place(i),
 		}}
-		members[i] = member{peer: &e.neighbours[i], context: world.context, seat: coll.WorldSeat}
+		members[i] = member{peer: &e.neighbours[i], context: world.context, seat: transport.WorldTable}
 	}
 	world.open(members, rank, 0)
 	self.permanent = true

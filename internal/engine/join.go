@@ -6,7 +6,7 @@ import (
 	"net/netip"
 	"slices"
 
-	"github.com/shmpi/shmpi/internal/coll"
+	"github.com/shmpi/shmpi/internal/coll/transport"
 	"github.com/shmpi/shmpi/internal/elem"
 	"github.com/shmpi/shmpi/internal/fault"
 	"github.com/shmpi/shmpi/internal/socket"
@@ -35,7 +35,7 @@ type greeting struct {
 type entry struct {
 	card    card
 	context uint64
-	seat    coll.Seat
+	seat    transport.TableRef
 }
 
 // mostMembers is what a collective's header can name as its root.
@@ -200,7 +200,7 @@ func (c *Comm) Span(cards [][]byte) error {
 	for rank, data := range cards {
 		r := &roster[rank]
 		if cards := []card{{}}; copy(elem.Bytes(cards), data) == len(elem.Bytes(cards)) {
-			r.card, r.context, r.seat = cards[0], c.context, coll.WorldSeat
+			r.card, r.context, r.seat = cards[0], c.context, transport.WorldTable
 		} else {
 			return errGarbled
 		}

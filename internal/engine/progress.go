@@ -24,7 +24,7 @@ func (e *engine) progress(awaited *request) {
 func (e *engine) tidy() {
 	e.retireFreed()
 	e.closeIdleLinks()
-	e.host.Tidy()
+	e.arena.Tidy()
 	e.shelveRequests(requestsKept)
 	e.dropShelved()
 }

@@ -103,7 +103,7 @@ func newRequest(role role, op string, c *Comm) *request {
 // arguments are those of a pending collective.
 func (r *request) arguments() *coll.Call {
 	if r.comm.calls.first == r {
-		return &r.comm.team.Call
+		return r.comm.team.Current()
 	}
 	return r.call
 }

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/shmpi/shmpi/internal/coll"
+	"github.com/shmpi/shmpi/internal/coll/transport"
 	"github.com/shmpi/shmpi/internal/fault"
 	"github.com/shmpi/shmpi/internal/sentinel"
 )
@@ -26,7 +26,7 @@ type ballot struct {
 	size          int32
 	failed        uint32
 	context       uint64
-	seat          coll.Seat
+	seat          transport.TableRef
 }
 
 // A draft is a communicator that has its context and its seat here, but no members yet.
@@ -46,7 +46,7 @@ func newDraft(choice Choice) *draft {
 		e.retireFreed()
 		d.made = new(Comm)
 		e.contexts.add(d.made)
-		d.mine.context, d.mine.seat = d.made.context, e.host.TakeSeat()
+		d.mine.context, d.mine.seat = d.made.context, e.arena.TakeTable()
 	}
 	return d
 }
@@ -63,9 +63,9 @@ func (d *draft) drop(unshared *fault.Failure) {
 	d.made.refuseEarly()
 	e.contexts.remove(d.made)
 	if d.made = nil; unshared != nil {
-		e.host.AbandonSeat(d.mine.seat, unshared.Err)
+		e.arena.AbandonTable(d.mine.seat, unshared.Err)
 	} else {
-		e.host.ReturnSeat(d.mine.seat)
+		e.arena.ReturnTable(d.mine.seat)
 	}
 }
 

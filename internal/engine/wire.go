@@ -17,8 +17,8 @@ const (
 	longestTeamMessage = 1 << 30
 )
 
-// Tell implements coll.Wire.
-func (w *wire) Tell(to int, isQuestion bool, head, body []byte) {
+// Send implements transport.Wire.
+func (w *wire) Send(to int, isQuestion bool, head, body []byte) {
 	m := &w.all[to]
 	r := newRequest(telling, "", (*Comm)(w))
 	r.length = len(head) + len(body)
@@ -32,13 +32,13 @@ func (w *wire) Tell(to int, isQuestion bool, head, body []byte) {
 	m.peer.enqueue(r)
 }
 
-// Flushed implements coll.Wire.
+// Flushed implements transport.Wire.
 func (w *wire) Flushed() bool { return w.unsent == 0 }
 
-// Recycle implements coll.Wire.
+// Recycle implements transport.Wire.
 func (w *wire) Recycle(message []byte) { e.buffers.put(message) }
 
-// Gone implements coll.Wire.
+// Gone implements transport.Wire.
 func (w *wire) Gone(rank int) error {
 	m := &w.all[rank]
 	m.peer.need()
@@ -85,7 +85,7 @@ func (c *Comm) hear(r *request) error {
 	if r.recycle(); from >= len(c.all) || c.all[from].peer != p {
 		return errGarbled
 	}
-	return c.team.Hear(from, message)
+	return c.team.Deliver(from, message)
 }
 
 // refuseEarly answers the messages for a team that will never be made, whose senders would wait for it.

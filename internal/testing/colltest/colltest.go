@@ -61,10 +61,10 @@ func CheckLength[T comparable](t testing.TB, c *comm.Comm, seed uint64, e Elemen
 func thresholds(p int) []int {
 	const inLine = 32 // what a slot holds itself
 	l := &coll.Limits
-	all := []int{0, inLine, inLine / p, l.Hop, l.Hop / p, l.Fold / max(p-1, 1), l.CrowdedFold / 4 / max(p-1, 1), l.Climb / p, l.Spread / p, l.Spread / p / p, l.LeastPiece, l.LeastLoan}
+	all := []int{0, inLine, inLine / p, l.Direct, l.Direct / p, l.FlatReduce / max(p-1, 1), l.CrowdedFlatReduce / 4 / max(p-1, 1), l.TreeReduce / p, l.TreeScatter / p, l.TreeScatter / p / p, l.LeastPiece, l.LeastZeroCopy}
 	all = slices.DeleteFunc(all, func(n int) bool { return n < 0 || n > 1<<20 })
 	if l.LeastPiece <= smallPiece {
-		all = append(all, 32*smallPiece) // many times round a stage
+		all = append(all, 32*smallPiece) // many times round a staging buffer
 	}
 	slices.Sort(all)
 	return slices.Compact(all)

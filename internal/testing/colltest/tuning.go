@@ -17,23 +17,23 @@ const smallPiece = 64
 // Tunings together reach every algorithm on 3 ranks or more, and most of them with little data.
 var Tunings = []Tuning{
 	{"default", func() {}},
-	{"bands", func() { small(); coll.Limits.Flat, coll.Limits.Fold = true, 0 }},
-	{"fold", func() { small(); coll.Limits.Flat, coll.Limits.Fold, coll.Limits.Hop = true, math.MaxInt, -1 }},
-	{"climb", func() { deep(math.MaxInt) }},
-	{"chain", func() { deep(0) }},
+	{"reduce-scatter", func() { small(); coll.Limits.Flat, coll.Limits.FlatReduce = true, 0 }},
+	{"flat", func() { small(); coll.Limits.Flat, coll.Limits.FlatReduce, coll.Limits.Direct = true, math.MaxInt, -1 }},
+	{"tree", func() { deep(math.MaxInt) }},
+	{"pipeline", func() { deep(0) }},
 }
 
-// small sends many pieces through a stage of few, and lends short buffers.
+// small sends many pieces through a staging buffer of few, and exposes short buffers.
 func small() {
 	l := &coll.Limits
-	l.LeastPiece, l.LongestPiece, l.Window, l.LeastLoan, l.Unreclaimed = smallPiece, 2*smallPiece, 8*smallPiece, smallPiece, 1<<10
-	l.Climb, l.Spread, l.CrowdedFold, l.PairFold, l.Block = 0, 0, 0, 0, smallPiece/3
+	l.LeastPiece, l.LongestPiece, l.Staging, l.LeastZeroCopy, l.Unreclaimed = smallPiece, 2*smallPiece, 8*smallPiece, smallPiece, 1<<10
+	l.TreeReduce, l.TreeScatter, l.CrowdedFlatReduce, l.PairFlatReduce, l.Tile = 0, 0, 0, 0, smallPiece/3
 }
 
-func deep(climb int) {
+func deep(tree int) {
 	small()
 	l := &coll.Limits
-	l.BoardFan, l.MessageFan, l.Climb, l.Spread, l.Fold, l.Hop = 2, 2, climb, climb, 0, -1
+	l.SlotFan, l.MessageFan, l.TreeReduce, l.TreeScatter, l.FlatReduce, l.Direct = 2, 2, tree, tree, 0, -1
 }
 
 // With runs f under the tuning.
@@ -44,5 +44,5 @@ func (t Tuning) With(f func()) {
 	f()
 }
 
-// UseMessages makes all further communicators do without boards. Call it before this rank has made any.
-func UseMessages() { coll.Limits.Boards = 0 }
+// UseMessages makes all further communicators do without slot tables. Call it before this rank has made any.
+func UseMessages() { coll.Limits.SlotTables = 0 }

@@ -1,4 +1,4 @@
-package coll
+package transport
 
 import (
 	"sync/atomic"
@@ -6,34 +6,37 @@ import (
 	"github.com/shmpi/shmpi/internal/segment"
 )
 
-// A lane is one stream of items from a member to some of the others, within one call.
-type lane int
+// A Lane is one stream of items from a member to some of the others, within one call.
+type Lane int
 
 const (
-	first  lane = iota // operands, or whatever a call with a single phase moves
-	second             // results
+	First  Lane = iota // operands, or whatever a call with a single phase moves
+	Second             // results
 	lanes
 )
 
 const (
+	// LineSize is the size of a cache line, to which items are aligned.
+	LineSize = 64
+	// InlineSize is the longest item that travels in the slot's own line.
+	InlineSize = 32
 	// slotCount is how many calls a member may run ahead of those who read from it.
-	slotCount  = 16
-	inlineSize = 32
+	slotCount = 16
 )
 
-// A board is one member's shared slots in one communicator. Only that member stores, except to closed.
+// A slotTable is one member's shared state in one communicator. Only that member stores, except to closed.
 //
-//	| finished, taken, state | generation, closed | why | 16 slots of lane 1 | 16 slots of lane 2 |
+//	| finished, released, state | generation, closed | why | 16 slots of lane 1 | 16 slots of lane 2 |
 //
 // Calls are numbered from 1, and calls n and n+16 use the same slot of each lane.
-type board struct {
+type slotTable struct {
 	finished atomic.Uint64        // the last call that the member has finished, and so reads nothing more for
-	taken    [lanes]atomic.Uint64 // a stamp: how many items it has read, from every writer of that lane
+	released [lanes]atomic.Uint64 // a stamp: how many items it is done with, from every writer of that lane
 	state    atomic.Uint32        // stored after why
 	_        [segment.FalseSharingRange - 28]byte
 
-	generation atomic.Uint64 // how often the board was reused
-	closed     atomic.Int64  // in the board of member 0: how many members have freed the communicator
+	generation atomic.Uint64 // how often the table was reused
+	closed     atomic.Int64  // in the table of the first member: how many members have freed the communicator
 	_          [segment.FalseSharingRange - 16]byte
 
 	why   reason
@@ -43,27 +46,27 @@ type board struct {
 // A slot is one cache line, so a reader gets a short payload, and sees a mismatch, in one transfer.
 type slot struct {
 	stamp  atomic.Uint64 // publishes the rest
-	header header
+	header Header
 	stride uint32 // from one item to the next
 	depth  uint32 // item i is at place i%depth; 0 if the only item is in payload
-	// The item itself, or its whereabouts.
-	payload [inlineSize]byte
+	// The item itself, or a descriptor.
+	payload [InlineSize]byte
 }
 
-// whereabouts lead to items in the writer's heap.
-type whereabouts struct {
-	ref  segment.Ref // of place 0, or of the buffer if that is lent
-	cell uint32      // the size of a deal's cells
-	lent bool
+// A descriptor leads to items in the writer's heap.
+type descriptor struct {
+	ref     segment.Ref // of place 0 in the staging buffer, or of the exposed buffer
+	cell    uint32      // the size of the cells, if the items are cut into some
+	exposed bool
 }
 
 // slotStep keeps the slots of successive calls apart, or a reader's prefetcher would take the next one from its writer.
 // It has no factor in common with slotCount.
 const slotStep = 7
 
-func (b *board) slot(l lane, call uint64) *slot { return &b.slots[l][call*slotStep%slotCount] }
+func (b *slotTable) slot(l Lane, call uint64) *slot { return &b.slots[l][call*slotStep%slotCount] }
 
-// stamp joins a call's number and a count of items. See Team.wrapping for the wrap-around.
+// stamp joins a call's number and a count of items. See Sequencer.wrapping for the wrap-around.
 func stamp(call uint64, items int) uint64 { return call<<32 | uint64(uint32(items)) }
 
 // countIn is the number of items that a stamp vouches for in the given call, or -1 if it is another call's.
@@ -74,14 +77,14 @@ func countIn(call, stamp uint64) int {
 	return int(uint32(stamp))
 }
 
-// A state says whether a member will go on making calls.
+// A state says whether a member will go on making calls and, if not, the class of its error.
 type state uint32
 
 const (
 	working state = iota
 	failed
-	bereaved // failed because a member is gone
-	starved  // failed for lack of memory
+	peerGone
+	outOfMemory
 	canceled
 	freed
 )
@@ -100,13 +103,13 @@ func newReason(culprit int, text string) (r reason) {
 
 func (r *reason) String() string { return string(r.text[:min(uint32(r.length), uint32(len(r.text)))]) }
 
-// wipe makes the board of a communicator that every member has freed like new.
-func (b *board) wipe() {
+// wipe makes the table of a communicator that every member has freed like new.
+func (b *slotTable) wipe() {
 	// First, so that a member who still watches closed does not mistake the reset for the old count.
 	b.generation.Add(1)
 	used := min(b.finished.Load()+2, slotCount)
 	for l := range lanes {
-		b.taken[l].Store(0)
+		b.released[l].Store(0)
 		for i := range used {
 			b.slot(l, i).stamp.Store(0)
 		}

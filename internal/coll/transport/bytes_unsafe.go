@@ -1,4 +1,4 @@
-package coll
+package transport
 
 import (
 	"unsafe"
@@ -10,8 +10,8 @@ func bytesOf(r *reason) []byte { return unsafe.Slice((*byte)(unsafe.Pointer(r)),
 
 // These fail to compile unless the layouts are as their comments say.
 var (
-	_ [lineSize]byte = [unsafe.Sizeof(slot{})]byte{}
-	_ [noteSize]byte = [unsafe.Sizeof(note{})]byte{}
+	_ [LineSize]byte     = [unsafe.Sizeof(slot{})]byte{}
+	_ [preambleSize]byte = [unsafe.Sizeof(preamble{})]byte{}
 
-	_ [segment.SlotTableSize]byte = [unsafe.Sizeof(board{})]byte{}
+	_ [segment.SlotTableSize]byte = [unsafe.Sizeof(slotTable{})]byte{}
 )

@@ -4,25 +4,9 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/shmpi/shmpi/internal/elem"
 	"github.com/shmpi/shmpi/internal/testing/check"
 	"github.com/shmpi/shmpi/internal/topo"
 )
-
-func TestAMemberThatIgnoresItsCreditIsRefused(t *testing.T) {
-	for name, step := range map[string]uint32{"new items": 1, "one item": 0} {
-		t.Run(name, func(t *testing.T) {
-			team := newJob(t, 2, func() { Limits.Boards = 0 }).teams[0]
-			var err error
-			for i := uint32(0); err == nil && i < 1<<11; i++ {
-				n := []note{{subject: anItem, call: 9, count: i * step}}
-				err = team.Hear(1, append(elem.Bytes(n), make([]byte, 64<<10)...))
-			}
-			check.Is(t, err, ErrGarbled)
-			check.Is(t, team.Hear(1, elem.Bytes([]note{{subject: aCredit, count: 1}})), ErrGarbled)
-		})
-	}
-}
 
 // callOf is a valid call of any kind on a ring of p members, with blocks of n bytes.
 func callOf(kind Kind, p, n int) Call {
@@ -36,7 +20,7 @@ func callOf(kind Kind, p, n int) Call {
 	if k.gathers {
 		ins = p
 	}
-	if k.deals || kind == ReduceScatter {
+	if k.scatters || kind == ReduceScatter {
 		outs = p
 	}
 	c := Call{Kind: kind, Root: 1, Dst: make([]byte, ins*n), Src: pattern(outs * n), Parts: new(Parts)}
@@ -52,9 +36,9 @@ func callOf(kind Kind, p, n int) Call {
 	return c
 }
 
-// FuzzHear damages the messages of a real call, which gets further into each algorithm than made-up ones would.
+// FuzzDeliver damages the messages of a real call, which gets further into each algorithm than made-up ones would.
 // Each message in turn takes three bytes of the script: what to do to it, where, and with what.
-func FuzzHear(f *testing.F) {
+func FuzzDeliver(f *testing.F) {
 	for kind := Barrier; int(kind) < len(kinds); kind++ {
 		for tuning := range uint8(4) {
 			f.Add(uint8(kind), tuning, uint16(300), []byte{})
@@ -65,8 +49,8 @@ func FuzzHear(f *testing.F) {
 		const p = 4
 		j := newJob(t, p, func() {
 			l, limit := &Limits, int(tuning&1)<<30
-			l.Boards, l.LeastPiece, l.LongestPiece, l.MessageFan = 0, 64, 128, 2
-			l.Flat, l.Fold, l.Climb, l.Spread = tuning&2 != 0, limit, limit, limit
+			l.SlotTables, l.LeastPiece, l.LongestPiece, l.MessageFan = 0, 64, 128, 2
+			l.Flat, l.FlatReduce, l.TreeReduce, l.TreeScatter = tuning&2 != 0, limit, limit, limit
 		})
 		for r, team := range j.teams {
 			minus, plus := (r+p-1)%p, (r+1)%p
@@ -83,17 +67,17 @@ func FuzzHear(f *testing.F) {
 			if j.mail = j.mail[1:]; len(script) >= 3 {
 				l.message, script = j.damage(l, script[0], int(script[1]), script[2]), script[3:]
 			}
-			if err := j.teams[l.to].Hear(l.from, l.message); intact {
+			if err := j.teams[l.to].Deliver(l.from, l.message); intact {
 				check.OK(t, err)
 			}
 			j.step(l.to)
 		}
 		for r, team := range j.teams {
-			if intact && (!j.done[r] || team.err != nil) {
-				t.Fatalf("member %d: done %v, error %v", r, j.done[r], team.err)
+			if intact && (!j.done[r] || j.err(r) != nil) {
+				t.Fatalf("member %d: done %v, error %v", r, j.done[r], j.err(r))
 			}
-			if team.staged > 4*Limits.Window {
-				t.Fatalf("member %d has staged %d bytes", r, team.staged)
+			if _, staged := j.arenas[r].InUse(); staged > 4*Limits.Staging {
+				t.Fatalf("member %d has staged %d bytes", r, staged)
 			}
 			team.Close()
 		}

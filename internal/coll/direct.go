@@ -1,0 +1,99 @@
+package coll
+
+import (
+	"github.com/shmpi/shmpi/internal/coll/transport"
+	"github.com/shmpi/shmpi/internal/simd"
+)
+
+// The direct algorithm is a whole call in one exchange: each member posts its operand, and works
+// out its result straight from the slots of its sources.
+//
+// Restrictions: equal blocks, at most Limits.Direct bytes from a member, one group, and a slot table for every member.
+// Cost: one hop. The operand is written once, and read once by each member that needs it; up to 32 bytes, that is one line.
+type direct struct {
+	call     uint64
+	from, to int  // the sources are a range of members
+	next     int  // the first that has not been seen
+	long     bool // the operands do not fit in their slots
+}
+
+func (l *layout) suitsDirect(c *Call) bool {
+	return l.postedLength(c) <= l.longestDirect && !kinds[c.Kind].varied && c.Kind != Refused && !l.across(c)
+}
+
+// postedLength is what a member with a source posts.
+func (l *layout) postedLength(c *Call) int64 {
+	if kinds[c.Kind].scatters {
+		return c.header.Length * int64(len(l.everyone))
+	}
+	return c.header.Length
+}
+
+func (d *direct) start(t *transport.Transport, c *Call, l *layout) algorithm {
+	d.long = l.postedLength(c) > transport.InlineSize
+	d.call = t.Post(c.Src, d.long)
+	sources, readers := l.everyone, l.everyone
+	if kinds[c.Kind].flow != amongAll {
+		sources, readers = l.partners(c)
+	}
+	if d.from = 0; len(sources) > 0 {
+		d.from = int(sources[0])
+	}
+	d.next, d.to = d.from, d.from+len(sources)
+	t.PostedFor(readers)
+	return d
+}
+
+// arrived reports whether every source has posted. It polls at most spins times.
+func (d *direct) arrived(t *transport.Transport, spins int) bool {
+	d.next = t.Await(d.call, d.next, d.to, spins)
+	return d.next == d.to
+}
+
+func (d *direct) step(t *transport.Transport, c *Call) bool {
+	for ; !d.arrived(t, 0); d.next++ {
+		if _, ok := t.Peek(first, d.next, 0, transport.Part{}); !ok {
+			return false
+		}
+	}
+	d.deliver(t, c)
+	return true
+}
+
+// deliver works out the result, once every source has posted.
+func (d *direct) deliver(t *transport.Transport, c *Call) {
+	n := len(c.Dst)
+	if n == 0 {
+		return
+	}
+	if c.Op == nil || d.to-d.from == 1 {
+		n = min(n, int(c.header.Length))
+		for r := d.from; r < d.to; r++ {
+			if dst, src := c.Dst[(r-d.from)*n:], d.operand(t, c, r, n); simd.IsWords(n) {
+				simd.CopyWords(dst, src)
+			} else {
+				place(dst, src)
+			}
+		}
+		return
+	}
+	sum := d.operand(t, c, d.from, n)
+	for r := d.from + 1; r < d.to-1; r++ {
+		partial := t.Temporary(n)
+		c.Op.Combine(partial, sum, d.operand(t, c, r, n))
+		sum = partial
+	}
+	c.Op.Combine(c.Dst, sum, d.operand(t, c, d.to-1, n))
+}
+
+// operand is the n bytes of member r's source that this member needs.
+func (d *direct) operand(t *transport.Transport, c *Call, r, n int) []byte {
+	switch {
+	case r == t.Rank():
+		return c.Src[c.skip:][:n]
+	case d.long:
+		return t.InOverflow(r)[c.skip:][:n]
+	default:
+		return t.InSlot(r)[c.skip:][:n]
+	}
+}
