@@ -29,7 +29,7 @@ func (cr creation) checkParent() *fault.Failure {
 
 // agree fails on every rank if one has an error, or passed other arguments.
 func (cr creation) agree(digest uint64, err error) *fault.Failure {
-	return cr.parent.Agree(cr.op, digest^topo.FlagDigest(cr.reorder), err)
+	return cr.parent.CheckAll(cr.op, digest^topo.FlagDigest(cr.reorder), err)
 }
 
 // cast returns the rank of the parent that plays each node. Rank 0 alone calls plan, since ranks may share cores.

@@ -44,7 +44,7 @@ func Alloc(t *elem.Type, n int) ([]byte, error) {
 	return block.Mem[:size:size], nil
 }
 
-func (e *engine) takeZeros(size int) (segment.Block, error) {
+func (e *Engine) takeZeros(size int) (segment.Block, error) {
 	if size < shm.Align/2 {
 		if _, err := e.segment.Spend(1 << segment.Class(size)); err != nil {
 			return segment.Block{}, err
@@ -66,7 +66,7 @@ func (e *engine) takeZeros(size int) (segment.Block, error) {
 }
 
 // reserve returns a block with no pages yet. It claims no room for one that cannot get them.
-func (e *engine) reserve(size int) (segment.Block, error) {
+func (e *Engine) reserve(size int) (segment.Block, error) {
 	e.sweepWindows()
 	if err := segment.Affordable(size); err != nil {
 		return segment.Block{}, err
@@ -99,7 +99,7 @@ func Free(buf []byte) error {
 	return nil
 }
 
-func (e *engine) checkUnused(mem []byte) error {
+func (e *Engine) checkUnused(mem []byte) error {
 	overlaps := func(buf []byte) bool { return elem.Overlap(buf, mem) }
 	inCall := func(c *coll.Call) bool {
 		return overlaps(c.Dst) || overlaps(c.Src) ||

@@ -18,7 +18,7 @@ type backstop struct {
 // arm follows a call that leaves the send r pending.
 func (b *backstop) arm(r *request) {
 	delay := mostBackstop
-	if r.peer.outbox.first != nil || r.terms.ref != 0 {
+	if r.peer.outbox.first != nil || r.header.ref != 0 {
 		delay = leastBackstop
 	}
 	if b.delay == 0 || delay < b.delay {
@@ -43,7 +43,7 @@ func (b *backstop) fire() {
 		return
 	}
 	if e.advanceTransfers(nil); e.moves != moves {
-		e.nudgeSleeper()
+		e.wakeDriver()
 		delay = leastBackstop
 	}
 	for r := range e.pendingRequests() {

@@ -25,19 +25,19 @@ func (c *Comm) Collective(op string, call *coll.Call) (failure *fault.Failure) {
 		}
 		e.mu.Unlock()
 	}()
-	if e.shortcut(); !c.ready() {
+	if e.progressNowAndThen(); !c.ready() {
 		failure = c.Failure(op, c.unready())
 	} else if err := c.team.Prepare(call); err != nil || c.calls.first != nil {
 		_, failure = e.finish(c.queueCall(op, call, err))
 	} else if !c.team.Start(call, e.cpu.spins()/2) {
-		failure = c.seeThrough(op)
+		failure = c.awaitCall(op)
 	}
 	returned = true
 	return failure
 }
 
-// seeThrough waits for the call that has been started. Most end within the spin, and need no request.
-func (c *Comm) seeThrough(op string) *fault.Failure {
+// awaitCall waits for the call that has been started. Most end within the spin, and need no request.
+func (c *Comm) awaitCall(op string) *fault.Failure {
 	t, turns := c.team, 0
 	for spins, moves := e.cpu.spins()/2, t.Moves(); !t.Step(false); spins-- {
 		if t.Moves() != moves {
@@ -53,7 +53,7 @@ func (c *Comm) seeThrough(op string) *fault.Failure {
 			r := newRequest(collective, op, c)
 			r.rank = sentinel.Undefined
 			c.pushCall(r)
-			e.linger(context.Background(), r.handle())
+			e.waitSlow(context.Background(), r.handle())
 			_, failure := r.take()
 			return failure
 		}
@@ -82,7 +82,7 @@ func (c *Comm) Icollective(op string, call *coll.Call) Request {
 	if !c.ready() {
 		r := newRequest(collective, op, c)
 		r.rank = sentinel.Undefined
-		r.end(c.unready())
+		r.complete(c.unready())
 		return r.handle()
 	}
 	return c.queueCall(op, call, c.team.Prepare(call)).handle()
@@ -105,9 +105,9 @@ func (c *Comm) queueCall(op string, call *coll.Call, refusal error) *request {
 func (c *Comm) pushCall(r *request) {
 	c.calls.push(r)
 	if !c.listed {
-		c.listed, e.busy = true, append(e.busy, c)
+		c.listed, e.collecting = true, append(e.collecting, c)
 	}
-	e.nudgeSleeper()
+	e.wakeDriver()
 }
 
 // beginCalls starts the first call in the queue, and the next for as long as they are done at once.
@@ -132,7 +132,7 @@ func (c *Comm) advance(careful bool) {
 	if c.team.Moves() != moves {
 		e.moves++
 		if c.calls.first != nil {
-			e.nudgeSleeper()
+			e.wakeDriver()
 		}
 	}
 }
@@ -140,7 +140,7 @@ func (c *Comm) advance(careful bool) {
 func (r *request) endCall(culprit int, err error) {
 	r.rank = sentinel.Undefined
 	if r.err != nil || err == nil {
-		r.end(nil) // a refusal says more than what followed from it
+		r.complete(nil) // a refusal says more than what followed from it
 		return
 	}
 	if c := r.comm; uint(culprit) < uint(len(c.all)) {
@@ -149,14 +149,14 @@ func (r *request) endCall(culprit int, err error) {
 			r.rank = rank
 		}
 	}
-	r.end(err)
+	r.complete(err)
 }
 
-func (e *engine) advanceCollectives(careful bool) {
-	for _, c := range e.busy {
+func (e *Engine) advanceCollectives(careful bool) {
+	for _, c := range e.collecting {
 		c.advance(careful)
 	}
-	e.busy = slices.DeleteFunc(e.busy, func(c *Comm) bool {
+	e.collecting = slices.DeleteFunc(e.collecting, func(c *Comm) bool {
 		c.listed = c.calls.first != nil
 		return !c.listed
 	})

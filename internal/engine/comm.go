@@ -11,11 +11,11 @@ import (
 
 // A member is one rank of a communicator.
 type member struct {
-	peer    *Peer
-	context uint64 // its name for the communicator
-	seat    transport.TableRef
-	freed   bool // it has told us that it freed the communicator
-	mourned bool // a wildcard receive has reported its death
+	peer          *Peer
+	context       uint64 // its name for the communicator
+	table         transport.TableRef
+	freed         bool // it has told us that it freed the communicator
+	deathReported bool // a wildcard receive has reported its death
 }
 
 // A Comm is a communicator. It converts to comm.Comm, which would show any exported or embedded field.
@@ -28,10 +28,10 @@ type Comm struct {
 	all     []member // the team: the one group, or both in an order that all agree on
 	index   int      // the caller, in all
 
-	receives match.Queue[*request] // posted, and not yet matched
-	messages match.Queue[*request] // arrived, and not yet matched
-	probes   []*request
-	shadow   *Comm // for the library's own messages
+	posted     match.Queue[*request] // posted, and not yet matched
+	unexpected match.Queue[*request] // arrived, and not yet matched
+	probes     []*request
+	shadow     *Comm // for the library's own messages
 
 	team    *coll.Team
 	early   []*request // the team's messages that came before it was made
@@ -47,7 +47,7 @@ type Comm struct {
 	freed       bool
 	severalJobs bool
 	following   bool // every member's leaving is watched for
-	mourned     int  // engine.lost when a wildcard receive last found nothing to report
+	checkedAt   int  // engine.lost when a wildcard receive last found nothing to report
 }
 
 // open readies c, which has its context. The second group of an intercommunicator starts at split, which is 0 otherwise.
@@ -64,12 +64,12 @@ func (c *Comm) open(all []member, index, split int) {
 	team := make([]coll.Placement, len(all))
 	var numbers numbering
 	for i, m := range all {
-		place := &m.peer.card.place
-		team[i] = coll.Placement{Address: transport.Address{Local: m.peer.local, Table: m.seat}, Location: numbers.location(m.peer), Core: place.Core, Crowded: place.Crowded}
-		if m.peer.guest != nil {
+		place := &m.peer.endpoint.place
+		team[i] = coll.Placement{Address: transport.Address{Local: m.peer.local, Table: m.table}, Location: numbers.location(m.peer), Core: place.Core, Crowded: place.Crowded}
+		if m.peer.remote != nil {
 			m.peer.use()
-			team[i].Local, team[i].Segment = -1, number(&numbers.segments, m.peer.card.segment)
-			c.severalJobs = c.severalJobs || m.peer.card.job != e.card().job
+			team[i].Local, team[i].Segment = -1, number(&numbers.segments, m.peer.endpoint.segment)
+			c.severalJobs = c.severalJobs || m.peer.endpoint.job != e.endpoint().job
 		}
 	}
 	c.team = coll.NewTeam(e.arena, (*wire)(c), team, index, split)
@@ -78,7 +78,7 @@ func (c *Comm) open(all []member, index, split int) {
 	}
 	for _, r := range c.early {
 		if p := r.peer; c.hear(r) != nil {
-			p.lose(errGarbled)
+			p.markFailed(errGarbled)
 		}
 	}
 	c.early = nil
@@ -118,7 +118,7 @@ func (c *Comm) clear() bool { return c != nil && c.usable && !e.mailbox.Notified
 // ready reports whether calls on c may start.
 func (c *Comm) ready() bool {
 	if c != nil && c.usable && e.mailbox.Notified() {
-		e.mailbox.DrainNotifications(answerKnock)
+		e.mailbox.DrainNotifications(handleNotification)
 	}
 	return c != nil && c.usable
 }
@@ -168,16 +168,16 @@ func (c *Comm) failure(op string, peer int, err error) *fault.Failure {
 func (c *Comm) abandon(why error) {
 	c.failReceives(func(*request) error { return why })
 	for r := c.calls.pop(); r != nil; r = c.calls.pop() {
-		r.end(why)
+		r.complete(why)
 	}
 }
 
 // failReceives ends each unmatched receive and probe for which reason returns an error.
 func (c *Comm) failReceives(reason func(*request) error) {
-	for r := range c.receives.All() {
+	for r := range c.posted.All() {
 		if err := reason(r); err != nil {
-			c.withdraw(r)
-			r.end(err)
+			c.unpost(r)
+			r.complete(err)
 		}
 	}
 	c.endProbes(func(r *request) bool {

@@ -28,7 +28,7 @@ func (c *Comm) CreateGroup(g *Group, tag int) (*Comm, *fault.Failure) {
 	var failure *fault.Failure
 	if ranks[0] == c.rank {
 		answer = shadow.countBallots(op, d.mine, ranks[1:], tag)
-	} else if failure = shadow.sendBytes(op, elem.Bytes([]ballot{d.mine}), ranks[0], tag); failure == nil {
+	} else if failure = shadow.sendBytes(op, elem.Bytes([]splitInfo{d.mine}), ranks[0], tag); failure == nil {
 		answer, failure = shadow.receiveBytes(op, ranks[0], tag)
 	}
 	if failure != nil {
@@ -36,10 +36,10 @@ func (c *Comm) CreateGroup(g *Group, tag int) (*Comm, *fault.Failure) {
 		return nil, failure
 	}
 	data, err := fault.Unpack(answer)
-	if ballots := elem.Slice[ballot](data); err == nil && len(ballots) == len(ranks) {
+	if ballots := elem.Slice[splitInfo](data); err == nil && len(ballots) == len(ranks) {
 		all := make([]member, len(ranks))
 		for i, b := range ballots {
-			all[i] = member{peer: c.members[ranks[i]].peer, context: b.context, seat: b.seat}
+			all[i] = member{peer: c.members[ranks[i]].peer, context: b.context, table: b.seat}
 		}
 		return d.finish(op, all, 0)
 	}
@@ -47,12 +47,12 @@ func (c *Comm) CreateGroup(g *Group, tag int) (*Comm, *fault.Failure) {
 	return nil, c.Failure(op, cmp.Or(err, errGarbled))
 }
 
-func (c *Comm) countBallots(op string, mine ballot, others []int, tag int) (answer []byte) {
+func (c *Comm) countBallots(op string, mine splitInfo, others []int, tag int) (answer []byte) {
 	var err error
-	ballots := []ballot{mine}
+	ballots := []splitInfo{mine}
 	for _, rank := range others {
 		data, failure := c.receiveBytes(op, rank, tag)
-		if ballots = append(ballots, elem.Slice[ballot](data)...); failure != nil {
+		if ballots = append(ballots, elem.Slice[splitInfo](data)...); failure != nil {
 			err = cmp.Or(err, fmt.Errorf("waiting for rank %d: %w", rank, failure.Err))
 		} else if ballots[len(ballots)-1].digest != mine.digest {
 			err = cmp.Or(err, fault.New(fault.Group, "ranks %d and %d passed different groups", c.rank, rank))

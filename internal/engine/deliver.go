@@ -26,10 +26,10 @@ func (p *Peer) receive(awaited *request) bool {
 			p.link.Done()
 		}
 		if err != nil {
-			p.lose(err)
+			p.markFailed(err)
 		}
-		if len(e.busy) > 0 {
-			e.nudgeSleeper() // it may be bad news for a collective, which only the sleeper's careful step looks for
+		if len(e.collecting) > 0 {
+			e.wakeDriver() // it may be bad news for a collective, which only the sleeper's careful step looks for
 		}
 		p.spoke = true
 		e.moves++
@@ -37,7 +37,7 @@ func (p *Peer) receive(awaited *request) bool {
 			break
 		}
 	}
-	e.nudgeSleeper() // no bell rings for frames that a link has already taken from its socket
+	e.wakeDriver() // no bell rings for frames that a link has already taken from its socket
 	return true
 }
 
@@ -54,54 +54,54 @@ func (p *Peer) receiveAll() {
 // deliverAtOnce is the short path: a whole message, for the oldest receive, which names this peer and needs nothing but a copy.
 func (p *Peer) deliverAtOnce(f *link.Frame, payload []byte) bool {
 	c := e.contexts.find(f.Context)
-	if f.Kind != eager || int(f.Length) != len(payload) || p.filling != nil || c == nil || c.receives.Empty() {
+	if f.Kind != eager || int(f.Length) != len(payload) || p.arriving != nil || c == nil || c.posted.Empty() {
 		return false
 	}
-	r := c.receives.Oldest()
+	r := c.posted.Oldest()
 	if r.peer != p || r.tag != int(f.Tag) || f.Tag < 0 || f.Type != r.elem.Code || r.appends || len(payload) > len(r.buf) {
 		return false
 	}
-	c.withdraw(r)
+	c.unpost(r)
 	r.length, r.target = len(payload), r.buf[:len(payload)]
 	p.link.Copy(r.target, payload)
-	r.end(nil)
+	r.complete(nil)
 	return true
 }
 
 func (p *Peer) deliver(f *link.Frame, payload []byte) error {
 	kind := f.Kind
 	if kind == link.Continued {
-		if kind = data; p.filling != nil {
-			kind = more
+		if kind = data; p.arriving != nil {
+			kind = eagerMore
 		}
 	}
-	if (kind == more) != (p.filling != nil) {
+	if (kind == eagerMore) != (p.arriving != nil) {
 		return errGarbled
 	}
 	switch kind {
 	case eager:
-		if f.Length > longestEager || p.guest != nil && p.impersonates(f) {
+		if f.Length > longestEager || p.remote != nil && p.impersonates(f) {
 			return errGarbled
 		}
-		p.filling = p.arrive(f, int(f.Length))
+		p.arriving = p.arrive(f, int(f.Length))
 		return p.onMore(payload)
-	case more:
+	case eagerMore:
 		return p.onMore(payload)
-	case offer, grant, placed, taken, recall, recalled, pulled:
+	case rts, cts, senderFIN, receiverFIN, cancelRequest, cancelAck, pullFIN:
 		return p.onTerms(f, payload)
 	case data:
 		return p.onData(payload)
-	case fullness:
+	case backpressure:
 		p.full = f.Tag != 0
 		return nil
-	case withdrawn:
+	case dataCut:
 		return p.onWithdrawn()
 	case revoke:
 		e.onRevoke(f.Context, int(f.Source))
 		return nil
-	case teamEager:
+	case teamMessage:
 		return p.onTeamEager(f, payload)
-	case teamIsClosed:
+	case teamClosed:
 		p.onTeamIsClosed(f.Context)
 		return nil
 	case idleLink, resume, resumed:
@@ -122,23 +122,23 @@ func (p *Peer) onTerms(f *link.Frame, payload []byte) error {
 	switch {
 	case err != nil:
 		return err
-	case f.Kind == offer && p.guest != nil && p.impersonates(f):
+	case f.Kind == rts && p.remote != nil && p.impersonates(f):
 		return errGarbled
-	case f.Kind == offer:
-		p.onOffer(f, t)
+	case f.Kind == rts:
+		p.onRTS(f, t)
 		return nil
-	case f.Kind == grant:
-		return p.onGrant(t.terms)
-	case f.Kind == recall:
-		p.onRecall(f.Context, t.ticket)
+	case f.Kind == cts:
+		return p.onCTS(t.rendezvousHeader)
+	case f.Kind == cancelRequest:
+		p.onRecall(f.Context, t.sendID)
 		return nil
-	case f.Kind == recalled:
-		return p.onRecalled(t.ticket)
-	case f.Kind == pulled:
-		p.onPulled(t.ticket)
+	case f.Kind == cancelAck:
+		return p.onRecalled(t.sendID)
+	case f.Kind == pullFIN:
+		p.onPulled(t.sendID)
 		return nil
 	default:
-		return p.onWord(f, t.terms)
+		return p.onFIN(f, t.rendezvousHeader)
 	}
 }
 
@@ -146,43 +146,43 @@ func (p *Peer) onTerms(f *link.Frame, payload []byte) error {
 func (p *Peer) arrive(f *link.Frame, length int) *request {
 	c := e.contexts.find(f.Context)
 	if c == nil || c.revoked != nil {
-		r := newRequest(hearing, "", nil)
+		r := newRequest(controlReceive, "", nil)
 		r.length = length
 		return r
 	}
 	key := match.Key{Source: int32(f.Source), Tag: f.Tag}
-	if posted := c.receives.Receive(key); posted != nil {
-		c.withdraw(posted.Owner)
+	if posted := c.posted.Receive(key); posted != nil {
+		c.unpost(posted.Owner)
 		posted.Owner.accept(p, f, length)
 		return posted.Owner
 	}
-	m := newRequest(unmatched, "", c)
+	m := newRequest(unexpected, "", c)
 	m.peer, m.frame, m.length, m.entry.Key = p, *f, length, key
 	if f.Kind == eager && length > 0 {
 		m.buf = e.buffers.get(length)
 		m.target = m.buf
 	}
-	e.account(envelopeCost + cap(m.buf))
-	c.messages.Push(&m.entry)
+	e.countUnexpected(envelopeCost + cap(m.buf))
+	c.unexpected.Push(&m.entry)
 	if len(c.probes) > 0 {
 		c.showProbes(m)
 	}
 	return m
 }
 
-// account tracks the memory of unmatched messages, and tells senders when it passes the budget.
-func (e *engine) account(bytes int) {
-	e.held += bytes
+// countUnexpected tracks the memory of unmatched messages, and tells senders when it passes the budget.
+func (e *Engine) countUnexpected(bytes int) {
+	e.unexpectedBytes += bytes
 	// The gap keeps the flag, which every sender reads, from flickering.
-	if e.full && e.held < budget/8*7 || !e.full && e.held >= budget {
+	if e.full && e.unexpectedBytes < budget/8*7 || !e.full && e.unexpectedBytes >= budget {
 		e.full = !e.full
 		e.mailbox.SetFull(e.full)
-		e.tellFullness()
+		e.sendBackpressure()
 	}
 }
 
 func (p *Peer) onMore(payload []byte) error {
-	r := p.filling
+	r := p.arriving
 	if r.fill(payload, p.link); r.moved < r.length {
 		return nil
 	}
@@ -190,33 +190,33 @@ func (p *Peer) onMore(payload []byte) error {
 		r.moved = r.length
 		return errGarbled
 	}
-	p.filling = nil
-	if r.role == hearing && r.comm != nil {
+	p.arriving = nil
+	if r.role == controlReceive && r.comm != nil {
 		return r.comm.hear(r)
 	}
-	r.end(nil)
+	r.complete(nil)
 	return nil
 }
 
-func (p *Peer) onOffer(f *link.Frame, t localTerms) {
+func (p *Peer) onRTS(f *link.Frame, t pullableHeader) {
 	if c := e.contexts.find(f.Context); c != nil && c.revoked != nil {
 		return // the sender takes the offer back when it hears
 	}
-	if r := p.arrive(f, t.length); r.role == unmatched {
-		r.terms, r.pull.source = t.terms, t.source
+	if r := p.arrive(f, t.length); r.role == unexpected {
+		r.header, r.pull.source = t.rendezvousHeader, t.source
 	} else {
-		p.grant(r, t)
+		p.sendCTS(r, t)
 	}
 }
 
 func (p *Peer) onData(payload []byte) error {
-	r := p.granted.first
+	r := p.inStreams.first
 	if r == nil || len(payload) > r.length-r.moved {
 		return errGarbled
 	}
 	p.stalledSince = 0
 	if r.fill(payload, p.link); r.moved == r.length {
-		p.granted.pop().end(nil)
+		p.inStreams.pop().complete(nil)
 	} else if r.role == receiving && r.moved >= r.pull.from {
 		p.endPull(r)
 	}

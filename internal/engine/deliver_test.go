@@ -34,7 +34,7 @@ func (s *script) Next() (*link.Frame, []byte, error) {
 	}
 	f := &link.Frame{Kind: link.Kind(d[0]), Source: uint16(d[1]), Tag: int32(int8(d[2])), Type: elem.Code(d[3]), Length: uint32(d[4]), Context: s.context}
 	payload := slices.Clone(d[6:][:d[5]])
-	if f.Kind == offer && len(payload) == 32 {
+	if f.Kind == rts && len(payload) == 32 {
 		clear(payload[10:15]) // short or impossible: gigabytes that fit would only be slow
 	}
 	return f, payload, nil
@@ -48,32 +48,32 @@ var startAlone = sync.OnceFunc(func() {
 })
 
 // draftWith returns a draft, and the member of another host that the link for its context leads to.
-func draftWith(linkFor func(context uint64) link.Link) (*draft, *Peer) {
+func draftWith(linkFor func(context uint64) link.Link) (*pendingComm, *Peer) {
 	startAlone()
 	d := newDraft(Choice{})
-	p := &Peer{mailbox: absent, guest: new(guest), connected: true, link: linkFor(d.mine.context)}
-	p.card.segment, p.card.job = 1, 1
+	p := &Peer{mailbox: absent, remote: new(remotePeer), connected: true, link: linkFor(d.mine.context)}
+	p.endpoint.segment, p.endpoint.job = 1, 1
 	return d, p
 }
 
-func (d *draft) pairWith(p *Peer) *Comm {
-	c, _ := d.finish("Test", []member{{peer: &e.neighbours[0], context: d.mine.context, seat: d.mine.seat}, {peer: p}}, 0)
+func (d *pendingComm) pairWith(p *Peer) *Comm {
+	c, _ := d.finish("Test", []member{{peer: &e.locals[0], context: d.mine.context, table: d.mine.seat}, {peer: p}}, 0)
 	return c
 }
 
 func FuzzFramesFromAnotherHost(f *testing.F) {
 	bytes := byte(elem.Byte.Code)
-	withTerms := func(kind link.Kind, t terms) []byte {
-		return append([]byte{byte(kind), 1, 0, bytes, 0, 32}, elem.Bytes([]terms{t})...)
+	withTerms := func(kind link.Kind, t rendezvousHeader) []byte {
+		return append([]byte{byte(kind), 1, 0, bytes, 0, 32}, elem.Bytes([]rendezvousHeader{t})...)
 	}
-	f.Add([]byte{byte(eager), 1, 0, bytes, 3, 1, 7, byte(more), 0, 0, 0, 0, 2, 8, 9})
-	f.Add(append(withTerms(offer, terms{ticket: 1, length: 2}), byte(data), 0, 0, 0, 0, 2, 8, 9))
-	f.Add(slices.Concat(withTerms(offer, terms{length: 1}), withTerms(offer, terms{length: 1 << 62})))
-	f.Add(slices.Concat(withTerms(grant, terms{ticket: 1, length: 4}), withTerms(taken, terms{ticket: 1})))
-	f.Add(slices.Concat(withTerms(grant, terms{ticket: 1, length: 4}), withTerms(pulled, terms{ticket: 1})))
-	f.Add(append([]byte{byte(teamEager), 1, 0, 0, 48, 48}, make([]byte, 48)...))
-	f.Add([]byte{byte(revoke), 1, 0, 0, 0, 0, byte(withdrawn), 0, 0, 0, 0, 0})
-	f.Add(slices.Concat(withTerms(offer, terms{ticket: 1}), withTerms(recall, terms{ticket: 1}), withTerms(recalled, terms{ticket: 1})))
+	f.Add([]byte{byte(eager), 1, 0, bytes, 3, 1, 7, byte(eagerMore), 0, 0, 0, 0, 2, 8, 9})
+	f.Add(append(withTerms(rts, rendezvousHeader{sendID: 1, length: 2}), byte(data), 0, 0, 0, 0, 2, 8, 9))
+	f.Add(slices.Concat(withTerms(rts, rendezvousHeader{length: 1}), withTerms(rts, rendezvousHeader{length: 1 << 62})))
+	f.Add(slices.Concat(withTerms(cts, rendezvousHeader{sendID: 1, length: 4}), withTerms(receiverFIN, rendezvousHeader{sendID: 1})))
+	f.Add(slices.Concat(withTerms(cts, rendezvousHeader{sendID: 1, length: 4}), withTerms(pullFIN, rendezvousHeader{sendID: 1})))
+	f.Add(append([]byte{byte(teamMessage), 1, 0, 0, 48, 48}, make([]byte, 48)...))
+	f.Add([]byte{byte(revoke), 1, 0, 0, 0, 0, byte(dataCut), 0, 0, 0, 0, 0})
+	f.Add(slices.Concat(withTerms(rts, rendezvousHeader{sendID: 1}), withTerms(cancelRequest, rendezvousHeader{sendID: 1}), withTerms(cancelAck, rendezvousHeader{sendID: 1})))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		d, p := draftWith(func(context uint64) link.Link { return &script{context: context, data: data} })
 		c := d.pairWith(p)
@@ -94,6 +94,6 @@ func FuzzFramesFromAnotherHost(f *testing.F) {
 			}
 		}
 		_ = c.Free()
-		check.Equal(t, []any{buf[4:8], buf[12:], e.held}, []any{make([]byte, 4), make([]byte, 4), 0})
+		check.Equal(t, []any{buf[4:8], buf[12:], e.unexpectedBytes}, []any{make([]byte, 4), make([]byte, 4), 0})
 	})
 }

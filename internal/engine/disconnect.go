@@ -39,7 +39,7 @@ func (c *Comm) drain(picks func(*request) bool) {
 	}
 	for _, h := range picked {
 		if h.pending() {
-			e.linger(context.Background(), h)
+			e.waitSlow(context.Background(), h)
 		}
 	}
 }

@@ -12,17 +12,17 @@ func (r *request) disown() {
 	switch r.cancel(); {
 	case r.done:
 		r.recycle()
-	case r.terms.ref != 0:
-	case r.role == meeting:
-		r.role, r.op = hearing, ""
+	case r.header.ref != 0:
+	case r.role == external:
+		r.role, r.op = controlReceive, ""
 	case r.role == sending:
 		if r.leased {
 			r.lease.End()
 		}
 		own := e.buffers.get(len(r.buf))
 		copy(own, r.buf)
-		r.role, r.op, r.comm, r.buf, r.leased = telling, "", nil, own, false
+		r.role, r.op, r.comm, r.buf, r.leased = controlSend, "", nil, own, false
 	case r.role == receiving:
-		r.role, r.op, r.comm, r.buf, r.target, r.pull.source = hearing, "", nil, nil, nil, cma.Handle{}
+		r.role, r.op, r.comm, r.buf, r.target, r.pull.source = controlReceive, "", nil, nil, nil, cma.Handle{}
 	}
 }

@@ -22,7 +22,7 @@ const (
 	finalized
 )
 
-type engine struct {
+type Engine struct {
 	mu    lock
 	phase phase
 
@@ -33,29 +33,29 @@ type engine struct {
 	pool    *link.Pool
 	arena   *transport.Arena
 
-	neighbours []Peer  // the ranks of the segment
+	locals     []Peer  // the ranks of the segment
 	polled     []*Peer // those that talk to this rank
 	backlogged []*Peer // those with frames that found no room
-	streaming  []*Peer // those with granted messages that could be pulled
-	busy       []*Comm // those with collectives under way
+	pullable   []*Peer // those with granted messages that could be pulled
+	collecting []*Comm // those with collectives under way
 	freeing    []*Comm // those that were freed with work pending
-	lost       int     // peers
+	failures   int     // peers
 	broken     int     // of those, the ones whose link has failed
 	passes     uint    // of progress
 	shortcuts  int     // calls that may still finish without progress
-	refusals   uint    // of Test and Iprobe
+	emptyPolls uint    // of Test and Iprobe
 	moves      uint64  // counts everything that got anywhere
 
-	contexts  contexts
-	requests  *request      // free
-	made      []*request    // those in use, and the free ones that are not shelved
-	shelvedAt time.Duration // 0 while none is
-	open      int           // those in use
-	buffers   buffers
-	held      int  // bytes of unmatched messages
-	full      bool // held has passed the budget
-	terms     [1]localTerms
-	backstop  backstop
+	contexts        contexts
+	requests        *request      // free
+	made            []*request    // those in use, and the free ones that are not shelved
+	shelvedAt       time.Duration // 0 while none is
+	open            int           // those in use
+	buffers         buffers
+	unexpectedBytes int  // bytes of unmatched messages
+	full            bool // held has passed the budget
+	headerBuffer    [1]pullableHeader
+	backstop        backstop
 
 	allocated map[segment.Ref]segment.Block // by Alloc
 	windows   []*Window                     // that lie in this rank's heap
@@ -64,7 +64,7 @@ type engine struct {
 	waiting
 }
 
-var e engine
+var e Engine
 
 var self Comm
 
@@ -84,18 +84,18 @@ func Start(s *segment.Segment, rank int) *Comm {
 	// Every rank makes the world first, so all give it the same context.
 	world := &Comm{permanent: true}
 	e.contexts.add(world)
-	e.neighbours = make([]Peer, s.Ranks())
+	e.locals = make([]Peer, s.Ranks())
 	members := make([]member, s.Ranks())
 	for i := range members {
-		e.neighbours[i] = Peer{segment: s, local: i, mailbox: s.Mailbox(i), card: card{
+		e.locals[i] = Peer{segment: s, local: i, mailbox: s.Mailbox(i), endpoint: Endpoint{
 			identity: identity{s.ID(), int64(i)}, job: s.ID(), rank: int64(i), place: s.Place(i),
 		}}
-		members[i] = member{peer: &e.neighbours[i], context: world.context, seat: transport.WorldTable}
+		members[i] = member{peer: &e.locals[i], context: world.context, table: transport.WorldTable}
 	}
 	world.open(members, rank, 0)
 	self.permanent = true
 	e.contexts.add(&self)
-	self.open([]member{{peer: &e.neighbours[rank], context: self.context}}, 0, 0)
+	self.open([]member{{peer: &e.locals[rank], context: self.context}}, 0, 0)
 	return world
 }
 
@@ -106,16 +106,16 @@ func Stop() error {
 	if e.phase != running {
 		return e.phase.err()
 	}
-	if e.greetStrangers(); e.phase != running {
+	if e.connectToOtherJobs(); e.phase != running {
 		return e.phase.err()
 	}
-	for _, c := range e.busy {
+	for _, c := range e.collecting {
 		c.team.Leave()
 	}
 	// Peers that wait for an answer which is only queued should get it.
 	e.flushBacklog()
 	e.phase = finalized
-	e.migration.visit.end(e.card().place.CPU)
+	e.migration.visit.end(e.endpoint().place.CPU)
 	if CollectiveFinalize {
 		e.mailbox.MarkFinalized()
 	}
@@ -125,11 +125,11 @@ func Stop() error {
 		c.usable = false
 		c.abandon(why)
 	}
-	for i := range e.neighbours {
-		e.neighbours[i].abandon(why)
+	for i := range e.locals {
+		e.locals[i].abandon(why)
 	}
-	e.polled, e.backlogged, e.streaming, e.busy = nil, nil, nil, nil
-	e.leaveGuests(why)
+	e.polled, e.backlogged, e.pullable, e.collecting = nil, nil, nil, nil
+	e.leaveRemotes(why)
 	return nil
 }
 

@@ -83,8 +83,8 @@ func (c *Comm) shareError(op string, from int, own error) *fault.Failure {
 	return failure
 }
 
-// Agree fails on every member if any passes an error, or if they pass different digests.
-func (c *Comm) Agree(op string, digest uint64, err error) *fault.Failure {
-	_, failure := c.poll(op, Choice{Color: sentinel.Undefined, Theme: digest<<1 | 1, Err: err})
+// CheckAll fails on every member if any passes an error, or if they pass different digests.
+func (c *Comm) CheckAll(op string, digest uint64, err error) *fault.Failure {
+	_, failure := c.exchangeSplitInfo(op, Choice{Color: sentinel.Undefined, Theme: digest<<1 | 1, Err: err})
 	return failure
 }

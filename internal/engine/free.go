@@ -34,7 +34,7 @@ func (c *Comm) Freed() bool {
 	return c.freed
 }
 
-func (e *engine) retireFreed() {
+func (e *Engine) retireFreed() {
 	if len(e.freeing) > 0 {
 		e.freeing = slices.DeleteFunc(e.freeing, (*Comm).retire)
 	}
@@ -49,7 +49,7 @@ func (c *Comm) retire() bool {
 	e.contexts.remove(c)
 	c.team.Close()
 	for _, m := range c.all {
-		if m.peer.guest != nil {
+		if m.peer.remote != nil {
 			m.peer.unuse()
 		}
 	}
@@ -57,7 +57,7 @@ func (c *Comm) retire() bool {
 }
 
 func (c *Comm) awaitsFrames() bool {
-	return !c.receives.Empty() || len(c.probes) > 0 || c.calls.first != nil
+	return !c.posted.Empty() || len(c.probes) > 0 || c.calls.first != nil
 }
 
 // discardMessages drops what no receive will take.
@@ -65,12 +65,12 @@ func (c *Comm) discardMessages() {
 	if c.shadow != nil {
 		c.shadow.discardMessages()
 	}
-	for m := range c.messages.All() {
+	for m := range c.unexpected.All() {
 		c.unlist(m)
-		if p := m.peer; p.filling == m {
-			p.filling = m.standIn(hearing)
-		} else if m.frame.Kind == offer && c.revoked == nil {
-			p.grant(newRequest(hearing, "", nil), m.offered()) // or its sender would wait for good
+		if p := m.peer; p.arriving == m {
+			p.arriving = m.standIn(controlReceive)
+		} else if m.frame.Kind == rts && c.revoked == nil {
+			p.sendCTS(newRequest(controlReceive, "", nil), m.offered()) // or its sender would wait for good
 		}
 		m.dispose()
 	}

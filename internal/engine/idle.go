@@ -22,28 +22,28 @@ type idleness struct {
 var errIdle = errors.New("the link is idle")
 
 func (p *Peer) use() {
-	if p.guest.uses++; p.guest.saidIdle && p.gone == nil {
-		p.kick()
+	if p.remote.uses++; p.remote.saidIdle && p.gone == nil {
+		p.sendQueued()
 	}
 }
 
 func (p *Peer) unuse() {
-	p.guest.uses--
+	p.remote.uses--
 	p.listIfUnused()
 }
 
 func (p *Peer) listIfUnused() {
-	if g := p.guest; g.uses == 0 && p.connected && !g.listed {
+	if g := p.remote; g.uses == 0 && p.connected && !g.listed {
 		g.listed, e.unused = true, append(e.unused, p)
 	}
 }
 
-func (e *engine) closeIdleLinks() {
+func (e *Engine) closeIdleLinks() {
 	if len(e.unused) > 0 && e.phase == running {
 		unused := e.unused
 		e.unused = nil
 		for _, p := range unused {
-			if p.guest.listed = false; !p.sayIdle() {
+			if p.remote.listed = false; !p.sayIdle() {
 				p.listIfUnused()
 			}
 		}
@@ -52,7 +52,7 @@ func (e *engine) closeIdleLinks() {
 
 // sayIdle reports false if it has to be tried again.
 func (p *Peer) sayIdle() bool {
-	g := p.guest
+	g := p.remote
 	if g.uses > 0 || g.saidIdle || !p.connected || p.gone != nil {
 		return true
 	}
@@ -67,8 +67,8 @@ func (p *Peer) sayIdle() bool {
 }
 
 func (p *Peer) hasTransfers() bool {
-	return p.outbox.first != nil || p.streams.first != nil || p.unflushed.first != nil || p.granted.first != nil ||
-		p.filling != nil || len(p.offers)+len(p.direct) > 0
+	return p.outbox.first != nil || p.outStreams.first != nil || p.unflushed.first != nil || p.inStreams.first != nil ||
+		p.arriving != nil || len(p.sends)+len(p.singleCopies) > 0
 }
 
 // signal sends a frame past the outbox, if there is room.
@@ -82,7 +82,7 @@ func (p *Peer) signal(kind link.Kind) bool {
 
 // askToResume is flush for a link that this end has called idle.
 func (p *Peer) askToResume() (done bool) {
-	g := p.guest
+	g := p.remote
 	if !g.resuming && p.gone == nil && (g.uses > 0 || p.hasTransfers()) {
 		g.resuming = p.signal(resume)
 		return g.resuming
@@ -91,7 +91,7 @@ func (p *Peer) askToResume() (done bool) {
 }
 
 func (p *Peer) onIdleness(kind link.Kind) error {
-	g := p.guest
+	g := p.remote
 	switch {
 	case g == nil:
 		return errGarbled
@@ -102,11 +102,11 @@ func (p *Peer) onIdleness(kind link.Kind) error {
 		p.listIfUnused()
 	case kind == resume && g.heardIdle:
 		g.heardIdle = false
-		p.tell(link.Frame{Kind: resumed})
+		p.sendControl(link.Frame{Kind: resumed})
 	case kind == resumed && g.resuming:
 		g.saidIdle, g.resuming = false, false
 		p.shared, _ = p.link.(*link.Shared)
-		p.kick()
+		p.sendQueued()
 		p.listIfUnused()
 	default:
 		return errGarbled
@@ -120,11 +120,11 @@ func (p *Peer) closeIdle() {
 		go stream.Leave(false)
 	}
 	p.detach(errIdle)
-	*p.guest = guest{idleness: idleness{uses: p.guest.uses, listed: p.guest.listed}}
+	*p.remote = remotePeer{idleness: idleness{uses: p.remote.uses, listed: p.remote.listed}}
 	p.connected, p.full = false, false
-	if p.guest.uses > 0 || p.hasTransfers() {
-		p.need()
-		p.kick()
+	if p.remote.uses > 0 || p.hasTransfers() {
+		p.ensureLink()
+		p.sendQueued()
 		p.listIfUnused()
 	}
 }

@@ -66,7 +66,7 @@ func (c *Comm) Merge(high bool) (*Comm, *fault.Failure) {
 	if high {
 		choice.Key = 1
 	}
-	d, failure := c.poll(op, choice)
+	d, failure := c.exchangeSplitInfo(op, choice)
 	if failure != nil {
 		return nil, failure
 	}

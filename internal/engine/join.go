@@ -33,7 +33,7 @@ type greeting struct {
 
 // An entry of a roster is one member of the new communicator.
 type entry struct {
-	card    card
+	card    Endpoint
 	context uint64
 	seat    transport.TableRef
 }
@@ -52,7 +52,7 @@ func (c *Comm) Join(op string, leader int, refusal error, meeting Meeting) (*Com
 }
 
 func (c *Comm) joinOnce(op string, leader int, refusal error, meeting Meeting) (*Comm, *fault.Failure) {
-	if failure := c.Agree(op, uint64(leader), refusal); failure != nil {
+	if failure := c.CheckAll(op, uint64(leader), refusal); failure != nil {
 		if leader == c.rank && meeting != nil && meeting.Begun() {
 			_, _ = c.swap(op, meeting, nil, failure.Err) // only so that the other group does not wait for us
 		}
@@ -99,7 +99,7 @@ func (c *Comm) swap(op string, meeting Meeting, ours []byte, failure error) (the
 	if _, onBridge := meeting.(*bridgeMeeting); onBridge {
 		theirs, err = meeting.Swap(fault.Pack(ours, failure))
 	} else {
-		c.Meanwhile(op, func() { theirs, err = meeting.Swap(fault.Pack(ours, failure)) }, meeting.Interrupt)
+		c.ProgressWhile(op, func() { theirs, err = meeting.Swap(fault.Pack(ours, failure)) }, meeting.Interrupt)
 	}
 	if err != nil {
 		return nil, err
@@ -111,7 +111,7 @@ func (c *Comm) swap(op string, meeting Meeting, ours []byte, failure error) (the
 // to listen, and otherwise the address to listen at, which is zero on one machine.
 func (c *Comm) greet(op string, meeting Meeting) (plan []byte, err error) {
 	ours := greeting{segment: e.segment.ID(), machine: socket.ThisHost().Machine, ip: IP().As16()}
-	if slices.ContainsFunc(c.Group().peers, func(p *Peer) bool { return p.guest != nil }) {
+	if slices.ContainsFunc(c.Group().peers, func(p *Peer) bool { return p.remote != nil }) {
 		ours.segment = 0
 	}
 	data, err := c.swap(op, meeting, elem.Bytes([]greeting{ours}), nil)
@@ -131,15 +131,15 @@ func (c *Comm) greet(op string, meeting Meeting) (plan []byte, err error) {
 }
 
 // enrol collects the group's roster.
-func (c *Comm) enrol(op string, d *draft, plan []byte) ([]entry, *fault.Failure) {
-	mine := entry{card: card{identity: identity{e.segment.ID(), int64(e.local)}}, context: d.mine.context, seat: d.mine.seat}
+func (c *Comm) enrol(op string, d *pendingComm, plan []byte) ([]entry, *fault.Failure) {
+	mine := entry{card: Endpoint{identity: identity{e.segment.ID(), int64(e.local)}}, context: d.mine.context, seat: d.mine.seat}
 	if ip, ok := netip.AddrFromSlice(plan); ok {
 		if ip = ip.Unmap(); ip.IsUnspecified() {
 			ip = netip.Addr{}
 		}
 		var err error
 		mine.card, err = listen(ip)
-		if failure := c.Agree(op, 0, err); failure != nil {
+		if failure := c.CheckAll(op, 0, err); failure != nil {
 			return nil, failure
 		}
 	}
@@ -160,7 +160,7 @@ func readRosters(ours, theirs []entry) (all []member, split int, err error) {
 	return all, len(ours), err
 }
 
-func (e *engine) readRoster(roster []entry) (all []member, err error) {
+func (e *Engine) readRoster(roster []entry) (all []member, err error) {
 	if len(roster) > mostMembers {
 		return nil, fault.New(fault.Group, "a communicator has at most %d ranks, not %d", mostMembers, len(roster))
 	}
@@ -176,7 +176,7 @@ func (e *engine) readRoster(roster []entry) (all []member, err error) {
 		if seen[p] {
 			return nil, errNotDisjoint
 		}
-		seen[p], all = true, append(all, member{peer: p, context: roster[i].context, seat: roster[i].seat})
+		seen[p], all = true, append(all, member{peer: p, context: roster[i].context, table: roster[i].seat})
 	}
 	return all, nil
 }
@@ -187,7 +187,7 @@ func Card(ip netip.Addr) ([]byte, error) {
 	e.spanning = true
 	e.mu.Unlock()
 	mine, err := listen(ip)
-	return elem.Bytes([]card{mine}), err
+	return elem.Bytes([]Endpoint{mine}), err
 }
 
 // Span makes the world, on which no call has been made, that of a job on several hosts. The cards are in rank order.
@@ -199,7 +199,7 @@ func (c *Comm) Span(cards [][]byte) error {
 	roster := make([]entry, len(cards))
 	for rank, data := range cards {
 		r := &roster[rank]
-		if cards := []card{{}}; copy(elem.Bytes(cards), data) == len(elem.Bytes(cards)) {
+		if cards := []Endpoint{{}}; copy(elem.Bytes(cards), data) == len(elem.Bytes(cards)) {
 			r.card, r.context, r.seat = cards[0], c.context, transport.WorldTable
 		} else {
 			return errGarbled
@@ -210,11 +210,11 @@ func (c *Comm) Span(cards [][]byte) error {
 		return err
 	}
 	for rank, m := range all {
-		m.peer.card.job, m.peer.card.rank = roster[0].card.segment, int64(rank)
+		m.peer.endpoint.job, m.peer.endpoint.rank = roster[0].card.segment, int64(rank)
 	}
-	if all[e.card().rank].peer != &e.neighbours[e.local] {
+	if all[e.endpoint().rank].peer != &e.locals[e.local] {
 		return errGarbled
 	}
-	c.open(all, int(e.card().rank), 0)
+	c.open(all, int(e.endpoint().rank), 0)
 	return nil
 }

@@ -31,7 +31,7 @@ const (
 	inUse
 )
 
-func (e *engine) showActivity(waiting bool) {
+func (e *Engine) showActivity(waiting bool) {
 	a := segment.Activity{Moves: uint32(e.moves), Waiting: waiting}
 	if v := &e.migration.visit; v.moved {
 		a.Visits = v.cpu
@@ -41,8 +41,8 @@ func (e *engine) showActivity(waiting bool) {
 
 // note is told of each wait that outlasts its spin, on a rank that shares its CPU.
 func (m *migration) note(r *request) {
-	p, home := r.peer, e.card().place.CPU
-	if home == 0 || r.role == collective || p == nil || p.guest != nil || p.card.place.CPU != home || p.local == e.local {
+	p, home := r.peer, e.endpoint().place.CPU
+	if home == 0 || r.role == collective || p == nil || p.remote != nil || p.endpoint.place.CPU != home || p.local == e.local {
 		m.stray()
 		return
 	}
@@ -56,11 +56,11 @@ func (m *migration) note(r *request) {
 		}
 	case m.streak == 2: // most streaks end sooner, and to look costs a cache miss for each rank
 		m.seen = m.seen[:0]
-		for i := range e.neighbours {
-			m.seen = append(m.seen, e.neighbours[i].mailbox.Activity())
+		for i := range e.locals {
+			m.seen = append(m.seen, e.locals[i].mailbox.Activity())
 		}
 	case m.streak >= max(m.needed, leastStreak):
-		m.needed, m.streak, m.strays = min(2*m.streak, waitsPerRank*len(e.neighbours)), 0, 0
+		m.needed, m.streak, m.strays = min(2*m.streak, waitsPerRank*len(e.locals)), 0, 0
 		if cpu, use := m.leastUsed(); use == inUse {
 			m.visit.end(home)
 		} else if m.visit.begin(home, cpu, use == idle); m.visit.moved {
@@ -74,7 +74,7 @@ func (m *migration) note(r *request) {
 func (m *migration) stray() {
 	m.mate = nil
 	if m.strays++; m.strays == homesickWaits {
-		m.visit.end(e.card().place.CPU)
+		m.visit.end(e.endpoint().place.CPU)
 	}
 }
 
@@ -84,8 +84,8 @@ func (m *migration) leastUsed() (cpu uint16, use cpuUse) {
 		m.uses = map[uint16]cpuUse{}
 	}
 	clear(m.uses)
-	for i := range e.neighbours {
-		p, use := &e.neighbours[i], idle
+	for i := range e.locals {
+		p, use := &e.locals[i], idle
 		now := p.mailbox.Activity()
 		switch {
 		case i == e.local || p.mailbox.Gone():
@@ -94,16 +94,16 @@ func (m *migration) leastUsed() (cpu uint16, use cpuUse) {
 		case !now.Waiting:
 			use = unknown
 		}
-		for _, cpu := range [...]uint16{p.card.place.CPU, now.Visits} {
+		for _, cpu := range [...]uint16{p.endpoint.place.CPU, now.Visits} {
 			m.uses[cpu] = max(m.uses[cpu], use)
 		}
 	}
-	mine := e.card().place
+	mine := e.endpoint().place
 	if cpu, use = m.visit.cpu, inUse; cpu != 0 {
 		use = m.uses[cpu]
 	}
-	for i := range e.neighbours {
-		other := e.neighbours[(e.local+i)%len(e.neighbours)].card.place
+	for i := range e.locals {
+		other := e.locals[(e.local+i)%len(e.locals)].endpoint.place
 		if other.CPU != 0 && other.CPU != mine.CPU && other.NUMA == mine.NUMA && m.uses[other.CPU] < use {
 			cpu, use = other.CPU, m.uses[other.CPU]
 		}

@@ -13,7 +13,7 @@ func (r *request) withNearMiss(err error) error {
 	if r.role == sending || r.peer == nil || !errors.Is(err, fault.PeerGone) {
 		return err
 	}
-	for m := range r.comm.messages.All() {
+	for m := range r.comm.unexpected.All() {
 		if m.peer == r.peer && int(m.frame.Tag) != r.tag {
 			return fmt.Errorf("%w; it sent %s with tag %d, which nothing has received", err, m.frame.Type.Amount(m.length), m.frame.Tag)
 		}

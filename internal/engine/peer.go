@@ -10,15 +10,15 @@ import (
 
 // A Peer is another process, or this one, whichever communicators it is in.
 type Peer struct {
-	link    link.Link        // nil until first needed
-	shared  *link.Shared     // the link, while it is of this kind and open for sending
-	mailbox *segment.Mailbox // absent, unless its memory is mapped
-	segment *segment.Segment // nil, unless its memory is mapped
-	local   int
-	gone    error  // set once all that it sent has been delivered
-	full    bool   // it has said so in a frame
-	guest   *guest // nil for a rank of this segment
-	card    card
+	link     link.Link        // nil until first needed
+	shared   *link.Shared     // the link, while it is of this kind and open for sending
+	mailbox  *segment.Mailbox // absent, unless its memory is mapped
+	segment  *segment.Segment // nil, unless its memory is mapped
+	local    int
+	gone     error       // set once all that it sent has been delivered
+	full     bool        // it has said so in a frame
+	remote   *remotePeer // nil for a rank of this segment
+	endpoint Endpoint
 
 	connected bool // the link is there, or being made
 	broken    bool // the link has failed, although the peer may live
@@ -27,30 +27,30 @@ type Peer struct {
 	polled     bool // in engine.polled
 	spoke      bool // since the last sweep for quiet peers
 	backlogged bool // in engine.backlogged
-	streaming  bool // in engine.streaming
+	pullable   bool // in engine.streaming
 
-	outbox    fifo                // envelopes and answers, in the order they were started
-	offers    map[uint64]*request // sends that await a grant, by ticket
-	tickets   uint64
-	streams   fifo // granted sends, in the order of the grants
-	unflushed fifo // requests that are done once the link has flushed
+	outbox     fifo                // envelopes and answers, in the order they were started
+	sends      map[uint64]*request // sends that await a grant, by ticket
+	lastSendID uint64
+	outStreams fifo // granted sends, in the order of the grants
+	unflushed  fifo // requests that are done once the link has flushed
 
-	filling *request            // takes the rest of the eager message that is arriving
-	granted fifo                // receives that await its streams, in the same order
-	direct  map[uint64]*request // receives that await placed, by ticket
+	arriving     *request            // takes the rest of the eager message that is arriving
+	inStreams    fifo                // receives that await its streams, in the same order
+	singleCopies map[uint64]*request // receives that await placed, by ticket
 
 	stalledSince time.Duration // when a waiter first saw its stream stand still; 0 while that moves
 }
 
-// need readies the link to p, and makes sure that this rank hears when p is gone.
-func (p *Peer) need() {
+// ensureLink readies the link to p, and makes sure that this rank hears when p is gone.
+func (p *Peer) ensureLink() {
 	if !p.connected {
 		p.connect()
 	}
 }
 
 func (p *Peer) connect() {
-	if p.guest != nil {
+	if p.remote != nil {
 		p.dial()
 		return
 	}
@@ -61,20 +61,20 @@ func (p *Peer) connect() {
 	}
 }
 
-// answerKnock attends to those who knock with a number.
-func answerKnock(number int) {
+// handleNotification attends to those who knock with a number.
+func handleNotification(number int) {
 	if number < segment.MaxRanks {
-		e.neighbours[number].attend()
+		e.locals[number].handleNotify()
 		return
 	}
-	for _, p := range e.guests[number] {
-		p.attend()
+	for _, p := range e.remotes[number] {
+		p.handleNotify()
 	}
 }
 
-// attend is for a peer that has started to talk, or is gone.
-func (p *Peer) attend() {
-	p.need()
+// handleNotify is for a peer that has started to talk, or is gone.
+func (p *Peer) handleNotify() {
+	p.ensureLink()
 	if p.gone != nil {
 		if p.departure() != nil {
 			p.abandon(p.gone)
@@ -90,7 +90,7 @@ func (p *Peer) attend() {
 		for p.receive(nil) {
 		}
 		if p.departure() != nil { // or its last frame has closed the link in good order
-			p.lose(gone)
+			p.markFailed(gone)
 		}
 		return
 	}
@@ -103,7 +103,7 @@ func (p *Peer) attend() {
 const fewPeers = 3
 
 // parkQuietPeers stops polling those that have sent nothing since the last time. They knock when they do.
-func (e *engine) parkQuietPeers() {
+func (e *Engine) parkQuietPeers() {
 	crowd := len(e.polled) > fewPeers
 	e.polled = slices.DeleteFunc(e.polled, func(p *Peer) bool {
 		// To poll a socket is a system call, which would slow every other peer.
@@ -115,7 +115,7 @@ func (e *engine) parkQuietPeers() {
 				// A socket's link rings no bell for what Next has found, so nobody may sleep on it.
 				p.link.Poll(true)
 				e.moves++
-				e.nudgeSleeper()
+				e.wakeDriver()
 			}
 		}
 		p.spoke = false

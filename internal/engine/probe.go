@@ -25,7 +25,7 @@ func (c *Comm) Probe(t *Transfer, wait bool) (Message, bool, *fault.Failure) {
 		c.startProbe(r)
 	}
 	if !wait && !r.answered() && !r.pollProbe() {
-		e.foundNothing()
+		e.yieldAfterEmptyPoll()
 		return Message{Status: emptyStatus}, false, nil
 	}
 	e.await(r)
@@ -43,7 +43,7 @@ func (r *request) pollProbe() (answered bool) {
 			r.disown()
 		}
 	}()
-	e.glance(r)
+	e.fullProgress(r)
 	return r.answered()
 }
 
@@ -58,11 +58,11 @@ func (m Message) Irecv(t *Transfer) Request {
 }
 
 func (c *Comm) startProbe(r *request) {
-	if m := c.messages.Message(r.pattern()); m != nil {
+	if m := c.unexpected.Message(r.pattern()); m != nil {
 		r.describe(m.Owner)
-		r.end(nil)
-	} else if err := c.hopeless(r); err != nil {
-		r.end(err)
+		r.complete(nil)
+	} else if err := c.unreachable(r); err != nil {
+		r.complete(err)
 	} else {
 		c.probes = append(c.probes, r)
 	}
@@ -96,7 +96,7 @@ func (r *request) describe(m *request) {
 func (c *Comm) endProbes(settled func(*request) bool) {
 	c.probes = slices.DeleteFunc(c.probes, func(r *request) bool {
 		if settled(r) {
-			r.end(nil)
+			r.complete(nil)
 		}
 		return r.done
 	})

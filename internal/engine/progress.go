@@ -7,11 +7,11 @@ import "slices"
 const passesPerSweep = 1024
 
 // progress advances all pending work once, without waiting. It may leave frames unread once awaited is done.
-func (e *engine) progress(awaited *request) {
+func (e *Engine) progress(awaited *request) {
 	e.advanceTransfers(awaited)
 	e.passes++
 	sweep := e.passes%passesPerSweep == 0
-	if len(e.busy) > 0 {
+	if len(e.collecting) > 0 {
 		e.advanceCollectives(sweep)
 	}
 	if sweep {
@@ -21,7 +21,7 @@ func (e *engine) progress(awaited *request) {
 }
 
 // tidy gives back what was needed once, and is no longer.
-func (e *engine) tidy() {
+func (e *Engine) tidy() {
 	e.retireFreed()
 	e.closeIdleLinks()
 	e.arena.Tidy()
@@ -29,9 +29,9 @@ func (e *engine) tidy() {
 	e.dropShelved()
 }
 
-func (e *engine) advanceTransfers(awaited *request) {
+func (e *Engine) advanceTransfers(awaited *request) {
 	if e.mailbox.Notified() {
-		e.mailbox.DrainNotifications(answerKnock)
+		e.mailbox.DrainNotifications(handleNotification)
 	}
 	for _, p := range e.polled {
 		p.receive(awaited)
@@ -44,21 +44,21 @@ func (e *engine) advanceTransfers(awaited *request) {
 // shortcutsInARow bounds how long pending work waits while calls keep finishing at once.
 const shortcutsInARow = 16
 
-// shortcut comes before a call that may finish without any progress, and now and then makes some.
-func (e *engine) shortcut() {
+// progressNowAndThen comes before a call that may finish without any progress, and now and then makes some.
+func (e *Engine) progressNowAndThen() {
 	if e.shortcuts--; e.shortcuts < 0 {
 		e.catchUp()
 	}
 }
 
-// shortcutOrUnlock is shortcut for a caller that has not deferred its Unlock. An operator's panic leaves the lock free.
-func (e *engine) shortcutOrUnlock() {
+// progressNowAndThenOrUnlock is shortcut for a caller that has not deferred its Unlock. An operator's panic leaves the lock free.
+func (e *Engine) progressNowAndThenOrUnlock() {
 	if e.shortcuts--; e.shortcuts < 0 {
 		e.catchUpOrUnlock()
 	}
 }
 
-func (e *engine) catchUpOrUnlock() {
+func (e *Engine) catchUpOrUnlock() {
 	returned := false
 	defer func() {
 		if !returned {
@@ -70,21 +70,21 @@ func (e *engine) catchUpOrUnlock() {
 }
 
 //go:noinline
-func (e *engine) catchUp() {
+func (e *Engine) catchUp() {
 	if e.shortcuts = shortcutsInARow; e.phase == running && e.open > 0 {
 		e.progress(nil)
 	}
 }
 
-// glance is progress for a caller who will not look again soon, so nothing is put off.
-func (e *engine) glance(awaited *request) {
-	if e.progress(awaited); len(e.streaming) > 0 {
+// fullProgress is progress for a caller who will not look again soon, so nothing is put off.
+func (e *Engine) fullProgress(awaited *request) {
+	if e.progress(awaited); len(e.pullable) > 0 {
 		e.pullStalled(clock(), pullPatience)
 	}
 	e.advanceCollectives(true)
 }
 
-func (e *engine) flushBacklog() {
+func (e *Engine) flushBacklog() {
 	for _, p := range e.backlogged {
 		p.backlogged = !p.flush()
 	}

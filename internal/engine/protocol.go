@@ -18,20 +18,20 @@ import (
 // were given, and other frames may pass them.
 const (
 	eager = link.Message + iota
-	more
-	offer
-	grant
+	eagerMore
+	rts
+	cts
 	data
-	withdrawn // stands for the rest of the data of a grant
-	placed    // see direct.go
-	taken
+	dataCut   // stands for the rest of the data of a grant
+	senderFIN // see direct.go
+	receiverFIN
 	revoke
-	fullness     // to a peer that cannot see the flag in the segment; Tag is 1 if the budget is spent
-	teamEager    // like eager, for the communicator's team; Tag is 1 for a question
-	teamIsClosed // answers a question about a freed communicator, whose Context it repeats
-	recall       // see recall.go
-	recalled
-	pulled   // see pull.go
+	backpressure  // to a peer that cannot see the flag in the segment; Tag is 1 if the budget is spent
+	teamMessage   // like eager, for the communicator's team; Tag is 1 for a question
+	teamClosed    // answers a question about a freed communicator, whose Context it repeats
+	cancelRequest // see recall.go
+	cancelAck
+	pullFIN  // see pull.go
 	idleLink // see idle.go
 	resume
 	resumed
@@ -48,41 +48,43 @@ const (
 	envelopeCost = 384
 )
 
-// terms are the payload of an offer or a grant.
-type terms struct {
-	ticket uint64      // the sender's name for the message
+// rendezvousHeader are the payload of an offer or a grant.
+type rendezvousHeader struct {
+	sendID uint64      // the sender's name for the message
 	length int         // offered, or wanted
 	ref    segment.Ref // of the buffer at this end, if the other can reach it
 	split  int         // how much the receiver copies itself
 }
 
-// localTerms are those of an offer to a peer on this host.
-type localTerms struct {
-	terms
+// pullableHeader are those of an offer to a peer on this host.
+type pullableHeader struct {
+	rendezvousHeader
 	source cma.Handle
 }
 
-const termsSize = 32
+const headerSize = 32
 
 var errGarbled = errors.New("the peer sent a frame that makes no sense")
 
-func (p *Peer) readTerms(payload []byte) (t localTerms, err error) {
-	e.terms[0] = t
-	buf := elem.Bytes(e.terms[:])
-	if len(payload) != termsSize && (len(payload) != len(buf) || p.segment == nil) {
+func (p *Peer) readTerms(payload []byte) (t pullableHeader, err error) {
+	e.headerBuffer[0] = t
+	buf := elem.Bytes(e.headerBuffer[:])
+	if len(payload) != headerSize && (len(payload) != len(buf) || p.segment == nil) {
 		return t, errGarbled
 	}
 	copy(buf, payload)
-	if t = e.terms[0]; t.length < 0 || t.split < 0 || t.split > t.length || t.ref != 0 && p.segment == nil {
+	if t = e.headerBuffer[0]; t.length < 0 || t.split < 0 || t.split > t.length || t.ref != 0 && p.segment == nil {
 		return t, errGarbled
 	}
 	return t, nil
 }
 
 // bytes is valid until the next use of terms.
-func (t terms) bytes() []byte { return localTerms{terms: t}.bytes()[:termsSize] }
+func (t rendezvousHeader) bytes() []byte {
+	return pullableHeader{rendezvousHeader: t}.bytes()[:headerSize]
+}
 
-func (t localTerms) bytes() []byte {
-	e.terms[0] = t
-	return elem.Bytes(e.terms[:])
+func (t pullableHeader) bytes() []byte {
+	e.headerBuffer[0] = t
+	return elem.Bytes(e.headerBuffer[:])
 }

@@ -32,23 +32,23 @@ type pull struct {
 
 // awaitStream queues a receive whose grant is out.
 func (p *Peer) awaitStream(r *request) {
-	if p.granted.first == nil {
+	if p.inStreams.first == nil {
 		p.stalledSince = 0
 	}
-	p.granted.push(r)
+	p.inStreams.push(r)
 	if r.pull.source == (cma.Handle{}) {
 		return
 	}
-	if !p.streaming {
-		p.streaming, e.streaming = true, append(e.streaming, p)
+	if !p.pullable {
+		p.pullable, e.pullable = true, append(e.pullable, p)
 	}
-	e.nudgeSleeper() // the goroutine that sleeps for all does the pulling, and an absent sender rings no bell
+	e.wakeDriver() // the goroutine that sleeps for all does the pulling, and an absent sender rings no bell
 }
 
 // pullStalled pulls from the peers whose streams have brought nothing for so long.
-func (e *engine) pullStalled(now, patience time.Duration) {
-	for i := 0; i < len(e.streaming); i++ {
-		p := e.streaming[i]
+func (e *Engine) pullStalled(now, patience time.Duration) {
+	for i := 0; i < len(e.pullable); i++ {
+		p := e.pullable[i]
 		if p.stalledSince == 0 {
 			p.stalledSince = now
 		}
@@ -56,21 +56,21 @@ func (e *engine) pullStalled(now, patience time.Duration) {
 			p.receive(nil)
 		}
 	}
-	e.streaming = slices.DeleteFunc(e.streaming, func(p *Peer) bool {
-		p.streaming = p.granted.first != nil
-		return !p.streaming
+	e.pullable = slices.DeleteFunc(e.pullable, func(p *Peer) bool {
+		p.pullable = p.inStreams.first != nil
+		return !p.pullable
 	})
 }
 
 func (p *Peer) isStalled(now, patience time.Duration) bool {
 	stalled := now - p.stalledSince
 	return p.stalledSince != 0 && stalled >= patience &&
-		(stalled >= waiterPatience*patience || !p.card.place.Crowded || !p.mailbox.Activity().Waiting)
+		(stalled >= waiterPatience*patience || !p.endpoint.place.Crowded || !p.mailbox.Activity().Waiting)
 }
 
 // pullSome works on the oldest receive that can be pulled, and reports whether there was one.
 func (p *Peer) pullSome() bool {
-	r := p.granted.first
+	r := p.inStreams.first
 	for r != nil && (r.role != receiving || r.pull.source == cma.Handle{}) {
 		r = r.next
 	}
@@ -91,24 +91,24 @@ func (p *Peer) pullSome() bool {
 
 // endPull tells the sender that r has all of its message. A request of the engine's own takes r's place, and drops what the stream still brings.
 func (p *Peer) endPull(r *request) {
-	p.granted.rewrite(func(queued *request) *request {
+	p.inStreams.rewrite(func(queued *request) *request {
 		if queued == r {
-			return r.standIn(hearing)
+			return r.standIn(controlReceive)
 		}
 		return queued
 	})
-	r.frame.Kind = pulled
+	r.frame.Kind = pullFIN
 	p.enqueue(r)
 }
 
 // onPulled ends a send, unless its stream has ended already.
 func (p *Peer) onPulled(ticket uint64) {
-	p.streams.rewrite(func(r *request) *request {
-		if r.role != sending || r.terms.ticket != ticket {
+	p.outStreams.rewrite(func(r *request) *request {
+		if r.role != sending || r.header.sendID != ticket {
 			return r
 		}
-		r.end(nil)
+		r.complete(nil)
 		return newWithdrawal()
 	})
-	p.kick()
+	p.sendQueued()
 }

@@ -42,13 +42,13 @@ func TestAReservedMessageGoesOnlyToItsReceive(t *testing.T) {
 	})
 }
 
-func TestARecalledSendIsNeverReceived(t *testing.T) {
+func TestACanceledSendIsNeverReceived(t *testing.T) {
 	commtest.Run(t, 2, func(t *testing.T, world *comm.Comm) {
 		for dest := range 2 {
 			for _, n := range lengths {
 				if world.Rank() == 0 {
 					r := comm.Issend(world, make([]byte, n), dest, 5)
-					engine.Request(r).Recall()
+					engine.Request(r).CancelSend()
 					check.Is(t, check.Err(r.Wait()), comm.ErrCanceled)
 				}
 				check.OK(t, collectives.Barrier(world))
@@ -61,7 +61,7 @@ func TestARecalledSendIsNeverReceived(t *testing.T) {
 	})
 }
 
-func TestASendIsEitherRecalledOrReceived(t *testing.T) {
+func TestASendIsEitherCanceledOrReceived(t *testing.T) {
 	commtest.Run(t, 2, func(t *testing.T, world *comm.Comm) {
 		const last = 1 << 20
 		if world.Rank() == 1 {
@@ -78,9 +78,9 @@ func TestASendIsEitherRecalledOrReceived(t *testing.T) {
 		}
 		random, buf := rand.New(rand.NewPCG(1, 2)), make([]byte, 1<<20)
 		var sends []comm.Request
-		for tag := range 500 { // more than the link holds, so that some are recalled before they leave
+		for tag := range 500 { // more than the link holds, so that some are canceled before they leave
 			sends = append(sends, comm.Isend(world, buf[:lengths[random.IntN(len(lengths))]], 1, tag))
-			engine.Request(sends[random.IntN(len(sends))]).Recall()
+			engine.Request(sends[random.IntN(len(sends))]).CancelSend()
 		}
 		var sent []int
 		for tag, r := range sends {

@@ -21,7 +21,7 @@ func (c *Comm) Recv(t *Transfer) ([]byte, Status, *fault.Failure) {
 		return c.observedRecv(t)
 	}
 	e.mu.Lock()
-	e.shortcutOrUnlock()
+	e.progressNowAndThenOrUnlock()
 	if p := c.sourceAtOnce(t); p != nil {
 		if n, tag := p.shared.TakeMessage(t.Buf, int32(t.Tag), t.Elem.Code, c.context, e.cpu.spins()/2); n >= 0 {
 			p.spoke = true
@@ -60,7 +60,7 @@ func (c *Comm) Sendrecv(out, in *Transfer) (Status, *fault.Failure) {
 	}
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	e.shortcut()
+	e.progressNowAndThen()
 	if c.check(out, false) != nil {
 		return e.finish(c.startSend(out))
 	}
@@ -103,12 +103,12 @@ func (r *request) pattern() match.Key { return match.Key{Source: int32(r.rank), 
 
 func (c *Comm) startReceive(t *Transfer) *request {
 	// The short path: nothing to match, from a peer that is known to be there.
-	if c.clear() && uint(t.Rank) < uint(len(c.members)) && uint(t.Tag) <= math.MaxInt32 && t.Elem.Err == nil && c.messages.Empty() {
+	if c.clear() && uint(t.Rank) < uint(len(c.members)) && uint(t.Tag) <= math.MaxInt32 && t.Elem.Err == nil && c.unexpected.Empty() {
 		if p := c.members[t.Rank].peer; p.polled && p.connected && p.gone == nil {
 			r := newRequest(receiving, t.Op, c)
 			r.peer, r.rank, r.tag, r.elem, r.buf, r.appends, r.posted = p, t.Rank, t.Tag, t.Elem, t.Buf, t.Appends, true
 			r.entry.Key = r.pattern()
-			c.receives.Push(&r.entry)
+			c.posted.Push(&r.entry)
 			return r
 		}
 	}
@@ -117,40 +117,40 @@ func (c *Comm) startReceive(t *Transfer) *request {
 		return r
 	}
 	r.entry.Key = r.pattern()
-	if !c.messages.Empty() {
-		if m := c.messages.Message(r.entry.Key); m != nil {
+	if !c.unexpected.Empty() {
+		if m := c.unexpected.Message(r.entry.Key); m != nil {
 			r.claim(c.unlist(m.Owner))
 			return r
 		}
 	}
-	if err := c.hopeless(r); err != nil {
-		r.end(err)
+	if err := c.unreachable(r); err != nil {
+		r.complete(err)
 	} else {
 		r.posted = true
-		c.receives.Push(&r.entry)
+		c.posted.Push(&r.entry)
 	}
 	return r
 }
 
-// withdraw takes a receive off the list of those that messages can match.
-func (c *Comm) withdraw(r *request) {
+// unpost takes a receive off the list of those that messages can match.
+func (c *Comm) unpost(r *request) {
 	r.posted = false
-	c.receives.Remove(&r.entry)
+	c.posted.Remove(&r.entry)
 }
 
 func (r *request) cancel() bool {
 	if !r.posted {
 		return false
 	}
-	r.comm.withdraw(r)
-	r.end(errReceiveCanceled)
+	r.comm.unpost(r)
+	r.complete(errReceiveCanceled)
 	return true
 }
 
 // unlist takes the unmatched message m off the list of those that receives can match.
 func (c *Comm) unlist(m *request) *request {
-	c.messages.Remove(&m.entry)
-	e.account(-envelopeCost - cap(m.buf))
+	c.unexpected.Remove(&m.entry)
+	e.countUnexpected(-envelopeCost - cap(m.buf))
 	return m
 }
 
@@ -158,16 +158,16 @@ func (c *Comm) unlist(m *request) *request {
 func (r *request) claim(m *request) {
 	p := m.peer
 	r.accept(p, &m.frame, m.length)
-	if m.frame.Kind == offer {
-		p.grant(r, m.offered())
+	if m.frame.Kind == rts {
+		p.sendCTS(r, m.offered())
 		m.dispose()
 		return
 	}
 	simd.Copy(r.target, m.buf[:m.moved])
 	if r.moved = m.moved; m.done {
-		r.end(m.err)
+		r.complete(m.err)
 	} else {
-		p.filling = r
+		p.arriving = r
 	}
 	m.dispose()
 }
@@ -209,12 +209,12 @@ func (r *request) fill(payload []byte, from link.Link) {
 }
 
 // offered returns the terms of an unmatched offer.
-func (r *request) offered() localTerms { return localTerms{r.terms, r.pull.source} }
+func (r *request) offered() pullableHeader { return pullableHeader{r.header, r.pull.source} }
 
-// grant asks p for as much of an offered message as r keeps.
-func (p *Peer) grant(r *request, offered localTerms) {
-	r.frame.Kind, r.length = grant, len(r.target)
-	r.terms = terms{ticket: offered.ticket, length: r.length}
+// sendCTS asks p for as much of an offered message as r keeps.
+func (p *Peer) sendCTS(r *request, offered pullableHeader) {
+	r.frame.Kind, r.length = cts, len(r.target)
+	r.header = rendezvousHeader{sendID: offered.sendID, length: r.length}
 	r.pull = pull{offered.source, r.length}
 	r.divide(p, offered.ref)
 	p.enqueue(r)

@@ -21,11 +21,11 @@ const (
 	receiving
 	probing
 	collective
-	meeting // waits for something outside the engine
+	external // waits for something outside the engine
 
-	unmatched // a message that no receive has taken yet
-	telling   // a frame or a team's message on its way out
-	hearing   // a team's message on its way in, or one to be dropped
+	unexpected     // a message that no receive has taken yet
+	controlSend    // a frame or a team's message on its way out
+	controlReceive // a team's message on its way in, or one to be dropped
 )
 
 // A request is any work that outlasts a moment. Requests are reused, and generation tells the uses apart.
@@ -42,14 +42,14 @@ type request struct {
 
 // A task is the part of a request that each use starts afresh.
 type task struct {
-	role     role
-	done     bool
-	posted   bool // in comm.receives
-	words    int8 // that a direct transfer still has to send or hear
-	appends  bool // the message goes after the contents of buf, which grows
-	reserves bool // a probe keeps its message from all receives but its own
-	buffered bool // a send is short enough to be done before its receive is posted
-	leased   bool // request.lease is in use
+	role           role
+	done           bool
+	posted         bool // in comm.receives
+	finsPending    int8 // that a direct transfer still has to send or hear
+	appends        bool // the message goes after the contents of buf, which grows
+	reserves       bool // a probe keeps its message from all receives but its own
+	needsNoReceive bool // a send is short enough to be done before its receive is posted
+	leased         bool // request.lease is in use
 
 	op        string
 	comm      *Comm
@@ -57,15 +57,15 @@ type task struct {
 	rank, tag int   // as called, and then as matched
 	elem      *elem.Type
 
-	frame   link.Frame // the next to send, or the one that announced an unmatched message
-	buf     []byte
-	target  []byte // the part of buf that takes the message
-	length  int    // of what travels
-	moved   int
-	terms   terms       // of its offer or grant
-	lent    segment.Ref // the sender's buffer, for a receive
-	message *request    // that a probe has reserved
-	err     error
+	frame        link.Frame // the next to send, or the one that announced an unmatched message
+	buf          []byte
+	target       []byte // the part of buf that takes the message
+	length       int    // of what travels
+	moved        int
+	header       rendezvousHeader // of its offer or grant
+	senderBuffer segment.Ref      // the sender's buffer, for a receive
+	message      *request         // that a probe has reserved
+	err          error
 }
 
 // Status describes a message. It converts to comm.Status.
@@ -115,8 +115,8 @@ func (r *request) recycle() {
 	r.next, e.requests = e.requests, r
 }
 
-// end completes r, with an error unless err is nil.
-func (r *request) end(err error) {
+// complete completes r, with an error unless err is nil.
+func (r *request) complete(err error) {
 	if err != nil {
 		r.err = err
 	}
@@ -125,7 +125,7 @@ func (r *request) end(err error) {
 	}
 	r.done = true
 	e.moves++
-	if r.role > unmatched {
+	if r.role > unexpected {
 		r.dispose()
 	} else if len(r.waiters) > 0 {
 		r.wakeWaiters()
@@ -134,7 +134,7 @@ func (r *request) end(err error) {
 
 // dispose recycles one of the engine's own requests.
 func (r *request) dispose() {
-	if r.role == telling && r.comm != nil {
+	if r.role == controlSend && r.comm != nil {
 		r.comm.unsent--
 	}
 	e.buffers.put(r.buf)

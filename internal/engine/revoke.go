@@ -25,7 +25,7 @@ func (c *Comm) spreadRevoke(by int, next func(distance int) int) {
 	c.recallTransfers(revokedBy(by))
 	for distance := 1; distance < len(c.all); distance = next(distance) {
 		m := c.all[(c.index+distance)%len(c.all)]
-		m.peer.tell(link.Frame{Kind: revoke, Source: uint16(by), Context: m.context})
+		m.peer.sendControl(link.Frame{Kind: revoke, Source: uint16(by), Context: m.context})
 		m.peer.link.Notify()
 	}
 	c.revoke(by)
@@ -36,7 +36,7 @@ func revokedBy(rank int) error {
 }
 
 // onRevoke also reaches sends that have outlived their communicator, since no member will answer their offers.
-func (e *engine) onRevoke(context uint64, by int) {
+func (e *Engine) onRevoke(context uint64, by int) {
 	if c := e.contexts.find(context); c != nil {
 		// The revoker may leave while its frame to some member still waits for room, so all who hear pass it on.
 		c.spreadRevoke(by, func(distance int) int { return 2 * distance })
@@ -70,25 +70,25 @@ func (c *Comm) revoke(by int) {
 func (c *Comm) recallTransfers(why error) {
 	replace := func(standIn func(*request) *request) func(*request) *request {
 		return func(r *request) *request {
-			if r == nil || r.comm != c || r.role > receiving || r.words > 0 {
+			if r == nil || r.comm != c || r.role > receiving || r.finsPending > 0 {
 				return r
 			}
-			defer r.end(why)
+			defer r.complete(why)
 			return standIn(r)
 		}
 	}
-	drop := replace(func(r *request) *request { return r.standIn(hearing) })
+	drop := replace(func(r *request) *request { return r.standIn(controlReceive) })
 	for _, m := range c.members {
 		p := m.peer
 		p.outbox.rewrite(replace((*request).standInForUnsent))
-		p.streams.rewrite(replace(func(*request) *request { return newWithdrawal() }))
+		p.outStreams.rewrite(replace(func(*request) *request { return newWithdrawal() }))
 		p.unflushed.rewrite(replace(func(*request) *request { return nil }))
-		p.granted.rewrite(drop)
-		p.filling = drop(p.filling)
-		for ticket, r := range p.offers {
-			if disowned := r.role == telling && r.frame.Context == m.context; (r.comm == c || disowned) && r.words == 0 {
-				delete(p.offers, ticket)
-				r.end(why)
+		p.inStreams.rewrite(drop)
+		p.arriving = drop(p.arriving)
+		for ticket, r := range p.sends {
+			if disowned := r.role == controlSend && r.frame.Context == m.context; (r.comm == c || disowned) && r.finsPending == 0 {
+				delete(p.sends, ticket)
+				r.complete(why)
 			}
 		}
 	}
@@ -102,36 +102,36 @@ func (r *request) standIn(role role) *request {
 }
 
 func (r *request) standInForUnsent() *request {
-	if r.frame.Kind != more {
+	if r.frame.Kind != eagerMore {
 		return nil // the peer knows nothing of this send, or will take back the offer that this grant answers
 	}
-	s := r.standIn(telling)
+	s := r.standIn(controlSend)
 	s.buf = e.buffers.get(r.length)
 	copy(s.buf, r.buf)
 	return s
 }
 
 // withdraw answers a grant for an offer that Revoke has taken back.
-func (p *Peer) withdraw(t terms) {
-	if t.direct() {
-		p.tellTerms(link.Frame{Kind: placed}, t.ticket)
+func (p *Peer) withdraw(t rendezvousHeader) {
+	if t.isSingleCopy() {
+		p.tellTerms(link.Frame{Kind: senderFIN}, t.sendID)
 	} else if t.length > 0 {
-		p.streams.push(newWithdrawal())
-		p.kick()
+		p.outStreams.push(newWithdrawal())
+		p.sendQueued()
 	}
 }
 
 func newWithdrawal() *request {
-	r := newRequest(telling, "", nil)
-	r.frame.Kind = withdrawn
+	r := newRequest(controlSend, "", nil)
+	r.frame.Kind = dataCut
 	return r
 }
 
 func (p *Peer) onWithdrawn() error {
-	r := p.granted.pop()
+	r := p.inStreams.pop()
 	if r == nil {
 		return errGarbled
 	}
-	r.end(fault.New(fault.Canceled, "the communicator was revoked before the message had come"))
+	r.complete(fault.New(fault.Canceled, "the communicator was revoked before the message had come"))
 	return nil
 }

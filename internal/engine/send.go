@@ -28,7 +28,7 @@ func (c *Comm) Send(t *Transfer) *fault.Failure {
 		return c.observedSend(t)
 	}
 	e.mu.Lock()
-	if e.shortcutOrUnlock(); !c.sendAtOnce(t) {
+	if e.progressNowAndThenOrUnlock(); !c.sendAtOnce(t) {
 		return c.sendAndUnlock(t)
 	}
 	e.mu.Unlock()
@@ -48,7 +48,7 @@ func (c *Comm) Isend(t *Transfer) Request {
 		return c.observedIsend(t)
 	}
 	e.mu.Lock()
-	e.shortcutOrUnlock()
+	e.progressNowAndThenOrUnlock()
 	var r *request
 	if c.sendAtOnce(t) {
 		r = newRequest(sending, t.Op, c)
@@ -66,13 +66,13 @@ func (c *Comm) newTransfer(role role, t *Transfer) *request {
 	r := newRequest(role, t.Op, c)
 	r.rank, r.tag, r.elem, r.buf, r.appends = t.Rank, t.Tag, t.Elem, t.Buf, t.Appends
 	if err := c.check(t, role != sending); err != nil {
-		r.end(err)
+		r.complete(err)
 	} else if t.Rank == sentinel.ProcNull {
 		r.tag = sentinel.AnyTag
-		r.end(nil)
+		r.complete(nil)
 	} else if t.Rank != sentinel.AnySource {
 		r.peer = c.members[t.Rank].peer
-		r.peer.need()
+		r.peer.ensureLink()
 	}
 	return r
 }
@@ -110,9 +110,9 @@ func (c *Comm) startSend(t *Transfer) *request {
 		Kind: eager, Source: uint16(c.rank), Tag: int32(t.Tag), Type: t.Elem.Code,
 		Length: uint32(min(r.length, math.MaxUint32)), Context: c.members[t.Rank].context,
 	}
-	r.terms = terms{length: r.length, ref: r.peer.locate(t.Buf)}
-	if r.buffered = !t.Matched && r.length <= longestEager; !r.buffered || r.terms.ref != 0 {
-		r.frame.Kind = offer
+	r.header = rendezvousHeader{length: r.length, ref: r.peer.locate(t.Buf)}
+	if r.needsNoReceive = !t.Matched && r.length <= longestEager; !r.needsNoReceive || r.header.ref != 0 {
+		r.frame.Kind = rts
 	}
 	if r.peer.gone == nil && r.peer.mailbox.Gone() {
 		r.peer.endUnsent(r, errLeft)
@@ -128,13 +128,13 @@ func (p *Peer) enqueue(r *request) {
 		p.endUnsent(r, p.gone)
 		return
 	}
-	p.need()
+	p.ensureLink()
 	p.outbox.push(r)
-	p.kick()
+	p.sendQueued()
 }
 
-// kick sends what there is room for, and leaves the rest to progress.
-func (p *Peer) kick() {
+// sendQueued sends what there is room for, and leaves the rest to progress.
+func (p *Peer) sendQueued() {
 	if !p.flush() && !p.backlogged {
 		p.backlogged, e.backlogged = true, append(e.backlogged, p)
 	}
@@ -142,7 +142,7 @@ func (p *Peer) kick() {
 
 // flush reports whether it has sent everything.
 func (p *Peer) flush() bool {
-	if p.guest != nil && p.guest.saidIdle {
+	if p.remote != nil && p.remote.saidIdle {
 		return p.askToResume()
 	}
 	if p.unflushed.first != nil && !p.endFlushed() {
@@ -155,11 +155,11 @@ func (p *Peer) flush() bool {
 		p.outbox.pop()
 		p.emitted(r)
 	}
-	for r := p.streams.first; r != nil; r = p.streams.first {
+	for r := p.outStreams.first; r != nil; r = p.outStreams.first {
 		if !p.putRest(r, data) {
 			return p.gone != nil
 		}
-		p.sent(p.streams.pop())
+		p.sent(p.outStreams.pop())
 	}
 	return p.unflushed.first == nil
 }
@@ -169,7 +169,7 @@ func (p *Peer) sent(r *request) {
 	if p.segment == nil && !p.link.Flushed() {
 		p.unflushed.push(r)
 	} else {
-		r.end(nil)
+		r.complete(nil)
 	}
 }
 
@@ -178,7 +178,7 @@ func (p *Peer) endFlushed() bool {
 		return false
 	}
 	for r := p.unflushed.pop(); r != nil; r = p.unflushed.pop() {
-		r.end(nil)
+		r.complete(nil)
 	}
 	return true
 }
@@ -189,42 +189,42 @@ func (p *Peer) emit(r *request) bool {
 		return false // the news may be that p is full, and a long backlog would otherwise all go out first
 	}
 	if r.frame.Kind == eager && (p.full || p.mailbox.Full()) {
-		r.frame.Kind = offer
+		r.frame.Kind = rts
 	}
 	switch r.frame.Kind {
-	case offer:
+	case rts:
 		_, ok := p.put(&r.frame, p.offerTerms(r))
 		return ok
-	case grant, placed, taken, recall, recalled, pulled:
-		_, ok := p.put(&r.frame, r.terms.bytes())
+	case cts, senderFIN, receiverFIN, cancelRequest, cancelAck, pullFIN:
+		_, ok := p.put(&r.frame, r.header.bytes())
 		return ok
 	default:
-		return p.putRest(r, more)
+		return p.putRest(r, eagerMore)
 	}
 }
 
 // offerTerms is the payload of r's offer.
 func (p *Peer) offerTerms(r *request) []byte {
-	if r.terms.ticket = p.tickets + 1; p.segment == nil || r.terms.ref != 0 || r.length == 0 {
-		return r.terms.bytes()
+	if r.header.sendID = p.lastSendID + 1; p.segment == nil || r.header.ref != 0 || r.length == 0 {
+		return r.header.bytes()
 	}
 	r.leased = true
-	return localTerms{r.terms, r.lease.Grant(r.buf)}.bytes()
+	return pullableHeader{r.header, r.lease.Grant(r.buf)}.bytes()
 }
 
 // emitted moves r on to what follows its frame.
 func (p *Peer) emitted(r *request) {
 	switch {
-	case r.frame.Kind == offer:
-		if p.offers == nil {
-			p.offers = map[uint64]*request{}
+	case r.frame.Kind == rts:
+		if p.sends == nil {
+			p.sends = map[uint64]*request{}
 		}
-		p.offers[r.terms.ticket], p.tickets = r, r.terms.ticket
-	case r.frame.Kind == placed || r.frame.Kind == taken:
+		p.sends[r.header.sendID], p.lastSendID = r, r.header.sendID
+	case r.frame.Kind == senderFIN || r.frame.Kind == receiverFIN:
 		r.countWord()
-	case r.frame.Kind == grant && r.terms.direct():
+	case r.frame.Kind == cts && r.header.isSingleCopy():
 		p.copyIn(r)
-	case r.frame.Kind == grant && r.length > 0:
+	case r.frame.Kind == cts && r.length > 0:
 		p.awaitStream(r)
 	default:
 		p.sent(r)
@@ -249,7 +249,7 @@ func (p *Peer) putRest(r *request, rest link.Kind) bool {
 func (p *Peer) put(f *link.Frame, payload []byte) (n int, ok bool) {
 	n, ok, err := p.link.Put(f, payload)
 	if err != nil {
-		p.lose(err)
+		p.markFailed(err)
 	}
 	if ok {
 		e.moves++
@@ -257,36 +257,36 @@ func (p *Peer) put(f *link.Frame, payload []byte) (n int, ok bool) {
 	return n, ok
 }
 
-// onGrant starts the stream of a send whose offer has been matched.
-func (p *Peer) onGrant(t terms) error {
-	r := p.offers[t.ticket]
+// onCTS starts the stream of a send whose offer has been matched.
+func (p *Peer) onCTS(t rendezvousHeader) error {
+	r := p.sends[t.sendID]
 	switch {
-	case r == nil && t.ticket <= p.tickets:
+	case r == nil && t.sendID <= p.lastSendID:
 		p.withdraw(t)
 		return nil
-	case r == nil || t.length > r.length || r.words > 0 || t.direct() && p.segment == nil:
+	case r == nil || t.length > r.length || r.finsPending > 0 || t.isSingleCopy() && p.segment == nil:
 		return errGarbled
-	case t.direct():
+	case t.isSingleCopy():
 		p.copyOut(r, t)
 		return nil
 	}
-	delete(p.offers, t.ticket)
+	delete(p.sends, t.sendID)
 	if r.length = t.length; r.length == 0 {
-		r.end(nil)
+		r.complete(nil)
 		return nil
 	}
 	r.frame.Kind = data
-	p.streams.push(r)
-	p.kick()
+	p.outStreams.push(r)
+	p.sendQueued()
 	return nil
 }
 
-// tell sends a frame that no caller waits for.
-func (p *Peer) tell(f link.Frame) { p.tellTerms(f, 0) }
+// sendControl sends a frame that no caller waits for.
+func (p *Peer) sendControl(f link.Frame) { p.tellTerms(f, 0) }
 
 // tellTerms is tell for a frame about the offer with this ticket.
 func (p *Peer) tellTerms(f link.Frame, ticket uint64) {
-	r := newRequest(telling, "", nil)
-	r.frame, r.terms.ticket = f, ticket
+	r := newRequest(controlSend, "", nil)
+	r.frame, r.header.sendID = f, ticket
 	p.enqueue(r)
 }

@@ -16,7 +16,7 @@ const (
 )
 
 // shelveRequests shelves all free requests if they outnumber the open ones by more than so many.
-func (e *engine) shelveRequests(most int) {
+func (e *Engine) shelveRequests(most int) {
 	if len(e.made) <= 2*e.open+most {
 		return
 	}
@@ -28,7 +28,7 @@ func (e *engine) shelveRequests(most int) {
 }
 
 // dropShelved leaves the requests that have been on the shelf for long to the collector.
-func (e *engine) dropShelved() {
+func (e *Engine) dropShelved() {
 	if e.shelvedAt == 0 || clock()-e.shelvedAt < shelfLife {
 		return
 	}
@@ -43,7 +43,7 @@ func (e *engine) dropShelved() {
 }
 
 // pendingRequests yields those of callers' that are not done.
-func (e *engine) pendingRequests() iter.Seq[*request] {
+func (e *Engine) pendingRequests() iter.Seq[*request] {
 	return func(yield func(*request) bool) {
 		e.shelveRequests(requestsScanned)
 		for _, r := range e.made {

@@ -25,7 +25,7 @@ func (c *Comm) sendAtOnce(t *Transfer) bool {
 // sourceAtOnce returns the peer whose link a receive may take its message from without a request, or nil.
 func (c *Comm) sourceAtOnce(t *Transfer) *Peer {
 	if !c.clear() || uint(t.Rank) >= uint(len(c.members)) || uint(t.Tag) > math.MaxInt32 && t.Tag != sentinel.AnyTag ||
-		t.Appends || t.Elem.Err != nil || !c.receives.Empty() || !c.messages.Empty() {
+		t.Appends || t.Elem.Err != nil || !c.posted.Empty() || !c.unexpected.Empty() {
 		return nil
 	}
 	if p := c.members[t.Rank].peer; p.betweenMessages() && e.isQuiet() {
@@ -35,16 +35,16 @@ func (c *Comm) sourceAtOnce(t *Transfer) *Peer {
 }
 
 // betweenMessages reports whether the next frame of p's shared link may be read out of turn.
-func (p *Peer) betweenMessages() bool { return p.shared != nil && p.polled && p.filling == nil }
+func (p *Peer) betweenMessages() bool { return p.shared != nil && p.polled && p.arriving == nil }
 
 // isQuiet reports whether a caller may watch one link for a moment without holding anything up.
-func (e *engine) isQuiet() bool { return len(e.backlogged)+len(e.busy)+e.waiters == 0 }
+func (e *Engine) isQuiet() bool { return len(e.backlogged)+len(e.collecting)+e.waiters == 0 }
 
 // takeAtOnce withdraws a pending request and fills its buffer, if it is the oldest receive and its message is the
 // next from its source. It returns the length and tag, as link.Shared.TakeMessage does. The caller recycles the request.
 func (r *request) takeAtOnce() (n int, tag int32) {
 	c, p := r.comm, r.peer
-	if !r.posted || p == nil || r.appends || c.receives.Oldest() != r || !p.betweenMessages() || !e.isQuiet() || e.mailbox.Notified() {
+	if !r.posted || p == nil || r.appends || c.posted.Oldest() != r || !p.betweenMessages() || !e.isQuiet() || e.mailbox.Notified() {
 		return -1, 0
 	}
 	polls := 0
@@ -54,7 +54,7 @@ func (r *request) takeAtOnce() (n int, tag int32) {
 	if n, tag = p.shared.TakeMessage(r.buf, int32(r.tag), r.elem.Code, c.context, polls); n >= 0 {
 		p.spoke = true
 		e.moves++
-		r.comm.receives.Remove(&r.entry)
+		r.comm.posted.Remove(&r.entry)
 	}
 	return n, tag
 }

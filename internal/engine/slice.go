@@ -14,7 +14,7 @@ var renewed = make(chan struct{})
 // renewSlice relies on three habits of the scheduler, without which it is only a short yield. A second go statement moves
 // the first goroutine to the P's own queue. That is served before preempted goroutines, and with a fresh slice.
 // A goroutine that is woken inherits the slice of its waker.
-func (e *engine) renewSlice() {
+func (e *Engine) renewSlice() {
 	if Threads || runtime.GOMAXPROCS(0) > 1 {
 		return
 	}

@@ -16,10 +16,10 @@ const mostCalls, mostEnvelopes = 256, 1024
 
 // jobRank is p's rank in the world of this job, or a stall.Outsider.
 func (p *Peer) jobRank() int {
-	if p.card.job != e.card().job {
-		return stall.Outsider(p.card.job, int(p.card.rank))
+	if p.endpoint.job != e.endpoint().job {
+		return stall.Outsider(p.endpoint.job, int(p.endpoint.rank))
 	}
-	return int(p.card.rank)
+	return int(p.endpoint.rank)
 }
 
 // Snapshot says what this rank waits for. It changes nothing, and gives up if the lock stays held for that long.
@@ -38,7 +38,7 @@ func Snapshot(patience time.Duration) stall.Snapshot {
 	}
 }
 
-func (e *engine) snapshot() stall.Snapshot {
+func (e *Engine) snapshot() stall.Snapshot {
 	if e.phase == finalized {
 		return stall.Snapshot{State: stall.Finalized}
 	}
@@ -64,7 +64,7 @@ func (e *engine) snapshot() stall.Snapshot {
 		if c.visible().all == nil {
 			continue // still being made
 		}
-		if !c.messages.Empty() {
+		if !c.unexpected.Empty() {
 			named[c.visible()] = true
 			s.Messages = c.appendUnmatched(s.Messages)
 		}
@@ -128,7 +128,7 @@ func (r *request) snapshot() stall.Call {
 	switch r.role {
 	case sending:
 		s.Kind = stall.Send
-	case meeting:
+	case external:
 		s.Kind = stall.Meeting
 	case collective:
 		s.Kind, s.Peer, s.Tag, s.Number = stall.Collective, sentinel.Undefined, sentinel.Undefined, c.team.Entered()
@@ -150,7 +150,7 @@ func (r *request) snapshot() stall.Call {
 func (c *Comm) appendUnmatched(list []stall.Message) []stall.Message {
 	type envelope struct{ source, tag int }
 	places := map[envelope]int{}
-	for m := range c.messages.All() {
+	for m := range c.unexpected.All() {
 		key := envelope{m.peer.jobRank(), int(m.frame.Tag)}
 		if i, listed := places[key]; listed {
 			list[i].Count++
@@ -180,7 +180,7 @@ func (t *trail) mark() {
 
 // site is where the user's code called the library.
 func (t *trail) site() (site stall.Site) {
-	module := strings.TrimSuffix(reflect.TypeFor[engine]().PkgPath(), "internal/engine")
+	module := strings.TrimSuffix(reflect.TypeFor[Engine]().PkgPath(), "internal/engine")
 	library := []string{module + "internal/engine.", module + "comm.", module + "collectives.", "runtime."}
 	frames := runtime.CallersFrames(t.callers[:t.depth])
 	for more := t.depth > 0; more; {

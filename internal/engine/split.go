@@ -19,8 +19,8 @@ type Choice struct {
 	digest uint64 // of who they are
 }
 
-// A ballot is a Choice as it travels. With it goes all that others need to reach the member in the new communicator.
-type ballot struct {
+// A splitInfo is a Choice as it travels. With it goes all that others need to reach the member in the new communicator.
+type splitInfo struct {
 	color, key    int
 	theme, digest uint64
 	size          int32
@@ -29,15 +29,15 @@ type ballot struct {
 	seat          transport.TableRef
 }
 
-// A draft is a communicator that has its context and its seat here, but no members yet.
-type draft struct {
+// A pendingComm is a communicator that has its context and its seat here, but no members yet.
+type pendingComm struct {
 	made    *Comm // nil if this rank is left out
-	mine    ballot
-	ballots []ballot
+	mine    splitInfo
+	ballots []splitInfo
 }
 
-func newDraft(choice Choice) *draft {
-	d := &draft{mine: ballot{color: choice.Color, key: choice.Key, theme: choice.Theme, digest: choice.digest, size: int32(choice.size)}}
+func newDraft(choice Choice) *pendingComm {
+	d := &pendingComm{mine: splitInfo{color: choice.Color, key: choice.Key, theme: choice.Theme, digest: choice.digest, size: int32(choice.size)}}
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if choice.Err != nil {
@@ -52,7 +52,7 @@ func newDraft(choice Choice) *draft {
 }
 
 // drop gives the draft up. After a failure that others may not share, they may use its seat, which is then lost.
-func (d *draft) drop(unshared *fault.Failure) {
+func (d *pendingComm) drop(unshared *fault.Failure) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if d.made == nil {
@@ -70,26 +70,26 @@ func (d *draft) drop(unshared *fault.Failure) {
 }
 
 // finish opens the communicator. The second group of an intercommunicator starts at split.
-func (d *draft) finish(op string, all []member, split int) (*Comm, *fault.Failure) {
+func (d *pendingComm) finish(op string, all []member, split int) (*Comm, *fault.Failure) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if err := e.phase.err(); err != nil {
 		return nil, d.made.Failure(op, err)
 	}
-	me := &e.neighbours[e.local]
+	me := &e.locals[e.local]
 	d.made.open(all, slices.IndexFunc(all, func(m member) bool { return m.peer == me }), split)
 	return d.made, nil
 }
 
-// poll collects every member's ballot, and fails on all of them or on none, unless the collective itself fails.
-func (c *Comm) poll(op string, choice Choice) (*draft, *fault.Failure) {
+// exchangeSplitInfo collects every member's ballot, and fails on all of them or on none, unless the collective itself fails.
+func (c *Comm) exchangeSplitInfo(op string, choice Choice) (*pendingComm, *fault.Failure) {
 	d := newDraft(choice)
 	var failure *fault.Failure
 	if d.ballots, failure = allgather(c, op, d.mine); failure != nil {
 		d.drop(failure)
 		return nil, failure
 	}
-	if first := slices.IndexFunc(d.ballots, func(b ballot) bool { return b.failed != 0 }); first >= 0 {
+	if first := slices.IndexFunc(d.ballots, func(b splitInfo) bool { return b.failed != 0 }); first >= 0 {
 		failure = c.shareError(op, first, choice.Err)
 	} else {
 		failure = c.Failure(op, c.dispute(d.ballots))
@@ -110,7 +110,7 @@ func (c *Comm) secondGroup() int {
 }
 
 // dispute returns what the ballots disagree on, if anything.
-func (c *Comm) dispute(ballots []ballot) error {
+func (c *Comm) dispute(ballots []splitInfo) error {
 	type party struct {
 		second bool
 		color  int
@@ -118,7 +118,7 @@ func (c *Comm) dispute(ballots []ballot) error {
 	}
 	var sizes map[party]int32
 	partyOf := func(i int) party { return party{i >= c.secondGroup(), ballots[i].color, ballots[i].digest} }
-	first := slices.IndexFunc(ballots, func(b ballot) bool { return b.theme != 0 })
+	first := slices.IndexFunc(ballots, func(b splitInfo) bool { return b.theme != 0 })
 	for i, b := range ballots {
 		if b.theme != 0 && b.theme != ballots[first].theme {
 			return fault.New(fault.Mismatch, "%s and %s passed different arguments", c.team.Who(first), c.team.Who(i))
@@ -139,7 +139,7 @@ func (c *Comm) dispute(ballots []ballot) error {
 }
 
 // elect appends those of c.all[from:to] that have this rank's color, by key and then by old rank.
-func (d *draft) elect(elected []member, c *Comm, from, to int) []member {
+func (d *pendingComm) elect(elected []member, c *Comm, from, to int) []member {
 	var chosen []int
 	for i := from; i < to; i++ {
 		if d.ballots[i].color == d.mine.color {
@@ -149,14 +149,14 @@ func (d *draft) elect(elected []member, c *Comm, from, to int) []member {
 	slices.SortStableFunc(chosen, func(i, j int) int { return cmp.Compare(d.ballots[i].key, d.ballots[j].key) })
 	elected = slices.Grow(elected, len(chosen))
 	for _, i := range chosen {
-		elected = append(elected, member{peer: c.all[i].peer, context: d.ballots[i].context, seat: d.ballots[i].seat})
+		elected = append(elected, member{peer: c.all[i].peer, context: d.ballots[i].context, table: d.ballots[i].seat})
 	}
 	return elected
 }
 
 // Split makes a communicator of each color. It returns nil to a rank that is left out.
 func (c *Comm) Split(op string, choice Choice) (*Comm, *fault.Failure) {
-	d, failure := c.poll(op, choice)
+	d, failure := c.exchangeSplitInfo(op, choice)
 	if failure != nil || d.made == nil {
 		return nil, failure
 	}
@@ -176,7 +176,7 @@ func (c *Comm) Dup() (*Comm, *fault.Failure) { return c.lendTopology(c.Split("Du
 func (c *Comm) Idup() (h Request, finish func(*fault.Failure) (*Comm, *fault.Failure)) {
 	const op = "Idup"
 	d := newDraft(Choice{})
-	d.ballots = make([]ballot, len(c.all))
+	d.ballots = make([]splitInfo, len(c.all))
 	return c.Icollective(op, gathering(c, d.ballots, d.mine)), func(failure *fault.Failure) (*Comm, *fault.Failure) {
 		if failure != nil {
 			d.drop(failure)
@@ -218,7 +218,7 @@ func (c *Comm) SplitType(level Level, key int) (*Comm, *fault.Failure) {
 	if failure := c.Usable(op); failure != nil {
 		return nil, failure
 	}
-	place, choice := c.local[c.rank].peer.card.place, Choice{Color: sentinel.Undefined, Key: key}
+	place, choice := c.local[c.rank].peer.endpoint.place, Choice{Color: sentinel.Undefined, Key: key}
 	domains := []int32{0, place.Package, place.NUMA, place.L3, place.Core}
 	if level != sentinel.Undefined && (level < 1 || int(level) > len(domains)) {
 		choice.Err = fault.New(fault.Arg, "no such level as %d", level)

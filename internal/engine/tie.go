@@ -52,12 +52,12 @@ func (t *tie) awaitLastWord(p *Peer) {
 	err = cmp.Or(err, readLastWord(word))
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	if t.endDone(); p.guest.tie != t {
+	if t.endDone(); p.remote.tie != t {
 		return
 	}
 	// The rank may make no call for long, and what is left to do here takes none.
-	if p.hangUp(err); p.gone != nil || p.guest.saidIdle && e.phase == running {
-		p.attend()
+	if p.hangUp(err); p.gone != nil || p.remote.saidIdle && e.phase == running {
+		p.handleNotify()
 	}
 }
 

@@ -20,7 +20,7 @@ func (h Request) Wait(ctx context.Context) (Status, *fault.Failure) {
 			return status, nil
 		}
 		if !e.spin(r) {
-			e.linger(ctx, h)
+			e.waitSlow(ctx, h)
 		}
 	}
 	if h.pending() {
@@ -45,8 +45,8 @@ func (h Request) Test() (Status, bool, *fault.Failure) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if h.pending() {
-		if e.glance(h.r); !h.r.done {
-			e.foundNothing()
+		if e.fullProgress(h.r); !h.r.done {
+			e.yieldAfterEmptyPoll()
 			return emptyStatus, false, nil
 		}
 	}
@@ -92,7 +92,7 @@ func (h Request) waitBefore(last Request) *fault.Failure {
 		e.progress(last.r)
 	}
 	if !e.spin(h.r) {
-		e.linger(context.Background(), h)
+		e.waitSlow(context.Background(), h)
 	}
 	_, failure := h.take()
 	return failure
@@ -115,14 +115,14 @@ func WaitAny(handles []Request) (int, Status, *fault.Failure) {
 }
 
 // awaitAny waits until one of the requests that are pending is no longer.
-func (e *engine) awaitAny(handles []Request) {
+func (e *Engine) awaitAny(handles []Request) {
 	w := e.newWaiter()
 	for _, h := range handles {
 		if h.pending() {
 			w.watch(h)
 		}
 	}
-	e.stay(context.Background(), w)
+	e.block(context.Background(), w)
 }
 
 // Pending reports whether the request still has to be waited for. It advances nothing.
@@ -136,7 +136,7 @@ func Drain() {
 	for _, p := range e.polled {
 		p.receiveAll()
 	}
-	e.glance(nil)
+	e.fullProgress(nil)
 }
 
 // Advance advances pending work once or, if told to wait, until one of the requests is not pending. It takes no outcome.
@@ -146,23 +146,23 @@ func Advance(handles []Request, wait bool) {
 	over := func() bool {
 		return slices.ContainsFunc(handles, func(h Request) bool { return !h.pending() && (wait || !h.active() || h.r.answered()) })
 	}
-	if e.glance(nil); over() {
+	if e.fullProgress(nil); over() {
 		return
 	}
 	if wait && len(handles) > 0 {
 		e.awaitAny(handles)
 	} else {
-		e.foundNothing()
+		e.yieldAfterEmptyPoll()
 	}
 }
 
 // finish waits for a request that only the caller holds, and takes its outcome.
-func (e *engine) finish(r *request) (Status, *fault.Failure) {
+func (e *Engine) finish(r *request) (Status, *fault.Failure) {
 	e.await(r)
 	return r.take()
 }
 
-func (e *engine) await(r *request) {
+func (e *Engine) await(r *request) {
 	if r.done {
 		return
 	}
@@ -173,7 +173,7 @@ func (e *engine) await(r *request) {
 		}
 	}()
 	if !e.spin(r) {
-		e.linger(context.Background(), r.handle())
+		e.waitSlow(context.Background(), r.handle())
 	}
 	returned = true
 }

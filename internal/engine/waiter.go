@@ -55,10 +55,10 @@ func (w *waiter) unpark() {
 	}
 }
 
-func (e *engine) othersWait() bool { return e.waiters > 0 }
+func (e *Engine) othersWait() bool { return e.waiters > 0 }
 
 // spin is the first stage, and reports whether r is done. It goes on while a long message keeps moving.
-func (e *engine) spin(r *request) bool {
+func (e *Engine) spin(r *request) bool {
 	moved, turns := r.moved, 0
 	for spins := e.cpu.spins(); !r.done; spins-- {
 		if e.progress(r); r.done {
@@ -83,14 +83,14 @@ func (e *engine) spin(r *request) bool {
 	return true
 }
 
-// linger goes through the other stages until the request is done or ctx has ended.
-func (e *engine) linger(ctx context.Context, h Request) {
+// waitSlow goes through the other stages until the request is done or ctx has ended.
+func (e *Engine) waitSlow(ctx context.Context, h Request) {
 	w := e.newWaiter()
 	w.watch(h)
-	e.stay(ctx, w)
+	e.block(ctx, w)
 }
 
-func (e *engine) newWaiter() *waiter {
+func (e *Engine) newWaiter() *waiter {
 	e.waiters++
 	if n := len(e.spare); n > 0 {
 		w := e.spare[n-1]
@@ -108,25 +108,25 @@ func (w *waiter) watch(h Request) {
 func (r *request) wakeWaiters() {
 	for _, w := range r.waiters {
 		w.ready = true
-		e.rouse(w)
+		e.wake(w)
 	}
 	r.waiters = r.waiters[:0]
 }
 
-func (e *engine) rouse(w *waiter) {
+func (e *Engine) wake(w *waiter) {
 	if w.unpark(); w == e.driver {
-		e.nudgeSleeper()
+		e.wakeDriver()
 	}
 }
 
-// nudgeSleeper makes the driver look again, because what it went to sleep for has changed.
-func (e *engine) nudgeSleeper() {
+// wakeDriver makes the driver look again, because what it went to sleep for has changed.
+func (e *Engine) wakeDriver() {
 	if e.asleep {
 		e.mailbox.Bell.Ring()
 	}
 }
 
-func (e *engine) release(w *waiter) {
+func (e *Engine) releaseWaiter(w *waiter) {
 	for _, h := range w.requests {
 		if h.pending() {
 			h.r.waiters = slices.DeleteFunc(h.r.waiters, func(other *waiter) bool { return other == w })
@@ -147,9 +147,9 @@ func (e *engine) release(w *waiter) {
 	}
 }
 
-// stay is linger for a waiter that has its requests. It releases the waiter.
-func (e *engine) stay(ctx context.Context, w *waiter) {
-	defer e.release(w) // an operator may panic
+// block is linger for a waiter that has its requests. It releases the waiter.
+func (e *Engine) block(ctx context.Context, w *waiter) {
+	defer e.releaseWaiter(w) // an operator may panic
 	if e.cpu.crowded {
 		e.migration.note(w.requests[0].r)
 	}
@@ -160,7 +160,7 @@ func (e *engine) stay(ctx context.Context, w *waiter) {
 			e.driver = w
 		}
 		// A connection is made by goroutines, which the runtime's poller wakes only once this one sleeps.
-		if e.dialing+e.outside == 0 && e.pollUntil(w, over) {
+		if e.dialing+e.externals == 0 && e.pollUntil(w, over) {
 			return
 		}
 		e.sleep(ctx, w)
@@ -168,13 +168,13 @@ func (e *engine) stay(ctx context.Context, w *waiter) {
 }
 
 // sleep is the third stage. It returns when there may be something to do.
-func (e *engine) sleep(ctx context.Context, w *waiter) {
+func (e *Engine) sleep(ctx context.Context, w *waiter) {
 	w.trail.mark()
 	if ctx.Done() != nil {
 		defer context.AfterFunc(ctx, func() {
 			e.mu.Lock()
 			defer e.mu.Unlock()
-			e.rouse(w)
+			e.wake(w)
 		})()
 	}
 	if e.driver == nil {
@@ -193,7 +193,7 @@ func (e *engine) sleep(ctx context.Context, w *waiter) {
 	// We arm the bell, then look; others publish, then ring. See shm.Bell.
 	moves := e.moves
 	e.mailbox.Bell.Arm()
-	if e.glance(w.requests[0].r); e.moves == moves {
+	if e.fullProgress(w.requests[0].r); e.moves == moves {
 		e.pullStalled(clock(), 0)
 	}
 	if e.moves == moves {

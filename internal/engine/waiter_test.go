@@ -61,7 +61,7 @@ func TestTheSleeperHearsBadNewsThatAnotherGoroutineHasRead(t *testing.T) {
 	m := new(mute)
 	d, p := draftWith(func(uint64) link.Link { return m })
 	woken := sleepOn(t, d.pairWith(p).Icollective("Ibarrier", &coll.Call{Kind: coll.Barrier, Type: elem.Byte}), p)
-	m.frames = []link.Frame{{Kind: teamIsClosed}}
+	m.frames = []link.Frame{{Kind: teamClosed}}
 	p.receive(nil)
 	e.mu.Unlock()
 	check.OK(t, <-woken)
@@ -101,12 +101,12 @@ func TestADroppedDraftRefusesItsTeamsMessages(t *testing.T) {
 		defer e.mu.Unlock()
 		check.OK(t, p.deliver(&f, payload))
 	}
-	asked := link.Frame{Kind: teamEager, Source: 1, Tag: question, Length: 2, Context: d.mine.context}
+	asked := link.Frame{Kind: teamMessage, Source: 1, Tag: query, Length: 2, Context: d.mine.context}
 	deliver(asked, 1, 2)
 	deliver(asked, 1) // the rest of this one comes too late
 	d.drop(nil)
-	deliver(link.Frame{Kind: more}, 2)
-	if refusal := (link.Frame{Kind: teamIsClosed, Context: asked.Context}); len(m.sent) != 2 || m.sent[0] != refusal || m.sent[1] != refusal {
+	deliver(link.Frame{Kind: eagerMore}, 2)
+	if refusal := (link.Frame{Kind: teamClosed, Context: asked.Context}); len(m.sent) != 2 || m.sent[0] != refusal || m.sent[1] != refusal {
 		t.Errorf("the answers are %v", m.sent)
 	}
 }

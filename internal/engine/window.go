@@ -73,13 +73,13 @@ func (w *Window) place(op string, size int) *fault.Failure {
 		return failure
 	}
 	copy(elem.Bytes(ref), data)
-	if c.members[0].peer.guest != nil { // its memory comes with the link
+	if c.members[0].peer.remote != nil { // its memory comes with the link
 		if failure := c.hidden().sendBytes(op, nil, 0, 0); failure != nil {
-			return c.Agree(op, 0, failure.Err)
+			return c.CheckAll(op, 0, failure.Err)
 		}
 	}
 	err = w.attach(ref[0], total, size)
-	return c.Agree(op, 0, err)
+	return c.CheckAll(op, 0, err)
 }
 
 // attach commits this member's own part, which therefore lies on its NUMA node.
@@ -108,7 +108,7 @@ func (w *Window) reserve(total int) (segment.Ref, error) {
 }
 
 // sweepWindows takes back the room of this rank's windows that are unused.
-func (e *engine) sweepWindows() {
+func (e *Engine) sweepWindows() {
 	e.windows = slices.DeleteFunc(e.windows, func(w *Window) bool {
 		unused := w.unused()
 		if unused {

@@ -37,7 +37,7 @@ const (
 const roundsPerGosched = 8
 
 // pollUntil is the second stage of a wait. It reports false when patience has run out.
-func (e *engine) pollUntil(w *waiter, over func() bool) bool {
+func (e *Engine) pollUntil(w *waiter, over func() bool) bool {
 	now := clock()
 	lastMove, moves, yields, hogged := now, e.moves, false, false
 	renewal := now + firstRenewal
@@ -54,14 +54,14 @@ func (e *engine) pollUntil(w *waiter, over func() bool) bool {
 			renewal = now + laterRenewals
 			e.renewSlice()
 		}
-		now = e.makeWay(now, e.waiters > 1 || !streaming && (round%roundsPerGosched == 0 || round == 1 && !e.cpu.crowded), yields)
+		now = e.yieldAfterPoll(now, e.waiters > 1 || !streaming && (round%roundsPerGosched == 0 || round == 1 && !e.cpu.crowded), yields)
 		for spins := e.cpu.spins() / 4; !w.ready; spins-- {
 			if e.progress(w.requests[0].r); w.ready || spins <= 0 {
 				break
 			}
 			simd.Pause()
 		}
-		if len(e.streaming) > 0 && !w.ready {
+		if len(e.pullable) > 0 && !w.ready {
 			e.pullStalled(now, pullPatience)
 		}
 		if over() {
@@ -89,12 +89,12 @@ func (e *engine) pollUntil(w *waiter, over func() bool) bool {
 // isStreaming reports whether the first thing that w waits for is a long message that has been granted, or has begun to move.
 func (w *waiter) isStreaming() bool {
 	r := w.requests[0].r
-	return r.moved > 0 || r.frame.Kind == grant
+	return r.moved > 0 || r.frame.Kind == cts
 }
 
-// makeWay lets go of the lock for a moment, and of the CPU too, for other goroutines or processes, as told.
+// yieldAfterPoll lets go of the lock for a moment, and of the CPU too, for other goroutines or processes, as told.
 // It takes the time, and returns it; reading the clock more often would slow a crowd by 4%.
-func (e *engine) makeWay(now time.Duration, goroutines, processes bool) time.Duration {
+func (e *Engine) yieldAfterPoll(now time.Duration, goroutines, processes bool) time.Duration {
 	e.mu.Unlock()
 	if goroutines {
 		yieldGoroutine()
@@ -115,13 +115,13 @@ func (e *engine) makeWay(now time.Duration, goroutines, processes bool) time.Dur
 const quickTurns = 2
 
 // mayPassTurn reports whether ranks take turns on this CPU, and no goroutine of this one would mind the lock being held for a turn.
-func (e *engine) mayPassTurn() bool {
+func (e *Engine) mayPassTurn() bool {
 	return e.cpu.takesTurns() && e.cpu.hoggedWaits == 0 && !e.othersWait()
 }
 
 // passTurn yields without letting go of the lock. After a context switch the caches and
 // branch predictors are cold, so the code of a full wait would add a tenth to each turn.
-func (e *engine) passTurn() {
+func (e *Engine) passTurn() {
 	e.showActivity(true)
 	now := clock()
 	yieldCPU()
@@ -129,17 +129,17 @@ func (e *engine) passTurn() {
 	e.showActivity(false)
 }
 
-func (e *engine) learnFromYield(now, back time.Duration) {
+func (e *Engine) learnFromYield(now, back time.Duration) {
 	if e.cpu.yielded(now, back); e.cpu.yields == loneYields {
 		e.cpu.countedSwitches(contextSwitches())
 	}
 }
 
-// foundNothing follows a Test or Iprobe in vain. A loop of those must not keep the CPU from whoever it waits for.
-func (e *engine) foundNothing() {
-	if e.refusals++; e.cpu.crowded {
-		e.makeWay(clock(), e.refusals%roundsPerGosched == 0, true)
-	} else if e.refusals%spinPolls == 0 {
-		e.makeWay(clock(), true, !e.cpu.skipsYields())
+// yieldAfterEmptyPoll follows a Test or Iprobe in vain. A loop of those must not keep the CPU from whoever it waits for.
+func (e *Engine) yieldAfterEmptyPoll() {
+	if e.emptyPolls++; e.cpu.crowded {
+		e.yieldAfterPoll(clock(), e.emptyPolls%roundsPerGosched == 0, true)
+	} else if e.emptyPolls%spinPolls == 0 {
+		e.yieldAfterPoll(clock(), true, !e.cpu.skipsYields())
 	}
 }

@@ -101,7 +101,7 @@ func joinOwn(ticket *join.Ticket) (*engine.Comm, error) {
 			return nil, err
 		}
 		var roster launch.Roster
-		world.Meanwhile("Init", func() { roster, err = launch.Exchange(channel, endpoint) }, func() { _ = channel.Close() })
+		world.ProgressWhile("Init", func() { roster, err = launch.Exchange(channel, endpoint) }, func() { _ = channel.Close() })
 		if err == nil && roster.Endpoints == nil {
 			s.Mailbox(ticket.Local).Miss(roster.Absent)
 			err = fault.New(fault.PeerGone, "rank %d ended before Init, which on several hosts every rank must call", roster.Absent)

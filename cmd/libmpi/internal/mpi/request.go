@@ -24,7 +24,7 @@ type request struct {
 
 	collective bool
 	active     bool
-	recalled   bool // by MPI_Cancel
+	canceling  bool // by MPI_Cancel
 	settled    bool
 	outcome    outcome
 	problem    *problem
@@ -68,7 +68,7 @@ func (r *request) state() (engine.Request, engine.State) {
 	if state := r.main.State(); state != engine.Done {
 		worst = state
 	}
-	if worst == engine.Unanswered && r.recalled {
+	if worst == engine.Unanswered && r.canceling {
 		worst = engine.Done
 	}
 	return r.main, worst
@@ -96,7 +96,7 @@ func (r *request) settle() {
 	}
 	r.settled, r.problem = true, nil
 	r.outcome.Status, r.outcome.cancelled = engine.Status(received), false
-	if failure != nil && (errors.Is(failure.Err, engine.ErrWithdrawn) || r.recalled && errors.Is(failure.Err, fault.PeerGone)) {
+	if failure != nil && (errors.Is(failure.Err, engine.ErrCanceledByCaller) || r.canceling && errors.Is(failure.Err, fault.PeerGone)) {
 		r.outcome, r.outcome.cancelled = emptyOutcome, true
 	} else if failure != nil {
 		r.problem = problemOf((*comm.OpError)(failure))
@@ -148,7 +148,7 @@ func Startall(n int, handles array) {
 			raise(MPI_ERR_REQUEST, "the request is not persistent, or has been started already")
 		}
 		r.restart(r)
-		r.active, r.settled, r.recalled = true, false, false
+		r.active, r.settled, r.canceling = true, false, false
 	}
 }
 
@@ -159,8 +159,8 @@ func Cancel(variable array) {
 	case r.general != nil:
 		r.general.cancel(r.done())
 	default:
-		r.recalled = true
-		r.main.Recall()
+		r.canceling = true
+		r.main.CancelSend()
 	}
 }
 

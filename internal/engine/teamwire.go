@@ -12,7 +12,7 @@ import (
 type wire Comm
 
 const (
-	question = 1 // as the Tag of a teamEager frame
+	query = 1 // as the Tag of a teamMessage frame
 	// longestTeamMessage leaves room for a piece of one large element.
 	longestTeamMessage = 1 << 30
 )
@@ -20,13 +20,13 @@ const (
 // Send implements transport.Wire.
 func (w *wire) Send(to int, isQuestion bool, head, body []byte) {
 	m := &w.all[to]
-	r := newRequest(telling, "", (*Comm)(w))
+	r := newRequest(controlSend, "", (*Comm)(w))
 	r.length = len(head) + len(body)
 	r.buf = e.buffers.get(r.length)
 	copy(r.buf[copy(r.buf, head):], body)
-	r.frame = link.Frame{Kind: teamEager, Source: uint16(w.index), Length: uint32(r.length), Context: m.context}
+	r.frame = link.Frame{Kind: teamMessage, Source: uint16(w.index), Length: uint32(r.length), Context: m.context}
 	if isQuestion {
-		r.frame.Tag = question
+		r.frame.Tag = query
 	}
 	w.unsent++
 	m.peer.enqueue(r)
@@ -41,7 +41,7 @@ func (w *wire) Recycle(message []byte) { e.buffers.put(message) }
 // Gone implements transport.Wire.
 func (w *wire) Gone(rank int) error {
 	m := &w.all[rank]
-	m.peer.need()
+	m.peer.ensureLink()
 	if m.peer.gone == errLeft { //nolint:errorlint // this very value, which names no rank
 		return fault.New(fault.PeerGone, "%s has left the job or died", w.team.Who(rank))
 	}
@@ -58,17 +58,17 @@ func (p *Peer) onTeamEager(f *link.Frame, payload []byte) error {
 	if f.Length > longestTeamMessage {
 		return errGarbled
 	}
-	r := newRequest(hearing, "", e.contexts.find(f.Context))
+	r := newRequest(controlReceive, "", e.contexts.find(f.Context))
 	r.peer, r.rank, r.length = p, int(f.Source), int(f.Length)
-	p.filling = r
+	p.arriving = r
 	if r.comm != nil {
 		r.buf = e.buffers.get(r.length)
 		r.target = r.buf
 	}
-	closed := r.comm == nil && f.Tag == question
+	closed := r.comm == nil && f.Tag == query
 	err := p.onMore(payload)
 	if closed {
-		p.tell(link.Frame{Kind: teamIsClosed, Context: f.Context})
+		p.sendControl(link.Frame{Kind: teamClosed, Context: f.Context})
 	}
 	return err
 }
@@ -91,7 +91,7 @@ func (c *Comm) hear(r *request) error {
 // refuseEarly answers the messages for a team that will never be made, whose senders would wait for it.
 func (c *Comm) refuseEarly() {
 	for _, r := range c.early {
-		r.peer.tell(link.Frame{Kind: teamIsClosed, Context: c.context})
+		r.peer.sendControl(link.Frame{Kind: teamClosed, Context: c.context})
 		r.dispose()
 	}
 	c.early = nil

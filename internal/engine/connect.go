@@ -17,13 +17,13 @@ import (
 // other end. The dialer sends a hello, and the other answers with its own, or with nothing if it has a link already or
 // is dialing too and comes first. On one host each hello brings its sender's segment.
 type hello struct {
-	from   card
+	from   Endpoint
 	lane   segment.Ref
 	number int64 // that the reader knocks with
 }
 
 func (p *Peer) hello() []byte {
-	return elem.Bytes([]hello{{*e.card(), p.guest.lane.Ref, int64(p.guest.number)}})
+	return elem.Bytes([]hello{{*e.endpoint(), p.remote.ring.Ref, int64(p.remote.id)}})
 }
 
 func readHello(message []byte) (h hello, err error) {
@@ -35,23 +35,23 @@ func readHello(message []byte) (h hello, err error) {
 }
 
 func (p *Peer) dial() {
-	if err := p.host(); err != nil {
+	if err := p.prepareLink(); err != nil {
 		p.hangUp(err)
 		return
 	}
 	e.dialing++
-	p.guest.dialing, p.guest.dialerRuns = true, true
+	p.remote.dialing, p.remote.dialerRuns = true, true
 	go func(d dialer) {
 		for !d.try() {
 			time.Sleep(time.Millisecond)
 		}
-	}(dialer{peer: p, card: p.card, greeting: p.hello(), sameJob: p.card.job == e.card().job})
+	}(dialer{peer: p, card: p.endpoint, greeting: p.hello(), sameJob: p.endpoint.job == e.endpoint().job})
 }
 
 // A dialer is what a goroutine needs to dial a guest without the lock.
 type dialer struct {
 	peer     *Peer
-	card     card
+	card     Endpoint
 	greeting []byte
 	sameJob  bool
 	hangUps  int
@@ -82,14 +82,14 @@ func (d *dialer) try() (settled bool) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	p := d.peer
-	wanted := p.guest.conn == nil && p.gone == nil && e.phase == running
+	wanted := p.remote.conn == nil && p.gone == nil && e.phase == running
 	if wanted && err == nil && len(answer) > 0 {
 		var h hello
 		if h, err = readHello(answer); err == nil {
 			err, file = p.install(conn, &h, file), nil
 		}
 	}
-	if p.guest.conn != conn {
+	if p.remote.conn != conn {
 		hangUp(conn, file)
 	}
 	if wanted && err != nil {
@@ -97,21 +97,21 @@ func (d *dialer) try() (settled bool) {
 			p.forsakeLane()
 		}
 		p.hangUp(err)
-	} else if wanted && p.guest.conn == nil {
+	} else if wanted && p.remote.conn == nil {
 		return false
 	}
 	p.stopDialing()
-	p.guest.dialerRuns = false
+	p.remote.dialerRuns = false
 	e.closeIdleLinks()
 	return true
 }
 
 // forsakeLane is for a handshake that has failed at this end. The other may have made its link, so the lane is never used again.
-func (p *Peer) forsakeLane() { p.guest.lane = segment.Block{} }
+func (p *Peer) forsakeLane() { p.remote.ring = segment.Block{} }
 
 func (p *Peer) stopDialing() {
-	if p.guest.dialing {
-		p.guest.dialing = false
+	if p.remote.dialing {
+		p.remote.dialing = false
 		e.dialing--
 		e.dialed.Broadcast()
 	}
@@ -139,16 +139,16 @@ func admit(conn *socket.Conn) {
 	if err == nil && garbled == nil && e.phase == running {
 		p = e.peerOf(&h.from)
 	}
-	if p != nil && p.guest != nil && p.guest.saidIdle {
-		p.attend() // it dials because it has closed the last link
+	if p != nil && p.remote != nil && p.remote.saidIdle {
+		p.handleNotify() // it dials because it has closed the last link
 	}
 	// The answers fit in the socket's buffer, so they do not hold the lock for long.
 	switch {
-	case p == nil || p.guest == nil || p.gone != nil || p.guest.hungUp != nil:
-	case p.guest.conn != nil || p.guest.dialing && e.card().before(p.card.identity):
+	case p == nil || p.remote == nil || p.gone != nil || p.remote.hungUp != nil:
+	case p.remote.conn != nil || p.remote.dialing && e.endpoint().before(p.endpoint.identity):
 		_ = conn.Send(nil, nil) // it dials again if this fails
 	default:
-		if err = p.host(); err == nil {
+		if err = p.prepareLink(); err == nil {
 			err = conn.Send(p.hello(), e.segment.File())
 		}
 		if err == nil {
@@ -165,16 +165,16 @@ func admit(conn *socket.Conn) {
 
 // install makes the link. It takes over the file, and the connection too unless it fails.
 func (p *Peer) install(conn *socket.Conn, h *hello, file *os.File) error {
-	if h.from.identity != p.card.identity || conn.Shares() != p.onThisHost() || conn.Shares() != (file != nil) {
+	if h.from.identity != p.endpoint.identity || conn.Shares() != p.onThisHost() || conn.Shares() != (file != nil) {
 		hangUp(nil, file)
 		return errGarbled
 	}
-	g, me, number := p.guest, e.mailbox, p.guest.number
+	g, me, number := p.remote, e.mailbox, p.remote.id
 	if conn.Shares() {
 		if err := p.mapGuest(h, file); err != nil {
 			return err
 		}
-		g.tie = &tie{conn: conn, link: p.shared, lane: g.lane}
+		g.tie = &tie{conn: conn, link: p.shared, lane: g.ring}
 		go g.tie.awaitLastWord(p)
 	} else {
 		pipe, err := conn.Pipe()
@@ -195,10 +195,10 @@ func (p *Peer) mapGuest(h *hello, file *os.File) error {
 	if err != nil {
 		return err
 	}
-	if s.ID() != p.card.segment || p.local >= s.Ranks() {
+	if s.ID() != p.endpoint.segment || p.local >= s.Ranks() {
 		return errors.Join(errGarbled, s.Close())
 	}
-	shared, err := link.NewSharedRemote(e.pool, p.guest.lane, link.Remote{Segment: s, Rank: p.local, Ring: h.lane, ID: int(h.number)})
+	shared, err := link.NewSharedRemote(e.pool, p.remote.ring, link.Remote{Segment: s, Rank: p.local, Ring: h.lane, ID: int(h.number)})
 	if err != nil {
 		return errors.Join(err, s.Close())
 	}

@@ -21,8 +21,8 @@ func (id identity) before(other identity) bool {
 	return cmp.Or(cmp.Compare(id.segment, other.segment), cmp.Compare(id.local, other.local)) < 0
 }
 
-// A card introduces a process to one that has no communicator with it yet. Who holds it can connect to that process.
-type card struct {
+// A Endpoint introduces a process to one that has no communicator with it yet. Who holds it can connect to that process.
+type Endpoint struct {
 	identity
 	job     uint64
 	rank    int64 // in its job
@@ -30,32 +30,32 @@ type card struct {
 	address socket.Address
 }
 
-// card is this rank's own.
-func (e *engine) card() *card { return &e.neighbours[e.local].card }
+// endpoint is this rank's own.
+func (e *Engine) endpoint() *Endpoint { return &e.locals[e.local].endpoint }
 
 // absent stands for the member of a peer whose memory is out of reach.
 var absent = new(segment.Mailbox)
 
 // peerOf returns the peer that a card introduces, or nil if the card makes no sense.
-func (e *engine) peerOf(c *card) *Peer {
+func (e *Engine) peerOf(c *Endpoint) *Peer {
 	if c.segment == e.segment.ID() {
-		if uint64(c.local) >= uint64(len(e.neighbours)) {
+		if uint64(c.local) >= uint64(len(e.locals)) {
 			return nil
 		}
-		return &e.neighbours[c.local]
+		return &e.locals[c.local]
 	}
 	if uint64(c.local) >= segment.MaxRanks {
 		return nil
 	}
 	p := e.known[c.identity].Value()
 	if p == nil {
-		p = &Peer{mailbox: absent, local: int(c.local), guest: new(guest), card: *c}
+		p = &Peer{mailbox: absent, local: int(c.local), remote: new(remotePeer), endpoint: *c}
 		// A server that meets clients without end must forget those that no group or link refers to.
 		e.known[c.identity] = weak.Make(p)
 		runtime.AddCleanup(p, forget, c.identity)
 	}
 	if c.address.Port != 0 {
-		p.card.address = c.address
+		p.endpoint.address = c.address
 	}
 	return p
 }
@@ -68,7 +68,9 @@ func forget(id identity) {
 	}
 }
 
-func (p *Peer) onThisHost() bool { return p.guest == nil || p.card.address.Host == socket.ThisHost() }
+func (p *Peer) onThisHost() bool {
+	return p.remote == nil || p.endpoint.address.Host == socket.ThisHost()
+}
 
 // A numbering gives small numbers to hosts and segments. This rank's own are 0.
 type numbering struct {
@@ -87,10 +89,10 @@ func number[K comparable](numbers *map[K]int32, key K) int32 {
 }
 
 func (n *numbering) location(p *Peer) topo.Location {
-	place := &p.card.place
+	place := &p.endpoint.place
 	location := topo.Location{0, place.Package, place.NUMA, place.L3}
 	if !p.onThisHost() {
-		location[0] = number(&n.hosts, p.card.address.Host)
+		location[0] = number(&n.hosts, p.endpoint.address.Host)
 	}
 	return location
 }

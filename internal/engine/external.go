@@ -1,8 +1,8 @@
 package engine
 
-// Meanwhile runs f, which may block, on another goroutine, and advances all pending work until it returns.
+// ProgressWhile runs f, which may block, on another goroutine, and advances all pending work until it returns.
 // If an operator panics before that, interrupt has to make f return.
-func (c *Comm) Meanwhile(op string, f, interrupt func()) {
+func (c *Comm) ProgressWhile(op string, f, interrupt func()) {
 	returned := make(chan struct{})
 	defer func() {
 		select {
@@ -14,15 +14,15 @@ func (c *Comm) Meanwhile(op string, f, interrupt func()) {
 	}()
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	r := newRequest(meeting, op, c)
-	e.outside++
+	r := newRequest(external, op, c)
+	e.externals++
 	go func() {
 		f()
 		close(returned)
 		e.mu.Lock()
 		defer e.mu.Unlock()
-		e.outside--
-		r.end(nil)
+		e.externals--
+		r.complete(nil)
 	}()
 	_, _ = e.finish(r)
 }
@@ -31,12 +31,12 @@ func (c *Comm) Meanwhile(op string, f, interrupt func()) {
 func (c *Comm) Promise(op string) (h Request, keep func()) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	h = newRequest(meeting, op, c).handle()
+	h = newRequest(external, op, c).handle()
 	return h, func() {
 		e.mu.Lock()
 		defer e.mu.Unlock()
 		if h.pending() {
-			h.r.end(nil)
+			h.r.complete(nil)
 		}
 	}
 }

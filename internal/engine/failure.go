@@ -18,8 +18,8 @@ var (
 // departure is not nil if nothing will come from p but what its link holds, and p touches this rank's buffers no more.
 func (p *Peer) departure() error {
 	switch {
-	case p.guest != nil:
-		return p.guest.hungUp
+	case p.remote != nil:
+		return p.remote.hungUp
 	case p.mailbox.Gone() && !p.mailbox.HasDropped(e.local):
 		return errLeft
 	case p.mailbox.HasDropped(e.local):
@@ -29,12 +29,12 @@ func (p *Peer) departure() error {
 	}
 }
 
-// lose ends everything that needs p, from which nothing more will come.
-func (p *Peer) lose(why error) {
+// markFailed ends everything that needs p, from which nothing more will come.
+func (p *Peer) markFailed(why error) {
 	if p.gone != nil {
 		return
 	}
-	if p.guest != nil {
+	if p.remote != nil {
 		p.endFlushed() // the link's goroutine may have flushed since the last look
 		why = p.part(why)
 	} else if p.broken = why != errLeft; p.broken { //nolint:errorlint // this very value
@@ -46,49 +46,49 @@ func (p *Peer) lose(why error) {
 	}
 	p.gone, p.shared = why, nil
 	e.moves++
-	e.lost++
+	e.failures++
 	p.abandon(why)
 	for c := range e.contexts.all() {
-		c.failReceives(c.hopeless)
+		c.failReceives(c.unreachable)
 	}
 }
 
 // abandon ends every transfer with p. While p may still be copying to or from a buffer, it leaves that request for a later call.
 func (p *Peer) abandon(why error) {
-	for _, queue := range []*fifo{&p.outbox, &p.streams, &p.unflushed, &p.granted} {
+	for _, queue := range []*fifo{&p.outbox, &p.outStreams, &p.unflushed, &p.inStreams} {
 		for r := queue.pop(); r != nil; r = queue.pop() {
-			if ticket := r.terms.ticket; p.offers[ticket] != r && p.direct[ticket] != r {
+			if ticket := r.header.sendID; p.sends[ticket] != r && p.singleCopies[ticket] != r {
 				p.endUnsent(r, why)
 			}
 		}
 	}
 	mayCopy := e.phase == running && p.departure() == nil
-	for _, waiting := range []map[uint64]*request{p.offers, p.direct} {
+	for _, waiting := range []map[uint64]*request{p.sends, p.singleCopies} {
 		for ticket, r := range waiting {
-			if r.terms.ref == 0 || !mayCopy {
+			if r.header.ref == 0 || !mayCopy {
 				delete(waiting, ticket)
 				p.endUnsent(r, why)
 			}
 		}
 	}
-	if r := p.filling; r != nil {
-		p.filling = nil
-		r.end(why)
+	if r := p.arriving; r != nil {
+		p.arriving = nil
+		r.complete(why)
 	}
 }
 
 // endUnsent ends a request of which p will hear no more.
 func (p *Peer) endUnsent(r *request, why error) {
 	// A receive that has pulled its message needs nothing more, and a short send needs no receive.
-	if r.frame.Kind == pulled || r.buffered && p.isInFinalize() {
+	if r.frame.Kind == pullFIN || r.needsNoReceive && p.isInFinalize() {
 		why = nil
 	}
-	r.end(why)
+	r.complete(why)
 }
 
 // blame tells the launcher that a failure of this rank may be only the echo of p's.
 func (p *Peer) blame(err error) {
-	if errors.Is(err, fault.PeerGone) && p.card.job == e.card().job {
+	if errors.Is(err, fault.PeerGone) && p.endpoint.job == e.endpoint().job {
 		e.mailbox.Miss(p.jobRank())
 	}
 }

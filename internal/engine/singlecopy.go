@@ -15,12 +15,12 @@ import (
 // An end is done when its own word is out and the other's is in. In between, the
 // other end may be at its buffer, so not even Revoke ends the request.
 
-// leastDirect is where one copy, with the three hops around it, beats two that overlap.
-const leastDirect = 32 << 10
+// leastSingleCopy is where one copy, with the three hops around it, beats two that overlap.
+const leastSingleCopy = 32 << 10
 
 // locate returns the Ref of buf if it is worth p's reaching it there, and 0 otherwise.
 func (p *Peer) locate(buf []byte) segment.Ref {
-	if len(buf) < leastDirect || p.segment == nil {
+	if len(buf) < leastSingleCopy || p.segment == nil {
 		return 0
 	}
 	return e.segment.Locate(e.local, buf)
@@ -33,49 +33,49 @@ func (p *Peer) resolve(ref segment.Ref, n int) ([]byte, error) {
 	return p.segment.Resolve(p.local, ref, n)
 }
 
-func (t *terms) direct() bool { return t.ref != 0 || t.split > 0 }
+func (t *rendezvousHeader) isSingleCopy() bool { return t.ref != 0 || t.split > 0 }
 
 // divide sets the terms of a grant for an offer whose buffer is at ref, if anywhere.
 func (r *request) divide(p *Peer, ref segment.Ref) {
-	r.lent, r.terms.ref, r.terms.split = ref, p.locate(r.target), 0
+	r.senderBuffer, r.header.ref, r.header.split = ref, p.locate(r.target), 0
 	if ref == 0 {
 		return
 	}
 	if _, err := p.resolve(ref, r.length); err != nil {
 		return // the sender does all the copying
 	}
-	if r.terms.split = r.length; r.terms.ref != 0 {
-		r.terms.split = r.length / 2 &^ (segment.FalseSharingRange - 1)
+	if r.header.split = r.length; r.header.ref != 0 {
+		r.header.split = r.length / 2 &^ (segment.FalseSharingRange - 1)
 	}
 }
 
 // copyIn does the receiver's part, once its grant is out.
 func (p *Peer) copyIn(r *request) {
-	if p.direct == nil {
-		p.direct = map[uint64]*request{}
+	if p.singleCopies == nil {
+		p.singleCopies = map[uint64]*request{}
 	}
-	p.direct[r.terms.ticket] = r
-	if n := r.terms.split; n > 0 {
-		src, _ := p.resolve(r.lent, n) // divide has mapped it
+	p.singleCopies[r.header.sendID] = r
+	if n := r.header.split; n > 0 {
+		src, _ := p.resolve(r.senderBuffer, n) // divide has mapped it
 		simd.Copy(r.target, src)
 		// A sender that has left has its buffer back. The fence keeps our reads before the load.
 		if simd.Fence(); p.mailbox.Gone() {
 			r.err = errLeft
 		}
 	}
-	r.frame.Kind, r.words = taken, 2
+	r.frame.Kind, r.finsPending = receiverFIN, 2
 	p.outbox.push(r)
 }
 
 // copyOut does the sender's part.
-func (p *Peer) copyOut(r *request, t terms) {
+func (p *Peer) copyOut(r *request, t rendezvousHeader) {
 	if t.ref != 0 && !p.mailbox.Gone() {
 		var dst []byte
 		if dst, r.err = p.resolve(t.ref, t.length); dst != nil {
 			simd.Copy(dst[t.split:], r.buf[t.split:])
 		}
 	}
-	if r.frame.Kind, r.frame.Tag, r.words, r.terms.length = placed, 0, 2, t.length; r.err != nil {
+	if r.frame.Kind, r.frame.Tag, r.finsPending, r.header.length = senderFIN, 0, 2, t.length; r.err != nil {
 		r.frame.Tag = unmapped
 	}
 	p.enqueue(r)
@@ -84,30 +84,30 @@ func (p *Peer) copyOut(r *request, t terms) {
 // unmapped, as the Tag of a placed frame, says that the sender could not map the receiver's buffer.
 const unmapped = 1
 
-// onWord takes the other end's placed or taken.
-func (p *Peer) onWord(f *link.Frame, t terms) error {
-	kind, waiting := f.Kind, p.direct
-	if kind == taken {
-		waiting = p.offers
+// onFIN takes the other end's placed or taken.
+func (p *Peer) onFIN(f *link.Frame, t rendezvousHeader) error {
+	kind, waiting := f.Kind, p.singleCopies
+	if kind == receiverFIN {
+		waiting = p.sends
 	}
-	r := waiting[t.ticket]
+	r := waiting[t.sendID]
 	switch {
-	case r == nil && kind == taken: // for an offer that Revoke took back
+	case r == nil && kind == receiverFIN: // for an offer that Revoke took back
 		return nil
-	case r == nil || r.words == 0:
+	case r == nil || r.finsPending == 0:
 		return errGarbled
-	case kind == placed && f.Tag == unmapped:
+	case kind == senderFIN && f.Tag == unmapped:
 		r.err = fault.New(fault.NoMemory, "the sender cannot map the buffer")
-	case kind == placed && t.length != r.length:
+	case kind == senderFIN && t.length != r.length:
 		r.err = fault.New(fault.Canceled, "the sender gave the message up")
 	}
-	delete(waiting, t.ticket)
+	delete(waiting, t.sendID)
 	r.countWord()
 	return nil
 }
 
 func (r *request) countWord() {
-	if r.words--; r.words <= 0 {
-		r.end(nil)
+	if r.finsPending--; r.finsPending <= 0 {
+		r.complete(nil)
 	}
 }

@@ -6,11 +6,11 @@ import (
 	"github.com/shmpi/shmpi/internal/fault"
 )
 
-// hopeless says why a receive or a probe that nothing has matched must fail, if so.
+// unreachable says why a receive or a probe that nothing has matched must fail, if so.
 //
 // A wildcard fails once for each death in another job and each broken link, and then has that rank.
 // Unless the communicator is one group of one job, it also fails for good when no sender is left.
-func (c *Comm) hopeless(r *request) error {
+func (c *Comm) unreachable(r *request) error {
 	if r.peer != nil {
 		return r.peer.gone
 	}
@@ -18,24 +18,24 @@ func (c *Comm) hopeless(r *request) error {
 	if !oneGroup && !c.following {
 		c.following = true
 		for _, m := range c.members {
-			m.peer.need()
+			m.peer.ensureLink()
 		}
 	}
-	if c.mourned == e.lost || oneGroup && e.broken == 0 {
+	if c.checkedAt == e.failures || oneGroup && e.broken == 0 {
 		return nil
 	}
 	senders := oneGroup
 	for rank := range c.members {
 		switch m := &c.members[rank]; {
 		case m.peer.gone == nil:
-			senders = senders || m.peer != &e.neighbours[e.local]
-		case !m.mourned && (m.peer.broken || m.peer.card.job != e.card().job && !m.peer.guest.saidFarewell):
-			m.mourned, r.rank = true, rank
+			senders = senders || m.peer != &e.locals[e.local]
+		case !m.deathReported && (m.peer.broken || m.peer.endpoint.job != e.endpoint().job && !m.peer.remote.saidFarewell):
+			m.deathReported, r.rank = true, rank
 			return m.peer.gone
 		}
 	}
 	if senders {
-		c.mourned = e.lost
+		c.checkedAt = e.failures
 		return nil
 	}
 	if i := slices.IndexFunc(c.members, func(m member) bool { return m.peer.isInFinalize() }); i >= 0 {
