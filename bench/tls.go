@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/shmpi/shmpi/comm"
-	"github.com/shmpi/shmpi/internal/engine"
+	"github.com/shmpi/shmpi/internal/process"
 )
 
 // These cases do the work of latency and bandwidth on a bare crypto/tls connection between ranks 0 and 1.
@@ -35,7 +35,7 @@ func (b *bench) connectTLS() (err error) {
 }
 
 func acceptTLS(world *comm.Comm) (net.Conn, error) {
-	ip := engine.IP()
+	ip := process.Engine.IP()
 	if !ip.IsValid() {
 		ip = netip.MustParseAddr("127.0.0.1")
 	}

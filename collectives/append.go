@@ -6,7 +6,6 @@ import (
 	"github.com/shmpi/shmpi/comm"
 	"github.com/shmpi/shmpi/internal/coll"
 	"github.com/shmpi/shmpi/internal/elem"
-	"github.com/shmpi/shmpi/internal/engine"
 	"github.com/shmpi/shmpi/internal/fault"
 	"github.com/shmpi/shmpi/internal/observe"
 )
@@ -42,20 +41,20 @@ func appendCall[T any](c *comm.Comm, op string, first, second coll.Kind, dst []T
 
 // appending moves the lengths with one call, and then the data with another.
 func appending[T any](c *comm.Comm, op string, first, second coll.Kind, dst []T, src [][]T, root int) (all []T, counts []int, err error) {
-	inner := (*engine.Comm)(c)
-	if failure := inner.Usable(op); failure != nil {
+	own := inner(c)
+	if failure := own.Usable(op); failure != nil {
 		return dst, nil, (*comm.OpError)(failure)
 	}
 	takes := first != coll.Gather || root == comm.Root || root == c.Rank() && !c.IsInter()
-	if err := checkAppending(first, dst, src, inner.Others(), takes); err != nil {
+	if err := checkAppending(first, dst, src, own.Others(), takes); err != nil {
 		return dst, nil, runPart(c, op, coll.Refusal(err))
 	}
-	lengths := elem.Slice[int](inner.Scratch(8 * len(src)))
+	lengths := elem.Slice[int](own.Scratch(8 * len(src)))
 	for i, part := range src {
 		lengths[i] = len(part) * elem.Of[T]().Size // in bytes, which match any type
 	}
 	if takes {
-		counts = make([]int, inner.Others())
+		counts = make([]int, own.Others())
 	}
 	if err := measure(c, op, first, counts, lengths, root); err != nil {
 		return dst, nil, err

@@ -5,11 +5,14 @@ import (
 	"github.com/shmpi/shmpi/internal/coll"
 	"github.com/shmpi/shmpi/internal/elem"
 	"github.com/shmpi/shmpi/internal/engine"
+	"github.com/shmpi/shmpi/internal/process"
 )
+
+func inner(c *comm.Comm) *engine.Comm { return process.Engine.OrNull((*engine.Comm)(c)) }
 
 // run makes a blocking call.
 func run(c *comm.Comm, op string, call *coll.Call) error {
-	if failure := (*engine.Comm)(c).Collective(op, call); failure != nil {
+	if failure := inner(c).Collective(op, call); failure != nil {
 		return (*comm.OpError)(failure)
 	}
 	return nil
@@ -29,7 +32,7 @@ func measure(c *comm.Comm, op string, kind coll.Kind, dst, src []int, root int) 
 // start makes a nonblocking call.
 func start(c *comm.Comm, op string, call *coll.Call) comm.Request {
 	call.Mode = coll.Nonblocking
-	return comm.Request((*engine.Comm)(c).Icollective(op, call))
+	return comm.Request(inner(c).Icollective(op, call))
 }
 
 // The functions that describe a call fill in one that stays on their caller's stack.
@@ -65,7 +68,7 @@ func one[T any](c *comm.Comm, name string, kind coll.Kind, v T, op Op[T]) (resul
 	if t.Err != nil {
 		return result, run(c, name, coll.Refusal(t.Err))
 	}
-	pair := elem.Slice[T]((*engine.Comm)(c).Scratch(2 * t.Size))
+	pair := elem.Slice[T](inner(c).Scratch(2 * t.Size))
 	pair[0], pair[1] = result, v
 	if err := run(c, name, reduction(new(coll.Call), kind, pair[:1], pair[1:], op, 0)); err != nil {
 		return result, err

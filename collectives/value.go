@@ -7,7 +7,6 @@ import (
 	"github.com/shmpi/shmpi/internal/coll"
 	"github.com/shmpi/shmpi/internal/elem"
 	"github.com/shmpi/shmpi/internal/elem/value"
-	"github.com/shmpi/shmpi/internal/engine"
 	"github.com/shmpi/shmpi/internal/fault"
 	"github.com/shmpi/shmpi/internal/observe"
 )
@@ -21,8 +20,8 @@ func BcastValue[T any](c *comm.Comm, v T, root int) (result T, err error) {
 	var data []byte
 	span := observe.Begin()
 	defer func() { span.Moved(op, root, comm.Undefined, len(data)) }()
-	inner := (*engine.Comm)(c)
-	if failure := inner.Usable(op); failure != nil {
+	own := inner(c)
+	if failure := own.Usable(op); failure != nil {
 		return result, (*comm.OpError)(failure)
 	}
 	gives := root == comm.Root || root == c.Rank() && !c.IsInter()
@@ -47,7 +46,7 @@ func BcastValue[T any](c *comm.Comm, v T, root int) (result T, err error) {
 		v, err = value.Decode[T](data)
 	}
 	if err != nil {
-		return result, (*comm.OpError)(inner.Failure(op, err))
+		return result, (*comm.OpError)(own.Failure(op, err))
 	}
 	return v, nil
 }
@@ -75,7 +74,7 @@ func gatherValues[T any](c *comm.Comm, op string, first, second coll.Kind, v T, 
 		return nil, err
 	}
 	if unsent != nil {
-		return nil, (*comm.OpError)((*engine.Comm)(c).Failure(op, unsent))
+		return nil, (*comm.OpError)(inner(c).Failure(op, unsent))
 	}
 	for rank, n := range counts {
 		data, err := fault.Unpack(elem.Bytes(all[:n]))

@@ -3,6 +3,7 @@ package comm
 import (
 	"github.com/shmpi/shmpi/internal/engine"
 	"github.com/shmpi/shmpi/internal/observe"
+	"github.com/shmpi/shmpi/internal/process"
 	"github.com/shmpi/shmpi/internal/sentinel"
 )
 
@@ -18,16 +19,17 @@ const (
 // A Comm is a communicator: an ordered set of ranks, whose messages never mix with those of another.
 type Comm engine.Comm
 
-func (c *Comm) inner() *engine.Comm { return (*engine.Comm)(c) }
+// inner is for the calls that report a nil communicator as an error.
+func (c *Comm) inner() *engine.Comm { return process.Engine.OrNull((*engine.Comm)(c)) }
 
 // Self is the communicator that holds this rank alone.
-func Self() *Comm { return (*Comm)(engine.Self()) }
+func Self() *Comm { return (*Comm)(process.Engine.Self()) }
 
 // Rank is the caller's number in c, from 0 to Size-1.
-func (c *Comm) Rank() int { return c.inner().Rank() }
+func (c *Comm) Rank() int { return (*engine.Comm)(c).Rank() }
 
 // Size is the number of ranks in c. For an intercommunicator, Rank and Size describe the caller's own group.
-func (c *Comm) Size() int { return c.inner().Size() }
+func (c *Comm) Size() int { return (*engine.Comm)(c).Size() }
 
 // Free gives up c. It is local and never waits: requests under way still finish.
 // The world and [Self] cannot be freed.

@@ -3,7 +3,7 @@ package comm
 import (
 	"github.com/shmpi/shmpi/info"
 	"github.com/shmpi/shmpi/internal/dynamic/names"
-	"github.com/shmpi/shmpi/internal/engine"
+	"github.com/shmpi/shmpi/internal/process"
 )
 
 // PublishName makes a port known under a name, until [UnpublishName] or the end of this process.
@@ -11,7 +11,7 @@ import (
 //
 // Names are seen by one user on one host or, if the variable SHMPI_NAMES names a folder, on all hosts that share it.
 func PublishName(service, port string, hints *info.Info) error {
-	err := engine.Running()
+	err := process.Engine.Running()
 	if err == nil {
 		err = names.Publish(service, port)
 	}

@@ -10,7 +10,6 @@ import (
 
 	"github.com/shmpi/shmpi/info"
 	"github.com/shmpi/shmpi/internal/dynamic/port"
-	"github.com/shmpi/shmpi/internal/engine"
 	"github.com/shmpi/shmpi/internal/fault"
 	"github.com/shmpi/shmpi/internal/launch"
 	"github.com/shmpi/shmpi/internal/observe"
@@ -24,7 +23,7 @@ import (
 // this host, or the job already spans hosts. The hint ip_port then picks the TCP port.
 func OpenPort(hints *info.Info) (name string, err error) {
 	at, err := portAddress(hints)
-	if err = cmp.Or(engine.Running(), err); err == nil {
+	if err = cmp.Or(process.Engine.Running(), err); err == nil {
 		name, err = port.Open(at)
 	}
 	return name, localError("OpenPort", err)
@@ -33,7 +32,7 @@ func OpenPort(hints *info.Info) (name string, err error) {
 func portAddress(hints *info.Info) (netip.AddrPort, error) {
 	host, _ := hints.Get("ip_address")
 	number, _ := hints.Get("ip_port")
-	if ip := engine.IP(); ip.IsValid() {
+	if ip := process.Engine.IP(); ip.IsValid() {
 		host = cmp.Or(host, ip.String())
 	}
 	if host = cmp.Or(host, os.Getenv(launch.IPVariable)); host == "" {

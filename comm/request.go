@@ -6,6 +6,7 @@ import (
 	"github.com/shmpi/shmpi/internal/elem"
 	"github.com/shmpi/shmpi/internal/engine"
 	"github.com/shmpi/shmpi/internal/observe"
+	"github.com/shmpi/shmpi/internal/process"
 )
 
 // A Request is a call that has been started. Its buffers belong to the library until its result is taken,
@@ -71,19 +72,19 @@ func WaitAll(reqs ...Request) error {
 	if observe.On() {
 		return observedWaitAll(reqs)
 	}
-	return opError(engine.WaitAll(handles(reqs)))
+	return opError(process.Engine.WaitAll(handles(reqs)))
 }
 
 func observedWaitAll(reqs []Request) error {
 	defer observe.Begin().End("WaitAll")
-	return opError(engine.WaitAll(handles(reqs)))
+	return opError(process.Engine.WaitAll(handles(reqs)))
 }
 
 // WaitAny waits until one of the requests is done, takes its result and returns its index.
 // It returns [Undefined] when none is active.
 func WaitAny(reqs ...Request) (int, Status, error) {
 	span := observe.Begin()
-	i, status, failure := engine.WaitAny(handles(reqs))
+	i, status, failure := process.Engine.WaitAny(handles(reqs))
 	endWait(span, "WaitAny", Status(status))
 	return i, Status(status), opError(failure)
 }

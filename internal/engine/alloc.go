@@ -26,7 +26,7 @@ func sizeOf(t *elem.Type, n int) (int, error) {
 }
 
 // Alloc returns zeroed memory in this rank's heap.
-func Alloc(t *elem.Type, n int) ([]byte, error) {
+func (e *Engine) Alloc(t *elem.Type, n int) ([]byte, error) {
 	size, err := sizeOf(t, n)
 	e.mu.Lock()
 	defer e.mu.Unlock()
@@ -75,7 +75,7 @@ func (e *Engine) reserve(size int) (segment.Block, error) {
 }
 
 // Free takes back what Alloc returned.
-func Free(buf []byte) error {
+func (e *Engine) Free(buf []byte) error {
 	if cap(buf) == 0 {
 		return nil
 	}

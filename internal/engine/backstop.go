@@ -11,8 +11,8 @@ import "time"
 const leastBackstop, mostBackstop = 2 * time.Millisecond, 64 * time.Millisecond
 
 type backstop struct {
-	timer *time.Timer
-	delay time.Duration // 0 while the timer is idle
+	reset func(time.Duration) // nil until first needed
+	delay time.Duration       // 0 while the timer is idle
 }
 
 // arm follows a call that leaves the send r pending.
@@ -22,20 +22,20 @@ func (b *backstop) arm(r *request) {
 		delay = leastBackstop
 	}
 	if b.delay == 0 || delay < b.delay {
-		b.set(delay)
+		b.set(r.engine, delay)
 	}
 }
 
-func (b *backstop) set(delay time.Duration) {
-	if b.delay = delay; b.timer == nil {
-		b.timer = time.AfterFunc(delay, b.fire)
+func (b *backstop) set(e *Engine, delay time.Duration) {
+	if b.delay = delay; b.reset == nil {
+		b.reset = e.system.AfterFunc(delay, func() { b.fire(e) })
 	} else {
-		b.timer.Reset(delay)
+		b.reset(delay)
 	}
 }
 
 // fire leaves collectives alone, whose operators must run in the program's own goroutines.
-func (b *backstop) fire() {
+func (b *backstop) fire(e *Engine) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	delay, moves := min(max(2*b.delay, leastBackstop), mostBackstop), e.moves
@@ -48,7 +48,7 @@ func (b *backstop) fire() {
 	}
 	for r := range e.pendingRequests() {
 		if r.role == sending {
-			b.set(delay)
+			b.set(e, delay)
 			return
 		}
 	}

@@ -18,8 +18,11 @@ var (
 
 // CancelSend is Cancel for sends too. The request ends with fault.Canceled unless it is too late, which only its outcome tells.
 func (h Request) CancelSend() {
-	e.mu.Lock()
-	defer e.mu.Unlock()
+	if h.r == nil {
+		return
+	}
+	h.r.engine.mu.Lock()
+	defer h.r.engine.mu.Unlock()
 	if !h.pending() || h.r.cancel() || h.r.role != sending {
 		return
 	}
@@ -38,7 +41,7 @@ func (h Request) CancelSend() {
 }
 
 func (p *Peer) onRecall(context, ticket uint64) {
-	c := e.contexts.find(context)
+	c := p.engine.contexts.find(context)
 	if c == nil {
 		return
 	}

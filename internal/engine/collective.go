@@ -16,6 +16,7 @@ func (c *Comm) Collective(op string, call *coll.Call) (failure *fault.Failure) {
 	if observe.On() && !call.Quiet {
 		return c.observedCollective(op, call)
 	}
+	e := c.engine
 	e.mu.Lock()
 	returned := false
 	defer func() {
@@ -38,19 +39,20 @@ func (c *Comm) Collective(op string, call *coll.Call) (failure *fault.Failure) {
 
 // awaitCall waits for the call that has been started. Most end within the spin, and need no request.
 func (c *Comm) awaitCall(op string) *fault.Failure {
+	e := c.engine
 	t, turns := c.team, 0
 	for spins, moves := e.cpu.spins()/2, t.Moves(); !t.Step(false); spins-- {
 		if t.Moves() != moves {
 			spins, moves = e.cpu.spins(), t.Moves()
 		}
 		if spins <= 0 && turns < quickTurns && e.open == 0 && e.mayPassTurn() {
-			e.migration.stray()
+			e.migration.stray(e)
 			e.passTurn()
 			turns++
 			continue
 		}
 		if spins <= 0 || e.othersWait() {
-			r := newRequest(collective, op, c)
+			r := e.newRequest(collective, op, c)
 			r.rank = sentinel.Undefined
 			c.pushCall(r)
 			e.waitSlow(context.Background(), r.handle())
@@ -63,7 +65,7 @@ func (c *Comm) awaitCall(op string) *fault.Failure {
 		simd.Pause()
 	}
 	if culprit, err := t.Err(); err != nil {
-		r := newRequest(collective, op, c)
+		r := e.newRequest(collective, op, c)
 		r.endCall(culprit, err)
 		_, failure := r.take()
 		return failure
@@ -77,10 +79,11 @@ func (c *Comm) Icollective(op string, call *coll.Call) Request {
 	if observe.On() && !call.Quiet {
 		return c.observedIcollective(op, call)
 	}
+	e := c.engine
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if !c.ready() {
-		r := newRequest(collective, op, c)
+		r := e.newRequest(collective, op, c)
 		r.rank = sentinel.Undefined
 		r.complete(c.unready())
 		return r.handle()
@@ -90,7 +93,7 @@ func (c *Comm) Icollective(op string, call *coll.Call) Request {
 
 // queueCall starts a prepared call when its turn comes.
 func (c *Comm) queueCall(op string, call *coll.Call, refusal error) *request {
-	r := newRequest(collective, op, c)
+	r := c.engine.newRequest(collective, op, c)
 	if r.call == nil {
 		r.call = new(coll.Call)
 	}
@@ -103,6 +106,7 @@ func (c *Comm) queueCall(op string, call *coll.Call, refusal error) *request {
 }
 
 func (c *Comm) pushCall(r *request) {
+	e := c.engine
 	c.calls.push(r)
 	if !c.listed {
 		c.listed, e.collecting = true, append(e.collecting, c)
@@ -130,9 +134,9 @@ func (c *Comm) advance(careful bool) {
 		c.beginCalls()
 	}
 	if c.team.Moves() != moves {
-		e.moves++
+		c.engine.moves++
 		if c.calls.first != nil {
-			e.wakeDriver()
+			c.engine.wakeDriver()
 		}
 	}
 }
@@ -164,7 +168,7 @@ func (e *Engine) advanceCollectives(careful bool) {
 
 // Scratch returns n bytes on the heap that are the caller's for the length of one blocking collective on c.
 func (c *Comm) Scratch(n int) []byte {
-	if c == nil {
+	if c == &c.engine.null { // which goroutines share without knowing it
 		return make([]byte, n)
 	}
 	if len(c.scratch) < n {

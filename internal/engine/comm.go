@@ -20,6 +20,7 @@ type member struct {
 
 // A Comm is a communicator. It converts to comm.Comm, which would show any exported or embedded field.
 type Comm struct {
+	engine  *Engine
 	usable  bool
 	context uint64
 	rank    int
@@ -69,10 +70,10 @@ func (c *Comm) open(all []member, index, split int) {
 		if m.peer.remote != nil {
 			m.peer.use()
 			team[i].Local, team[i].Segment = -1, number(&numbers.segments, m.peer.endpoint.segment)
-			c.severalJobs = c.severalJobs || m.peer.endpoint.job != e.endpoint().job
+			c.severalJobs = c.severalJobs || m.peer.endpoint.job != c.engine.endpoint().job
 		}
 	}
-	c.team = coll.NewTeam(e.arena, (*wire)(c), team, index, split)
+	c.team = coll.NewTeam(c.engine.arena, (*wire)(c), team, index, split)
 	if c.revoked != nil {
 		c.team.Cancel(c.revoked)
 	}
@@ -91,46 +92,44 @@ func (c *Comm) Rank() int { return c.rank }
 func (c *Comm) Size() int { return len(c.local) }
 
 // IsInter reports whether c joins two groups.
-func (c *Comm) IsInter() bool { return c != nil && len(c.local) != len(c.all) }
+func (c *Comm) IsInter() bool { return len(c.local) != len(c.all) }
 
 // Others is the number of ranks that messages can go to.
 func (c *Comm) Others() int { return len(c.members) }
 
 // Topology is nil if c has none.
 func (c *Comm) Topology() topo.Topology {
-	if c == nil {
-		return nil
-	}
 	return c.topology
 }
 
 // SetTopology gives a communicator that was just made its topology.
 func (c *Comm) SetTopology(t topo.Topology) {
-	e.mu.Lock()
-	defer e.mu.Unlock()
+	c.engine.mu.Lock()
+	defer c.engine.mu.Unlock()
 	c.topology = t
 	c.team.SetRoutes(t.Routes())
 }
 
 // clear reports whether calls on c may start, and no news is waiting that could say otherwise.
-func (c *Comm) clear() bool { return c != nil && c.usable && !e.mailbox.Notified() }
+func (c *Comm) clear() bool { return c.usable && !c.engine.mailbox.Notified() }
 
 // ready reports whether calls on c may start.
 func (c *Comm) ready() bool {
-	if c != nil && c.usable && e.mailbox.Notified() {
-		e.mailbox.DrainNotifications(handleNotification)
+	e := c.engine
+	if c.usable && e.mailbox.Notified() {
+		e.mailbox.DrainNotifications(e.handleNotification)
 	}
-	return c != nil && c.usable
+	return c.usable
 }
 
 // unready says why calls on c may not start.
 func (c *Comm) unready() error {
 	switch {
-	case e.phase != running:
-		return e.phase.err()
-	case c != nil && c.freed:
+	case c.engine.phase != running:
+		return c.engine.phase.err()
+	case c.freed:
 		return fault.New(fault.Comm, "the communicator has been freed")
-	case c != nil && c.revoked != nil:
+	case c.revoked != nil:
 		return c.revoked
 	default:
 		return fault.New(fault.Comm, "the communicator is nil, or was not made by this library")
@@ -139,8 +138,8 @@ func (c *Comm) unready() error {
 
 // Usable says why calls on c may not start, if so.
 func (c *Comm) Usable(op string) *fault.Failure {
-	e.mu.Lock()
-	defer e.mu.Unlock()
+	c.engine.mu.Lock()
+	defer c.engine.mu.Unlock()
 	if c.ready() {
 		return nil
 	}
@@ -155,10 +154,10 @@ func (c *Comm) Failure(op string, err error) *fault.Failure {
 	return c.failure(op, sentinel.Undefined, err)
 }
 
-// failure puts err down to a call on c, which may be nil.
+// failure puts err down to a call on c.
 func (c *Comm) failure(op string, peer int, err error) *fault.Failure {
 	rank := sentinel.Undefined
-	if c != nil && c.members != nil {
+	if c.members != nil {
 		rank = c.rank
 	}
 	return &fault.Failure{Op: op, Rank: rank, Peer: peer, Err: err}

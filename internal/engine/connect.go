@@ -23,7 +23,7 @@ type hello struct {
 }
 
 func (p *Peer) hello() []byte {
-	return elem.Bytes([]hello{{*e.endpoint(), p.remote.ring.Ref, int64(p.remote.id)}})
+	return elem.Bytes([]hello{{*p.engine.endpoint(), p.remote.ring.Ref, int64(p.remote.id)}})
 }
 
 func readHello(message []byte) (h hello, err error) {
@@ -39,13 +39,13 @@ func (p *Peer) dial() {
 		p.hangUp(err)
 		return
 	}
-	e.dialing++
+	p.engine.dialing++
 	p.remote.dialing, p.remote.dialerRuns = true, true
 	go func(d dialer) {
 		for !d.try() {
 			time.Sleep(time.Millisecond)
 		}
-	}(dialer{peer: p, card: p.endpoint, greeting: p.hello(), sameJob: p.endpoint.job == e.endpoint().job})
+	}(dialer{peer: p, card: p.endpoint, greeting: p.hello(), sameJob: p.endpoint.job == p.engine.endpoint().job})
 }
 
 // A dialer is what a goroutine needs to dial a guest without the lock.
@@ -62,6 +62,7 @@ const mostHangUps = 3
 
 // try reports false if it is to be called again, as when the peer's own call is about to come.
 func (d *dialer) try() (settled bool) {
+	e := d.peer.engine
 	var answer []byte
 	var file *os.File
 	conn, err := socket.Dial(context.Background(), &d.card.address)
@@ -76,7 +77,7 @@ func (d *dialer) try() (settled bool) {
 		hangUp(conn, file)
 		return false
 	}
-	if closed && d.sameJob && CollectiveFinalize && WasFinalized(int(d.card.rank)) {
+	if closed && d.sameJob && e.collectiveFinalize && e.WasFinalized(int(d.card.rank)) {
 		err = link.ErrFinalized
 	}
 	e.mu.Lock()
@@ -112,8 +113,8 @@ func (p *Peer) forsakeLane() { p.remote.ring = segment.Block{} }
 func (p *Peer) stopDialing() {
 	if p.remote.dialing {
 		p.remote.dialing = false
-		e.dialing--
-		e.dialed.Broadcast()
+		p.engine.dialing--
+		p.engine.dialed.Broadcast()
 	}
 }
 
@@ -127,7 +128,7 @@ func hangUp(conn *socket.Conn, file *os.File) {
 }
 
 // admit answers a guest that has dialed.
-func admit(conn *socket.Conn) {
+func (e *Engine) admit(conn *socket.Conn) {
 	greeting, file, err := conn.Receive()
 	h, garbled := readHello(greeting)
 	e.mu.Lock()
@@ -169,19 +170,19 @@ func (p *Peer) install(conn *socket.Conn, h *hello, file *os.File) error {
 		hangUp(nil, file)
 		return errGarbled
 	}
-	g, me, number := p.remote, e.mailbox, p.remote.id
+	g, me, number := p.remote, p.engine.mailbox, p.remote.id
 	if conn.Shares() {
 		if err := p.mapGuest(h, file); err != nil {
 			return err
 		}
-		g.tie = &tie{conn: conn, link: p.shared, lane: g.ring}
+		g.tie = &tie{engine: p.engine, conn: conn, link: p.shared, lane: g.ring}
 		go g.tie.awaitLastWord(p)
 	} else {
 		pipe, err := conn.Pipe()
 		if err != nil {
 			return err
 		}
-		if p.link = link.NewStream(pipe, func() { me.Notify(number) }); e.full {
+		if p.link = link.NewStream(pipe, func() { me.Notify(number) }); p.engine.full {
 			p.tellFullness()
 		}
 	}
@@ -198,7 +199,7 @@ func (p *Peer) mapGuest(h *hello, file *os.File) error {
 	if s.ID() != p.endpoint.segment || p.local >= s.Ranks() {
 		return errors.Join(errGarbled, s.Close())
 	}
-	shared, err := link.NewSharedRemote(e.pool, p.remote.ring, link.Remote{Segment: s, Rank: p.local, Ring: h.lane, ID: int(h.number)})
+	shared, err := link.NewSharedRemote(p.engine.pool, p.remote.ring, link.Remote{Segment: s, Rank: p.local, Ring: h.lane, ID: int(h.number)})
 	if err != nil {
 		return errors.Join(err, s.Close())
 	}

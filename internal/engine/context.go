@@ -72,15 +72,15 @@ const shadowBit = 1 << 63
 // needShadow returns a shadow that can at least hold messages, which may come before c is open.
 func (c *Comm) needShadow() *Comm {
 	if c.shadow == nil {
-		c.shadow = &Comm{context: c.context | shadowBit, revoked: c.revoked}
+		c.shadow = &Comm{engine: c.engine, context: c.context | shadowBit, revoked: c.revoked}
 	}
 	return c.shadow
 }
 
 // hidden returns the shadow of c, which is open.
 func (c *Comm) hidden() *Comm {
-	e.mu.Lock()
-	defer e.mu.Unlock()
+	c.engine.mu.Lock()
+	defer c.engine.mu.Unlock()
 	s := c.needShadow()
 	if s.members == nil {
 		s.rank, s.members, s.usable, s.freed = c.rank, slices.Clone(c.members), c.usable, c.freed

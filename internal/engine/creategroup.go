@@ -23,7 +23,7 @@ func (c *Comm) CreateGroup(g *Group, tag int) (*Comm, *fault.Failure) {
 	if err != nil || !slices.Contains(ranks, c.rank) {
 		return nil, c.Failure(op, err)
 	}
-	d, shadow := newDraft(Choice{digest: digest}), c.hidden()
+	d, shadow := c.engine.newDraft(Choice{digest: digest}), c.hidden()
 	var answer []byte
 	var failure *fault.Failure
 	if ranks[0] == c.rank {

@@ -11,6 +11,7 @@ const framesPerTurn = 64
 // receive delivers the frames that p has sent, and reports whether there may be more. It stops early
 // once awaited is done: the next frame probably belongs to a receive that is about to be posted.
 func (p *Peer) receive(awaited *request) bool {
+	e := p.engine
 	for range framesPerTurn {
 		if p.gone != nil {
 			return false
@@ -53,7 +54,7 @@ func (p *Peer) receiveAll() {
 
 // deliverAtOnce is the short path: a whole message, for the oldest receive, which names this peer and needs nothing but a copy.
 func (p *Peer) deliverAtOnce(f *link.Frame, payload []byte) bool {
-	c := e.contexts.find(f.Context)
+	c := p.engine.contexts.find(f.Context)
 	if f.Kind != eager || int(f.Length) != len(payload) || p.arriving != nil || c == nil || c.posted.Empty() {
 		return false
 	}
@@ -97,7 +98,7 @@ func (p *Peer) deliver(f *link.Frame, payload []byte) error {
 	case dataCut:
 		return p.onWithdrawn()
 	case revoke:
-		e.onRevoke(f.Context, int(f.Source))
+		p.engine.onRevoke(f.Context, int(f.Source))
 		return nil
 	case teamMessage:
 		return p.onTeamEager(f, payload)
@@ -113,7 +114,7 @@ func (p *Peer) deliver(f *link.Frame, payload []byte) error {
 
 // impersonates reports whether a message's source is not its sender.
 func (p *Peer) impersonates(f *link.Frame) bool {
-	c := e.contexts.find(f.Context)
+	c := p.engine.contexts.find(f.Context)
 	return f.Tag < 0 || c != nil && c.members != nil && (int(f.Source) >= len(c.members) || c.members[f.Source].peer != p)
 }
 
@@ -144,9 +145,10 @@ func (p *Peer) onTerms(f *link.Frame, payload []byte) error {
 
 // arrive returns the request that takes a new message: a posted receive, or else one made to hold or drop it.
 func (p *Peer) arrive(f *link.Frame, length int) *request {
+	e := p.engine
 	c := e.contexts.find(f.Context)
 	if c == nil || c.revoked != nil {
-		r := newRequest(controlReceive, "", nil)
+		r := e.newRequest(controlReceive, "", nil)
 		r.length = length
 		return r
 	}
@@ -156,7 +158,7 @@ func (p *Peer) arrive(f *link.Frame, length int) *request {
 		posted.Owner.accept(p, f, length)
 		return posted.Owner
 	}
-	m := newRequest(unexpected, "", c)
+	m := e.newRequest(unexpected, "", c)
 	m.peer, m.frame, m.length, m.entry.Key = p, *f, length, key
 	if f.Kind == eager && length > 0 {
 		m.buf = e.buffers.get(length)
@@ -174,7 +176,7 @@ func (p *Peer) arrive(f *link.Frame, length int) *request {
 func (e *Engine) countUnexpected(bytes int) {
 	e.unexpectedBytes += bytes
 	// The gap keeps the flag, which every sender reads, from flickering.
-	if e.full && e.unexpectedBytes < budget/8*7 || !e.full && e.unexpectedBytes >= budget {
+	if e.full && e.unexpectedBytes < e.limits.UnexpectedBudget/8*7 || !e.full && e.unexpectedBytes >= e.limits.UnexpectedBudget {
 		e.full = !e.full
 		e.mailbox.SetFull(e.full)
 		e.sendBackpressure()
@@ -199,7 +201,7 @@ func (p *Peer) onMore(payload []byte) error {
 }
 
 func (p *Peer) onRTS(f *link.Frame, t pullableHeader) {
-	if c := e.contexts.find(f.Context); c != nil && c.revoked != nil {
+	if c := p.engine.contexts.find(f.Context); c != nil && c.revoked != nil {
 		return // the sender takes the offer back when it hears
 	}
 	if r := p.arrive(f, t.length); r.role == unexpected {

@@ -2,16 +2,17 @@ package engine
 
 import (
 	"context"
+	"errors"
 	"io"
 	"net/netip"
 	"slices"
-	"sync"
 	"testing"
 
 	"github.com/shmpi/shmpi/internal/coll"
 	"github.com/shmpi/shmpi/internal/elem"
 	"github.com/shmpi/shmpi/internal/link"
 	"github.com/shmpi/shmpi/internal/segment"
+	"github.com/shmpi/shmpi/internal/sys/sched"
 	"github.com/shmpi/shmpi/internal/testing/check"
 )
 
@@ -42,22 +43,25 @@ func (s *script) Next() (*link.Frame, []byte, error) {
 
 func (s *script) Done() { s.data = s.data[6+int(s.data[5]):] }
 
-var startAlone = sync.OnceFunc(func() {
-	Start(check.Must(segment.Create(make([]segment.Place, 1))), 0)
-	check.Must(listen(netip.Addr{}))
-})
+// alone returns the engine of a job of one rank.
+func alone(t *testing.T) *Engine {
+	e, s := New(), check.Must(segment.Create(make([]segment.Place, 1)))
+	e.Start(Config{System: new(sched.System), Limits: DefaultLimits()}, s, 0)
+	check.Must(e.listen(netip.Addr{}))
+	t.Cleanup(func() { check.OK(t, errors.Join(e.Stop(), s.Close())) })
+	return e
+}
 
 // draftWith returns a draft, and the member of another host that the link for its context leads to.
-func draftWith(linkFor func(context uint64) link.Link) (*pendingComm, *Peer) {
-	startAlone()
-	d := newDraft(Choice{})
-	p := &Peer{mailbox: absent, remote: new(remotePeer), connected: true, link: linkFor(d.mine.context)}
+func (e *Engine) draftWith(linkFor func(context uint64) link.Link) (*pendingComm, *Peer) {
+	d := e.newDraft(Choice{})
+	p := &Peer{engine: e, mailbox: absent, remote: new(remotePeer), connected: true, link: linkFor(d.mine.context)}
 	p.endpoint.segment, p.endpoint.job = 1, 1
 	return d, p
 }
 
 func (d *pendingComm) pairWith(p *Peer) *Comm {
-	c, _ := d.finish("Test", []member{{peer: &e.locals[0], context: d.mine.context, table: d.mine.seat}, {peer: p}}, 0)
+	c, _ := d.finish("Test", []member{{peer: &d.engine.locals[0], context: d.mine.context, table: d.mine.seat}, {peer: p}}, 0)
 	return c
 }
 
@@ -75,7 +79,8 @@ func FuzzFramesFromAnotherHost(f *testing.F) {
 	f.Add([]byte{byte(revoke), 1, 0, 0, 0, 0, byte(dataCut), 0, 0, 0, 0, 0})
 	f.Add(slices.Concat(withTerms(rts, rendezvousHeader{sendID: 1}), withTerms(cancelRequest, rendezvousHeader{sendID: 1}), withTerms(cancelAck, rendezvousHeader{sendID: 1})))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		d, p := draftWith(func(context uint64) link.Link { return &script{context: context, data: data} })
+		e := alone(t)
+		d, p := e.draftWith(func(context uint64) link.Link { return &script{context: context, data: data} })
 		c := d.pairWith(p)
 		buf := make([]byte, 16)
 		requests := []Request{

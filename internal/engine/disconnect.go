@@ -29,6 +29,7 @@ func (c *Comm) Disconnect() *fault.Failure {
 
 // drain waits for the requests on c that it picks, and leaves their outcomes to be taken.
 func (c *Comm) drain(picks func(*request) bool) {
+	e := c.engine
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	var picked []Request

@@ -19,7 +19,7 @@ func (r *request) disown() {
 		if r.leased {
 			r.lease.End()
 		}
-		own := e.buffers.get(len(r.buf))
+		own := r.engine.buffers.get(len(r.buf))
 		copy(own, r.buf)
 		r.role, r.op, r.comm, r.buf, r.leased = controlSend, "", nil, own, false
 	case r.role == receiving:

@@ -2,7 +2,7 @@ package engine
 
 import (
 	"cmp"
-	"runtime"
+	"maps"
 	"weak"
 
 	"github.com/shmpi/shmpi/internal/segment"
@@ -49,10 +49,10 @@ func (e *Engine) peerOf(c *Endpoint) *Peer {
 	}
 	p := e.known[c.identity].Value()
 	if p == nil {
-		p = &Peer{mailbox: absent, local: int(c.local), remote: new(remotePeer), endpoint: *c}
-		// A server that meets clients without end must forget those that no group or link refers to.
-		e.known[c.identity] = weak.Make(p)
-		runtime.AddCleanup(p, forget, c.identity)
+		p = &Peer{engine: e, mailbox: absent, local: int(c.local), remote: new(remotePeer), endpoint: *c}
+		if e.known[c.identity] = weak.Make(p); len(e.known) > e.forgetAt {
+			e.forgetRemotes()
+		}
 	}
 	if c.address.Port != 0 {
 		p.endpoint.address = c.address
@@ -60,12 +60,10 @@ func (e *Engine) peerOf(c *Endpoint) *Peer {
 	return p
 }
 
-func forget(id identity) {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	if e.known[id].Value() == nil {
-		delete(e.known, id)
-	}
+// forgetRemotes keeps a server that meets clients without end from growing: it drops those that no group or link refers to.
+func (e *Engine) forgetRemotes() {
+	maps.DeleteFunc(e.known, func(_ identity, p weak.Pointer[Peer]) bool { return p.Value() == nil })
+	e.forgetAt = 2 * len(e.known)
 }
 
 func (p *Peer) onThisHost() bool {
@@ -99,8 +97,8 @@ func (n *numbering) location(p *Peer) topo.Location {
 
 // Locations says where each rank runs.
 func (c *Comm) Locations() []topo.Location {
-	e.mu.Lock()
-	defer e.mu.Unlock()
+	c.engine.mu.Lock()
+	defer c.engine.mu.Unlock()
 	var numbers numbering
 	locations := make([]topo.Location, len(c.local))
 	for i, m := range c.local {

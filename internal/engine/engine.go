@@ -26,6 +26,16 @@ type Engine struct {
 	mu    lock
 	phase phase
 
+	system             System
+	limits             Limits
+	collectiveFinalize bool
+	noCallSites        bool
+	// WasFinalized says whether a rank of this job, which listens no more, left by MPI_Finalize. It may block.
+	WasFinalized func(rank int) bool
+
+	self Comm // of this rank alone
+	null Comm // stands in for a nil one
+
 	segment *segment.Segment
 	local   int // this rank, in the segment
 	mailbox *segment.Mailbox
@@ -41,7 +51,7 @@ type Engine struct {
 	freeing    []*Comm // those that were freed with work pending
 	failures   int     // peers
 	broken     int     // of those, the ones whose link has failed
-	passes     uint    // of progress
+	untilSweep int     // passes of progress
 	shortcuts  int     // calls that may still finish without progress
 	emptyPolls uint    // of Test and Iprobe
 	moves      uint64  // counts everything that got anywhere
@@ -64,43 +74,56 @@ type Engine struct {
 	waiting
 }
 
-var e Engine
+// New returns an engine on which calls fail until Start.
+func New() *Engine {
+	e := new(Engine)
+	e.self.engine, e.null.engine = e, e
+	return e
+}
 
-var self Comm
+// OrNull returns c, unless it is nil or was made by no engine. Calls on what it then returns fail, and say so.
+func (e *Engine) OrNull(c *Comm) *Comm {
+	if c == nil || c.engine == nil {
+		return &e.null
+	}
+	return c
+}
 
 // Self is the communicator of this rank alone. Calls on it fail until Start.
-func Self() *Comm { return &self }
+func (e *Engine) Self() *Comm { return &e.self }
 
 // Start makes this process a rank of the segment's job, and returns the world communicator.
 // The segment is never unmapped, because a program may hold memory from it to its end.
-func Start(s *segment.Segment, rank int) *Comm {
+func (e *Engine) Start(config Config, s *segment.Segment, rank int) *Comm {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	e.phase, e.segment, e.local, e.mailbox = running, s, rank, s.Mailbox(rank)
+	e.system, e.limits, e.collectiveFinalize, e.noCallSites = config.System, config.Limits, config.CollectiveFinalize, config.NoCallSites
+	e.untilSweep = e.limits.PassesPerSweep
 	e.heap = segment.NewHeap(s, rank)
 	e.pool, e.arena = link.NewPool(s, rank), coll.NewArena(s, rank)
-	e.cpu = newCPUSharing(s, rank)
+	e.cpu = newCPUSharing(s, rank, e.limits.SpinPolls)
 
 	// Every rank makes the world first, so all give it the same context.
-	world := &Comm{permanent: true}
+	world := &Comm{engine: e, permanent: true}
 	e.contexts.add(world)
 	e.locals = make([]Peer, s.Ranks())
 	members := make([]member, s.Ranks())
 	for i := range members {
-		e.locals[i] = Peer{segment: s, local: i, mailbox: s.Mailbox(i), endpoint: Endpoint{
+		e.locals[i] = Peer{engine: e, segment: s, local: i, mailbox: s.Mailbox(i), endpoint: Endpoint{
 			identity: identity{s.ID(), int64(i)}, job: s.ID(), rank: int64(i), place: s.Place(i),
 		}}
 		members[i] = member{peer: &e.locals[i], context: world.context, table: transport.WorldTable}
 	}
 	world.open(members, rank, 0)
-	self.permanent = true
-	e.contexts.add(&self)
-	self.open([]member{{peer: &e.locals[rank], context: self.context}}, 0, 0)
+	e.self.permanent = true
+	e.contexts.add(&e.self)
+	e.self.open([]member{{peer: &e.locals[rank], context: e.self.context}}, 0, 0)
 	return world
 }
 
 // Stop leaves the job for good. Open requests end with fault.Canceled.
-func Stop() error {
+func (e *Engine) Stop() error {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if e.phase != running {
@@ -115,8 +138,8 @@ func Stop() error {
 	// Peers that wait for an answer which is only queued should get it.
 	e.flushBacklog()
 	e.phase = finalized
-	e.migration.visit.end(e.endpoint().place.CPU)
-	if CollectiveFinalize {
+	e.migration.visit.End(e.endpoint().place.CPU)
+	if e.collectiveFinalize {
 		e.mailbox.MarkFinalized()
 	}
 	e.segment.MarkGone(e.local)

@@ -12,7 +12,7 @@ import (
 // These are the library's own collectives. They span both groups of an intercommunicator, and take the lock themselves.
 
 func allgather[T any](c *Comm, op string, mine T) ([]T, *fault.Failure) {
-	if c == nil || c.all == nil {
+	if c.all == nil {
 		return nil, c.Usable(op)
 	}
 	all := make([]T, len(c.all))

@@ -3,6 +3,7 @@ package engine
 // ProgressWhile runs f, which may block, on another goroutine, and advances all pending work until it returns.
 // If an operator panics before that, interrupt has to make f return.
 func (c *Comm) ProgressWhile(op string, f, interrupt func()) {
+	e := c.engine
 	returned := make(chan struct{})
 	defer func() {
 		select {
@@ -14,7 +15,7 @@ func (c *Comm) ProgressWhile(op string, f, interrupt func()) {
 	}()
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	r := newRequest(external, op, c)
+	r := e.newRequest(external, op, c)
 	e.externals++
 	go func() {
 		f()
@@ -29,9 +30,10 @@ func (c *Comm) ProgressWhile(op string, f, interrupt func()) {
 
 // Promise returns a request that is pending until the caller keeps the promise, from any goroutine.
 func (c *Comm) Promise(op string) (h Request, keep func()) {
+	e := c.engine
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	h = newRequest(external, op, c).handle()
+	h = e.newRequest(external, op, c).handle()
 	return h, func() {
 		e.mu.Lock()
 		defer e.mu.Unlock()
@@ -42,7 +44,7 @@ func (c *Comm) Promise(op string) (h Request, keep func()) {
 }
 
 // Running says why calls are refused at this time, if they are.
-func Running() error {
+func (e *Engine) Running() error {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	return e.phase.err()

@@ -20,9 +20,9 @@ func (p *Peer) departure() error {
 	switch {
 	case p.remote != nil:
 		return p.remote.hungUp
-	case p.mailbox.Gone() && !p.mailbox.HasDropped(e.local):
+	case p.mailbox.Gone() && !p.mailbox.HasDropped(p.engine.local):
 		return errLeft
-	case p.mailbox.HasDropped(e.local):
+	case p.mailbox.HasDropped(p.engine.local):
 		return errDropped
 	default:
 		return nil
@@ -31,6 +31,7 @@ func (p *Peer) departure() error {
 
 // markFailed ends everything that needs p, from which nothing more will come.
 func (p *Peer) markFailed(why error) {
+	e := p.engine
 	if p.gone != nil {
 		return
 	}
@@ -62,7 +63,7 @@ func (p *Peer) abandon(why error) {
 			}
 		}
 	}
-	mayCopy := e.phase == running && p.departure() == nil
+	mayCopy := p.engine.phase == running && p.departure() == nil
 	for _, waiting := range []map[uint64]*request{p.sends, p.singleCopies} {
 		for ticket, r := range waiting {
 			if r.header.ref == 0 || !mayCopy {
@@ -88,7 +89,7 @@ func (p *Peer) endUnsent(r *request, why error) {
 
 // blame tells the launcher that a failure of this rank may be only the echo of p's.
 func (p *Peer) blame(err error) {
-	if errors.Is(err, fault.PeerGone) && p.endpoint.job == e.endpoint().job {
-		e.mailbox.Miss(p.jobRank())
+	if errors.Is(err, fault.PeerGone) && p.endpoint.job == p.engine.endpoint().job {
+		p.engine.mailbox.Miss(p.jobRank())
 	}
 }

@@ -11,16 +11,8 @@ import (
 //
 // The engine loses such a peer like any other. The difference lies in what callers are told.
 
-// These are set before Start.
-var (
-	// CollectiveFinalize is true for a C or Fortran rank.
-	CollectiveFinalize bool
-	// WasFinalized says whether a rank of this job, which listens no more, left by MPI_Finalize. It may block.
-	WasFinalized func(rank int) bool
-)
-
 func (p *Peer) isInFinalize() bool {
-	return CollectiveFinalize && (p.finalized || p.mailbox.Finalized()) && !p.broken
+	return p.engine.collectiveFinalize && (p.finalized || p.mailbox.Finalized()) && !p.broken
 }
 
 // awaitsFinalized reports whether r has failed only for want of a peer that is in MPI_Finalize.
@@ -41,8 +33,11 @@ const (
 
 // State advances nothing.
 func (h Request) State() State {
-	e.mu.Lock()
-	defer e.mu.Unlock()
+	if h.r == nil {
+		return Done
+	}
+	h.r.engine.mu.Lock()
+	defer h.r.engine.mu.Unlock()
 	switch {
 	case h.pending():
 		return Pending

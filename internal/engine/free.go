@@ -8,10 +8,11 @@ import (
 
 // Free refuses further calls on c. Its context stays until those under way no longer need it.
 func (c *Comm) Free() *fault.Failure {
+	e := c.engine
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	switch {
-	case e.phase != running || c == nil || c.all == nil || c.freed:
+	case e.phase != running || c.all == nil || c.freed:
 		return c.Failure("Free", c.unready())
 	case c.permanent:
 		return c.Failure("Free", fault.New(fault.Comm, "the world and Self cannot be freed"))
@@ -29,8 +30,8 @@ func (c *Comm) Free() *fault.Failure {
 
 // Freed reports whether Free has been called.
 func (c *Comm) Freed() bool {
-	e.mu.Lock()
-	defer e.mu.Unlock()
+	c.engine.mu.Lock()
+	defer c.engine.mu.Unlock()
 	return c.freed
 }
 
@@ -46,7 +47,7 @@ func (c *Comm) retire() bool {
 		return false
 	}
 	c.discardMessages()
-	e.contexts.remove(c)
+	c.engine.contexts.remove(c)
 	c.team.Close()
 	for _, m := range c.all {
 		if m.peer.remote != nil {
@@ -70,7 +71,7 @@ func (c *Comm) discardMessages() {
 		if p := m.peer; p.arriving == m {
 			p.arriving = m.standIn(controlReceive)
 		} else if m.frame.Kind == rts && c.revoked == nil {
-			p.sendCTS(newRequest(controlReceive, "", nil), m.offered()) // or its sender would wait for good
+			p.sendCTS(c.engine.newRequest(controlReceive, "", nil), m.offered()) // or its sender would wait for good
 		}
 		m.dispose()
 	}

@@ -34,7 +34,7 @@ func (p *Peer) unuse() {
 
 func (p *Peer) listIfUnused() {
 	if g := p.remote; g.uses == 0 && p.connected && !g.listed {
-		g.listed, e.unused = true, append(e.unused, p)
+		g.listed, p.engine.unused = true, append(p.engine.unused, p)
 	}
 }
 

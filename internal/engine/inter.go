@@ -43,7 +43,7 @@ type bridgeMeeting struct {
 func (m *bridgeMeeting) Swap(ours []byte) ([]byte, error) {
 	send := m.shadow.Isend(&Transfer{Op: m.op, Buf: ours, Elem: elem.Byte, Rank: m.rank, Tag: m.tag})
 	theirs, failure := m.shadow.receiveBytes(m.op, m.rank, m.tag)
-	if failure = cmp.Or(failure, WaitAll([]Request{send})); failure != nil {
+	if failure = cmp.Or(failure, m.shadow.engine.WaitAll([]Request{send})); failure != nil {
 		return nil, failure.Err
 	}
 	return theirs, nil

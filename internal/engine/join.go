@@ -67,7 +67,7 @@ func (c *Comm) joinOnce(op string, leader int, refusal error, meeting Meeting) (
 	if failure != nil {
 		return nil, failure
 	}
-	d := newDraft(Choice{})
+	d := c.engine.newDraft(Choice{})
 	ours, failure := c.enrol(op, d, plan)
 	var theirs []byte
 	if leader == c.rank && failure != nil {
@@ -81,7 +81,7 @@ func (c *Comm) joinOnce(op string, leader int, refusal error, meeting Meeting) (
 	var all []member
 	var split int
 	if failure == nil {
-		all, split, err = readRosters(ours, elem.Slice[entry](theirs))
+		all, split, err = c.engine.readRosters(ours, elem.Slice[entry](theirs))
 		failure = c.Failure(op, err)
 	}
 	switch {
@@ -110,7 +110,7 @@ func (c *Comm) swap(op string, meeting Meeting, ours []byte, failure error) (the
 // greet returns the plan for the leader's group: empty if no rank has
 // to listen, and otherwise the address to listen at, which is zero on one machine.
 func (c *Comm) greet(op string, meeting Meeting) (plan []byte, err error) {
-	ours := greeting{segment: e.segment.ID(), machine: socket.ThisHost().Machine, ip: IP().As16()}
+	ours := greeting{segment: c.engine.segment.ID(), machine: socket.ThisHost().Machine, ip: c.engine.IP().As16()}
 	if slices.ContainsFunc(c.Group().peers, func(p *Peer) bool { return p.remote != nil }) {
 		ours.segment = 0
 	}
@@ -132,13 +132,14 @@ func (c *Comm) greet(op string, meeting Meeting) (plan []byte, err error) {
 
 // enrol collects the group's roster.
 func (c *Comm) enrol(op string, d *pendingComm, plan []byte) ([]entry, *fault.Failure) {
+	e := c.engine
 	mine := entry{card: Endpoint{identity: identity{e.segment.ID(), int64(e.local)}}, context: d.mine.context, seat: d.mine.seat}
 	if ip, ok := netip.AddrFromSlice(plan); ok {
 		if ip = ip.Unmap(); ip.IsUnspecified() {
 			ip = netip.Addr{}
 		}
 		var err error
-		mine.card, err = listen(ip)
+		mine.card, err = e.listen(ip)
 		if failure := c.CheckAll(op, 0, err); failure != nil {
 			return nil, failure
 		}
@@ -147,7 +148,7 @@ func (c *Comm) enrol(op string, d *pendingComm, plan []byte) ([]entry, *fault.Fa
 }
 
 // readRosters returns the members of both groups, in an order that both agree on.
-func readRosters(ours, theirs []entry) (all []member, split int, err error) {
+func (e *Engine) readRosters(ours, theirs []entry) (all []member, split int, err error) {
 	if len(theirs) == 0 {
 		return nil, 0, errGarbled
 	}
@@ -182,16 +183,17 @@ func (e *Engine) readRoster(roster []entry) (all []member, err error) {
 }
 
 // Card starts to listen for the job's other hosts, if ip is valid, and returns what their ranks pass to Span.
-func Card(ip netip.Addr) ([]byte, error) {
+func (e *Engine) Card(ip netip.Addr) ([]byte, error) {
 	e.mu.Lock()
 	e.spanning = true
 	e.mu.Unlock()
-	mine, err := listen(ip)
+	mine, err := e.listen(ip)
 	return elem.Bytes([]Endpoint{mine}), err
 }
 
 // Span makes the world, on which no call has been made, that of a job on several hosts. The cards are in rank order.
 func (c *Comm) Span(cards [][]byte) error {
+	e := c.engine
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	e.spanning = false

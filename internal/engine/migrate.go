@@ -1,6 +1,9 @@
 package engine
 
-import "github.com/shmpi/shmpi/internal/segment"
+import (
+	"github.com/shmpi/shmpi/internal/segment"
+	"github.com/shmpi/shmpi/internal/sys/sched"
+)
 
 // Mates are ranks that are pinned to one CPU, and they pay a context switch for each message. If two keep talking while
 // the ranks of another CPU get nowhere, the higher one visits that CPU. It adds it to its thread's affinity mask, so the kernel
@@ -20,7 +23,7 @@ type migration struct {
 	strays         int                // waits for others since the last look for an idle CPU
 	seen           []segment.Activity // of each rank, when the streak began
 	uses           map[uint16]cpuUse
-	visit          visit
+	visit          sched.Visit
 }
 
 type cpuUse int
@@ -33,17 +36,17 @@ const (
 
 func (e *Engine) showActivity(waiting bool) {
 	a := segment.Activity{Moves: uint32(e.moves), Waiting: waiting}
-	if v := &e.migration.visit; v.moved {
-		a.Visits = v.cpu
+	if v := &e.migration.visit; v.Moved {
+		a.Visits = v.CPU
 	}
 	e.mailbox.ShowActivity(a)
 }
 
 // note is told of each wait that outlasts its spin, on a rank that shares its CPU.
-func (m *migration) note(r *request) {
+func (m *migration) note(e *Engine, r *request) {
 	p, home := r.peer, e.endpoint().place.CPU
 	if home == 0 || r.role == collective || p == nil || p.remote != nil || p.endpoint.place.CPU != home || p.local == e.local {
-		m.stray()
+		m.stray(e)
 		return
 	}
 	if p != m.mate {
@@ -61,9 +64,9 @@ func (m *migration) note(r *request) {
 		}
 	case m.streak >= max(m.needed, leastStreak):
 		m.needed, m.streak, m.strays = min(2*m.streak, waitsPerRank*len(e.locals)), 0, 0
-		if cpu, use := m.leastUsed(); use == inUse {
-			m.visit.end(home)
-		} else if m.visit.begin(home, cpu, use == idle); m.visit.moved {
+		if cpu, use := m.leastUsed(e); use == inUse {
+			m.visit.End(home)
+		} else if m.visit.Begin(home, cpu, use == idle); m.visit.Moved {
 			m.needed = leastStreak
 			e.cpu.assumeAlone()
 		}
@@ -71,15 +74,15 @@ func (m *migration) note(r *request) {
 }
 
 // stray is note for a wait that is not for a mate.
-func (m *migration) stray() {
+func (m *migration) stray(e *Engine) {
 	m.mate = nil
 	if m.strays++; m.strays == homesickWaits {
-		m.visit.end(e.endpoint().place.CPU)
+		m.visit.End(e.endpoint().place.CPU)
 	}
 }
 
 // leastUsed picks among the other CPUs of this rank's NUMA node. Of equals it takes the one that it visits, or else the next.
-func (m *migration) leastUsed() (cpu uint16, use cpuUse) {
+func (m *migration) leastUsed(e *Engine) (cpu uint16, use cpuUse) {
 	if m.uses == nil {
 		m.uses = map[uint16]cpuUse{}
 	}
@@ -99,7 +102,7 @@ func (m *migration) leastUsed() (cpu uint16, use cpuUse) {
 		}
 	}
 	mine := e.endpoint().place
-	if cpu, use = m.visit.cpu, inUse; cpu != 0 {
+	if cpu, use = m.visit.CPU, inUse; cpu != 0 {
 		use = m.uses[cpu]
 	}
 	for i := range e.locals {

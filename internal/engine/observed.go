@@ -12,7 +12,7 @@ import (
 
 // beginTransfer returns the zero Span for the library's own messages.
 func (c *Comm) beginTransfer(t *Transfer) observe.Span {
-	if t.Quiet = true; c != nil && c.isShadow() {
+	if t.Quiet = true; c.isShadow() {
 		return observe.Span{}
 	}
 	return observe.Begin()
@@ -72,7 +72,7 @@ func (c *Comm) observedCollective(op string, call *coll.Call) *fault.Failure {
 	}
 	span, root, bytes := observe.Begin(), call.Kind.Root(call.Root), call.Bytes()
 	failure := c.Collective(op, call)
-	if c != nil && c.scratch != nil {
+	if c.scratch != nil {
 		// The caller has yet to read its result from there, and an observer may make a collective of its own.
 		scratch := c.scratch
 		c.scratch = nil

@@ -10,6 +10,7 @@ import (
 
 // A Peer is another process, or this one, whichever communicators it is in.
 type Peer struct {
+	engine   *Engine
 	link     link.Link        // nil until first needed
 	shared   *link.Shared     // the link, while it is of this kind and open for sending
 	mailbox  *segment.Mailbox // absent, unless its memory is mapped
@@ -50,6 +51,7 @@ func (p *Peer) ensureLink() {
 }
 
 func (p *Peer) connect() {
+	e := p.engine
 	if p.remote != nil {
 		p.dial()
 		return
@@ -62,7 +64,7 @@ func (p *Peer) connect() {
 }
 
 // handleNotification attends to those who knock with a number.
-func handleNotification(number int) {
+func (e *Engine) handleNotification(number int) {
 	if number < segment.MaxRanks {
 		e.locals[number].handleNotify()
 		return
@@ -84,7 +86,7 @@ func (p *Peer) handleNotify() {
 	// Checked before the frames are read, so that none of its last ones is missed.
 	gone := p.departure()
 	if !p.polled {
-		p.polled, e.polled = true, append(e.polled, p)
+		p.polled, p.engine.polled = true, append(p.engine.polled, p)
 	}
 	if gone != nil {
 		for p.receive(nil) {
@@ -99,12 +101,9 @@ func (p *Peer) handleNotify() {
 	p.link.Poll(true)
 }
 
-// fewPeers can be polled for less than a knock costs.
-const fewPeers = 3
-
 // parkQuietPeers stops polling those that have sent nothing since the last time. They knock when they do.
 func (e *Engine) parkQuietPeers() {
-	crowd := len(e.polled) > fewPeers
+	crowd := len(e.polled) > e.limits.FewPeers
 	e.polled = slices.DeleteFunc(e.polled, func(p *Peer) bool {
 		// To poll a socket is a system call, which would slow every other peer.
 		if p.gone == nil && (crowd || p.segment == nil) && !p.spoke {

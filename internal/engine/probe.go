@@ -18,6 +18,7 @@ func (c *Comm) Probe(t *Transfer, wait bool) (Message, bool, *fault.Failure) {
 	if observe.On() && !t.Quiet {
 		return c.observedProbe(t, wait)
 	}
+	e := c.engine
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	r := c.newTransfer(probing, t)
@@ -43,15 +44,16 @@ func (r *request) pollProbe() (answered bool) {
 			r.disown()
 		}
 	}()
-	e.fullProgress(r)
+	r.engine.fullProgress(r)
 	return r.answered()
 }
 
 // Irecv starts the one receive of a message that was reserved. Its communicator may have been freed since.
 func (m Message) Irecv(t *Transfer) Request {
+	e := m.reserved.engine
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	r := newRequest(receiving, t.Op, m.reserved.comm)
+	r := e.newRequest(receiving, t.Op, m.reserved.comm)
 	r.elem, r.buf = t.Elem, t.Buf
 	r.claim(m.reserved)
 	return r.handle()

@@ -2,19 +2,16 @@ package engine
 
 import "slices"
 
-// passesPerSweep spaces the work that would slow a spin: parking quiet peers, and asking
-// whether collectives can still finish.
-const passesPerSweep = 1024
-
 // progress advances all pending work once, without waiting. It may leave frames unread once awaited is done.
 func (e *Engine) progress(awaited *request) {
 	e.advanceTransfers(awaited)
-	e.passes++
-	sweep := e.passes%passesPerSweep == 0
+	e.untilSweep--
+	sweep := e.untilSweep <= 0
 	if len(e.collecting) > 0 {
 		e.advanceCollectives(sweep)
 	}
 	if sweep {
+		e.untilSweep = e.limits.PassesPerSweep
 		e.parkQuietPeers()
 		e.tidy()
 	}
@@ -31,7 +28,7 @@ func (e *Engine) tidy() {
 
 func (e *Engine) advanceTransfers(awaited *request) {
 	if e.mailbox.Notified() {
-		e.mailbox.DrainNotifications(handleNotification)
+		e.mailbox.DrainNotifications(e.handleNotification)
 	}
 	for _, p := range e.polled {
 		p.receive(awaited)
@@ -79,7 +76,7 @@ func (e *Engine) catchUp() {
 // fullProgress is progress for a caller who will not look again soon, so nothing is put off.
 func (e *Engine) fullProgress(awaited *request) {
 	if e.progress(awaited); len(e.pullable) > 0 {
-		e.pullStalled(clock(), pullPatience)
+		e.pullStalled(e.system.Now(), pullPatience)
 	}
 	e.advanceCollectives(true)
 }

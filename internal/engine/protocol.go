@@ -38,12 +38,9 @@ const (
 )
 
 const (
-	// Two messages of longestEager fit in a shared link's window, so the sends of an exchange do not wait for the receiver at all.
-	// For longer ones the round trip of an offer costs under 5%.
+	// longestEager is the most that a receiver accepts without a rendezvous.
 	longestEager = 256 << 10
 
-	// budget bounds the unmatched messages that a rank holds. Past it, senders make offers.
-	budget = 64 << 20
 	// envelopeCost is about what an unmatched message takes besides its payload.
 	envelopeCost = 384
 )
@@ -67,6 +64,7 @@ const headerSize = 32
 var errGarbled = errors.New("the peer sent a frame that makes no sense")
 
 func (p *Peer) readTerms(payload []byte) (t pullableHeader, err error) {
+	e := p.engine
 	e.headerBuffer[0] = t
 	buf := elem.Bytes(e.headerBuffer[:])
 	if len(payload) != headerSize && (len(payload) != len(buf) || p.segment == nil) {
@@ -79,12 +77,12 @@ func (p *Peer) readTerms(payload []byte) (t pullableHeader, err error) {
 	return t, nil
 }
 
-// bytes is valid until the next use of terms.
-func (t rendezvousHeader) bytes() []byte {
-	return pullableHeader{rendezvousHeader: t}.bytes()[:headerSize]
+// encode returns bytes that are valid until the next header is encoded or read.
+func (e *Engine) encode(h rendezvousHeader) []byte {
+	return e.encodePullable(pullableHeader{rendezvousHeader: h})[:headerSize]
 }
 
-func (t pullableHeader) bytes() []byte {
-	e.headerBuffer[0] = t
+func (e *Engine) encodePullable(h pullableHeader) []byte {
+	e.headerBuffer[0] = h
 	return elem.Bytes(e.headerBuffer[:])
 }

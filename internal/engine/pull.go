@@ -18,8 +18,6 @@ const (
 	pullPatience = 40 * time.Microsecond
 	// A sender that waits in a call, and takes turns on its CPU, is likely to be back within waiterPatience times as long.
 	waiterPatience = 25
-	// pullSize is long enough to hide the three system calls of a pull, and short enough to notice soon that the stream is back.
-	pullSize = 256 << 10
 	// pullsInARow bounds how long one message holds the lock, and so holds up other goroutines and peers.
 	pullsInARow = 4
 )
@@ -32,6 +30,7 @@ type pull struct {
 
 // awaitStream queues a receive whose grant is out.
 func (p *Peer) awaitStream(r *request) {
+	e := p.engine
 	if p.inStreams.first == nil {
 		p.stalledSince = 0
 	}
@@ -77,9 +76,9 @@ func (p *Peer) pullSome() bool {
 	if r == nil {
 		return false
 	}
-	e.moves++
-	from := max(r.pull.from-pullSize, r.moved)
-	if !r.pull.source.Read(r.target[from:r.pull.from], from) {
+	p.engine.moves++
+	from := max(r.pull.from-p.engine.limits.PullSize, r.moved)
+	if !p.engine.system.ReadPeer(r.pull.source, r.target[from:r.pull.from], from) {
 		r.pull.source = cma.Handle{}
 		return true
 	}
@@ -108,7 +107,7 @@ func (p *Peer) onPulled(ticket uint64) {
 			return r
 		}
 		r.complete(nil)
-		return newWithdrawal()
+		return p.engine.newWithdrawal()
 	})
 	p.sendQueued()
 }

@@ -20,6 +20,7 @@ func (c *Comm) Recv(t *Transfer) ([]byte, Status, *fault.Failure) {
 	if observe.On() && !t.Quiet {
 		return c.observedRecv(t)
 	}
+	e := c.engine
 	e.mu.Lock()
 	e.progressNowAndThenOrUnlock()
 	if p := c.sourceAtOnce(t); p != nil {
@@ -34,9 +35,9 @@ func (c *Comm) Recv(t *Transfer) ([]byte, Status, *fault.Failure) {
 
 // recvAndUnlock is apart so that the short path bears no defer.
 func (c *Comm) recvAndUnlock(t *Transfer) ([]byte, Status, *fault.Failure) {
-	defer e.mu.Unlock()
+	defer c.engine.mu.Unlock()
 	r := c.startReceive(t)
-	e.await(r)
+	c.engine.await(r)
 	buf := r.buf
 	status, failure := r.take()
 	return buf, status, failure
@@ -47,9 +48,9 @@ func (c *Comm) Irecv(t *Transfer) Request {
 	if observe.On() && !t.Quiet {
 		return c.observedIrecv(t)
 	}
-	e.mu.Lock()
+	c.engine.mu.Lock()
 	h := c.startReceive(t).handle()
-	e.mu.Unlock()
+	c.engine.mu.Unlock()
 	return h
 }
 
@@ -58,6 +59,7 @@ func (c *Comm) Sendrecv(out, in *Transfer) (Status, *fault.Failure) {
 	if observe.On() && !out.Quiet {
 		return c.observedSendrecv(out, in)
 	}
+	e := c.engine
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	e.progressNowAndThen()
@@ -105,7 +107,7 @@ func (c *Comm) startReceive(t *Transfer) *request {
 	// The short path: nothing to match, from a peer that is known to be there.
 	if c.clear() && uint(t.Rank) < uint(len(c.members)) && uint(t.Tag) <= math.MaxInt32 && t.Elem.Err == nil && c.unexpected.Empty() {
 		if p := c.members[t.Rank].peer; p.polled && p.connected && p.gone == nil {
-			r := newRequest(receiving, t.Op, c)
+			r := c.engine.newRequest(receiving, t.Op, c)
 			r.peer, r.rank, r.tag, r.elem, r.buf, r.appends, r.posted = p, t.Rank, t.Tag, t.Elem, t.Buf, t.Appends, true
 			r.entry.Key = r.pattern()
 			c.posted.Push(&r.entry)
@@ -150,7 +152,7 @@ func (r *request) cancel() bool {
 // unlist takes the unmatched message m off the list of those that receives can match.
 func (c *Comm) unlist(m *request) *request {
 	c.unexpected.Remove(&m.entry)
-	e.countUnexpected(-envelopeCost - cap(m.buf))
+	c.engine.countUnexpected(-envelopeCost - cap(m.buf))
 	return m
 }
 

@@ -22,6 +22,7 @@ type network struct {
 	remotes     map[int][]*Peer // those with a link, made or being made, by the number that they knock with
 	unused      []*Peer         // guests whose link may be idle
 	remotesEver int
+	forgetAt    int
 	dialing     int
 	externals   int       // calls of Meanwhile
 	dialed      sync.Cond // when dialing goes down, or spanning ends
@@ -43,14 +44,14 @@ type remotePeer struct {
 }
 
 // listen lets guests connect: from other machines too, if ip is valid. It returns this rank's card.
-func listen(ip netip.Addr) (mine Endpoint, err error) {
+func (e *Engine) listen(ip netip.Addr) (mine Endpoint, err error) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if err := e.phase.err(); err != nil {
 		return mine, err
 	}
 	if e.listener == nil {
-		if e.listener, err = socket.Listen(admit); err != nil {
+		if e.listener, err = socket.Listen(e.admit); err != nil {
 			return mine, fault.New(fault.Port, "cannot listen for other jobs: %v", err)
 		}
 		e.known, e.remotes, e.dialed.L = map[identity]weak.Pointer[Peer]{}, map[int][]*Peer{}, &e.mu
@@ -65,7 +66,7 @@ func listen(ip netip.Addr) (mine Endpoint, err error) {
 }
 
 // IP is the address at which other hosts reach this rank. It is not valid while none can.
-func IP() netip.Addr {
+func (e *Engine) IP() netip.Addr {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if e.listener == nil {
@@ -76,6 +77,7 @@ func IP() netip.Addr {
 
 // prepareLink gives a guest what it needs before it connects.
 func (p *Peer) prepareLink() (err error) {
+	e := p.engine
 	g := p.remote
 	if g.id == 0 {
 		p.link, p.connected, g.id = link.Unconnected{}, true, segment.MaxRanks+e.remotesEver%segment.RemoteIDs
@@ -91,7 +93,7 @@ func (p *Peer) prepareLink() (err error) {
 // hangUp has the rank find out that p is gone.
 func (p *Peer) hangUp(why error) {
 	p.remote.hungUp = why
-	e.mailbox.Notify(p.remote.id)
+	p.engine.mailbox.Notify(p.remote.id)
 }
 
 // part takes back all that a guest held, and returns the error for calls that need it.
@@ -112,6 +114,7 @@ func (p *Peer) part(why error) error {
 
 // detach ends this rank's use of p's link and memory. The caller closes a stream.
 func (p *Peer) detach(why error) {
+	e := p.engine
 	g := p.remote
 	if g.tie != nil {
 		g.tie.untie(why)
@@ -145,7 +148,7 @@ func (p *Peer) tellFullness() {
 		return
 	}
 	f := link.Frame{Kind: backpressure}
-	if e.full {
+	if p.engine.full {
 		f.Tag = 1
 	}
 	p.sendControl(f)
@@ -192,7 +195,7 @@ func (e *Engine) leaveRemotes(why error) {
 		for _, p := range guests {
 			p.abandon(why)
 			if stream, ok := p.link.(*link.Stream); ok {
-				leaving.Go(func() { stream.Leave(CollectiveFinalize) })
+				leaving.Go(func() { stream.Leave(e.collectiveFinalize) })
 			} else if p.remote.tie != nil {
 				p.remote.tie.sayFarewell()
 			}

@@ -31,6 +31,7 @@ const (
 // A request is any work that outlasts a moment. Requests are reused, and generation tells the uses apart.
 type request struct {
 	task
+	engine     *Engine
 	generation uint64
 	entry      match.Entry[*request] // has its Owner while the request is in engine.made
 	next       *request              // in a fifo, or the free list
@@ -86,10 +87,10 @@ func (h Request) pending() bool { return h.active() && !h.r.done }
 
 func (r *request) handle() Request { return Request{r, r.generation} }
 
-func newRequest(role role, op string, c *Comm) *request {
+func (e *Engine) newRequest(role role, op string, c *Comm) *request {
 	r := e.requests
 	if r == nil {
-		r = new(request)
+		r = &request{engine: e}
 	}
 	if r.entry.Owner == nil {
 		r.entry.Owner, e.made = r, append(e.made, r)
@@ -109,6 +110,7 @@ func (r *request) arguments() *coll.Call {
 }
 
 func (r *request) recycle() {
+	e := r.engine
 	r.task = task{}
 	e.open--
 	r.generation++
@@ -124,7 +126,7 @@ func (r *request) complete(err error) {
 		r.lease.End()
 	}
 	r.done = true
-	e.moves++
+	r.engine.moves++
 	if r.role > unexpected {
 		r.dispose()
 	} else if len(r.waiters) > 0 {
@@ -137,7 +139,7 @@ func (r *request) dispose() {
 	if r.role == controlSend && r.comm != nil {
 		r.comm.unsent--
 	}
-	e.buffers.put(r.buf)
+	r.engine.buffers.put(r.buf)
 	r.recycle()
 }
 

@@ -7,8 +7,8 @@ import (
 
 // Revoke cancels every call on c, here at once and on the other members as soon as they hear.
 func (c *Comm) Revoke() {
-	e.mu.Lock()
-	defer e.mu.Unlock()
+	c.engine.mu.Lock()
+	defer c.engine.mu.Unlock()
 	if !c.ready() {
 		return
 	}
@@ -81,7 +81,7 @@ func (c *Comm) recallTransfers(why error) {
 	for _, m := range c.members {
 		p := m.peer
 		p.outbox.rewrite(replace((*request).standInForUnsent))
-		p.outStreams.rewrite(replace(func(*request) *request { return newWithdrawal() }))
+		p.outStreams.rewrite(replace(func(*request) *request { return c.engine.newWithdrawal() }))
 		p.unflushed.rewrite(replace(func(*request) *request { return nil }))
 		p.inStreams.rewrite(drop)
 		p.arriving = drop(p.arriving)
@@ -96,7 +96,7 @@ func (c *Comm) recallTransfers(why error) {
 
 // standIn returns a request of the engine's own that has got as far as r, and has no buffer.
 func (r *request) standIn(role role) *request {
-	s := newRequest(role, "", nil)
+	s := r.engine.newRequest(role, "", nil)
 	s.frame, s.length, s.moved = r.frame, r.length, r.moved
 	return s
 }
@@ -106,7 +106,7 @@ func (r *request) standInForUnsent() *request {
 		return nil // the peer knows nothing of this send, or will take back the offer that this grant answers
 	}
 	s := r.standIn(controlSend)
-	s.buf = e.buffers.get(r.length)
+	s.buf = r.engine.buffers.get(r.length)
 	copy(s.buf, r.buf)
 	return s
 }
@@ -116,13 +116,13 @@ func (p *Peer) withdraw(t rendezvousHeader) {
 	if t.isSingleCopy() {
 		p.tellTerms(link.Frame{Kind: senderFIN}, t.sendID)
 	} else if t.length > 0 {
-		p.outStreams.push(newWithdrawal())
+		p.outStreams.push(p.engine.newWithdrawal())
 		p.sendQueued()
 	}
 }
 
-func newWithdrawal() *request {
-	r := newRequest(controlSend, "", nil)
+func (e *Engine) newWithdrawal() *request {
+	r := e.newRequest(controlSend, "", nil)
 	r.frame.Kind = dataCut
 	return r
 }

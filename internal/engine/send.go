@@ -27,6 +27,7 @@ func (c *Comm) Send(t *Transfer) *fault.Failure {
 	if observe.On() && !t.Quiet {
 		return c.observedSend(t)
 	}
+	e := c.engine
 	e.mu.Lock()
 	if e.progressNowAndThenOrUnlock(); !c.sendAtOnce(t) {
 		return c.sendAndUnlock(t)
@@ -37,8 +38,8 @@ func (c *Comm) Send(t *Transfer) *fault.Failure {
 
 // sendAndUnlock is apart so that the short path bears no defer.
 func (c *Comm) sendAndUnlock(t *Transfer) *fault.Failure {
-	defer e.mu.Unlock()
-	_, failure := e.finish(c.startSend(t))
+	defer c.engine.mu.Unlock()
+	_, failure := c.engine.finish(c.startSend(t))
 	return failure
 }
 
@@ -47,11 +48,12 @@ func (c *Comm) Isend(t *Transfer) Request {
 	if observe.On() && !t.Quiet {
 		return c.observedIsend(t)
 	}
+	e := c.engine
 	e.mu.Lock()
 	e.progressNowAndThenOrUnlock()
 	var r *request
 	if c.sendAtOnce(t) {
-		r = newRequest(sending, t.Op, c)
+		r = e.newRequest(sending, t.Op, c)
 		r.done = true
 	} else if r = c.startSend(t); !r.done {
 		e.backstop.arm(r)
@@ -63,7 +65,7 @@ func (c *Comm) Isend(t *Transfer) Request {
 
 // newTransfer returns the request for t, which is already done if there is nothing to start.
 func (c *Comm) newTransfer(role role, t *Transfer) *request {
-	r := newRequest(role, t.Op, c)
+	r := c.engine.newRequest(role, t.Op, c)
 	r.rank, r.tag, r.elem, r.buf, r.appends = t.Rank, t.Tag, t.Elem, t.Buf, t.Appends
 	if err := c.check(t, role != sending); err != nil {
 		r.complete(err)
@@ -82,7 +84,7 @@ func (c *Comm) check(t *Transfer, wildcards bool) error {
 	case !c.ready():
 		return c.unready()
 	case uint(t.Rank) >= uint(len(c.members)) && t.Rank != sentinel.ProcNull && (!wildcards || t.Rank != sentinel.AnySource):
-		if world := c.permanent && c != &self; world && len(c.members) == 1 {
+		if world := c.permanent && c != &c.engine.self; world && len(c.members) == 1 {
 			return fault.New(fault.Rank, "no such rank: the job has only rank 0; shmrun -n starts more")
 		}
 		return fault.New(fault.Rank, "no such rank: they run from 0 to %d", len(c.members)-1)
@@ -111,7 +113,7 @@ func (c *Comm) startSend(t *Transfer) *request {
 		Length: uint32(min(r.length, math.MaxUint32)), Context: c.members[t.Rank].context,
 	}
 	r.header = rendezvousHeader{length: r.length, ref: r.peer.locate(t.Buf)}
-	if r.needsNoReceive = !t.Matched && r.length <= longestEager; !r.needsNoReceive || r.header.ref != 0 {
+	if r.needsNoReceive = !t.Matched && r.length <= c.engine.limits.LongestEager; !r.needsNoReceive || r.header.ref != 0 {
 		r.frame.Kind = rts
 	}
 	if r.peer.gone == nil && r.peer.mailbox.Gone() {
@@ -136,7 +138,7 @@ func (p *Peer) enqueue(r *request) {
 // sendQueued sends what there is room for, and leaves the rest to progress.
 func (p *Peer) sendQueued() {
 	if !p.flush() && !p.backlogged {
-		p.backlogged, e.backlogged = true, append(e.backlogged, p)
+		p.backlogged, p.engine.backlogged = true, append(p.engine.backlogged, p)
 	}
 }
 
@@ -185,7 +187,7 @@ func (p *Peer) endFlushed() bool {
 
 // emit reports whether all of the outbox's first request has gone out.
 func (p *Peer) emit(r *request) bool {
-	if r.frame.Kind == eager && p.segment == nil && e.mailbox.Notified() {
+	if r.frame.Kind == eager && p.segment == nil && p.engine.mailbox.Notified() {
 		return false // the news may be that p is full, and a long backlog would otherwise all go out first
 	}
 	if r.frame.Kind == eager && (p.full || p.mailbox.Full()) {
@@ -196,7 +198,7 @@ func (p *Peer) emit(r *request) bool {
 		_, ok := p.put(&r.frame, p.offerTerms(r))
 		return ok
 	case cts, senderFIN, receiverFIN, cancelRequest, cancelAck, pullFIN:
-		_, ok := p.put(&r.frame, r.header.bytes())
+		_, ok := p.put(&r.frame, p.engine.encode(r.header))
 		return ok
 	default:
 		return p.putRest(r, eagerMore)
@@ -206,10 +208,10 @@ func (p *Peer) emit(r *request) bool {
 // offerTerms is the payload of r's offer.
 func (p *Peer) offerTerms(r *request) []byte {
 	if r.header.sendID = p.lastSendID + 1; p.segment == nil || r.header.ref != 0 || r.length == 0 {
-		return r.header.bytes()
+		return p.engine.encode(r.header)
 	}
 	r.leased = true
-	return pullableHeader{r.header, r.lease.Grant(r.buf)}.bytes()
+	return p.engine.encodePullable(pullableHeader{r.header, r.lease.Grant(r.buf)})
 }
 
 // emitted moves r on to what follows its frame.
@@ -252,7 +254,7 @@ func (p *Peer) put(f *link.Frame, payload []byte) (n int, ok bool) {
 		p.markFailed(err)
 	}
 	if ok {
-		e.moves++
+		p.engine.moves++
 	}
 	return n, ok
 }
@@ -286,7 +288,7 @@ func (p *Peer) sendControl(f link.Frame) { p.tellTerms(f, 0) }
 
 // tellTerms is tell for a frame about the offer with this ticket.
 func (p *Peer) tellTerms(f link.Frame, ticket uint64) {
-	r := newRequest(controlSend, "", nil)
+	r := p.engine.newRequest(controlSend, "", nil)
 	r.frame, r.header.sendID = f, ticket
 	p.enqueue(r)
 }

@@ -25,6 +25,7 @@ const (
 
 // cpuSharing is what a rank has learnt, from the length of its yields, of who else wants its CPU. It reads no clock.
 type cpuSharing struct {
+	spinPolls  int
 	crowded    bool          // the launcher put other ranks on this CPU
 	crowdSleep time.Duration // what it costs if they all sleep
 	ranks      int           // on this host
@@ -44,14 +45,14 @@ type cpuSharing struct {
 	resumed     time.Duration // the first yield after those; 0 until then
 }
 
-func newCPUSharing(s *segment.Segment, rank int) cpuSharing {
+func newCPUSharing(s *segment.Segment, rank, spinPolls int) cpuSharing {
 	mine, crowd := s.Place(rank), 0
 	for other := range s.Ranks() {
 		if mine.Crowded && s.Place(other).Core == mine.Core {
 			crowd++
 		}
 	}
-	return cpuSharing{crowded: mine.Crowded, crowdSleep: sleepCost * time.Duration(crowd/runtime.NumCPU()), ranks: s.Ranks()}
+	return cpuSharing{spinPolls: spinPolls, crowded: mine.Crowded, crowdSleep: sleepCost * time.Duration(crowd/runtime.NumCPU()), ranks: s.Ranks()}
 }
 
 // takesTurns reports whether the peer that the rank waits for may be waiting for this very CPU.
@@ -65,7 +66,7 @@ func (c *cpuSharing) spins() int {
 	if c.takesTurns() {
 		return 0
 	}
-	return spinPolls
+	return c.spinPolls
 }
 
 // skipsYields reports whether a wait that would now yield should not, for fear of a hog. Ask once for each wait.

@@ -15,7 +15,8 @@ func waitsWithoutYields(c *cpuSharing) (waits int) {
 }
 
 func TestAHogIsMetEverMoreRarely(t *testing.T) {
-	var c cpuSharing
+	const spinPolls = 128
+	c := cpuSharing{spinPolls: spinPolls}
 	now := time.Second
 	yield := func(away time.Duration) {
 		c.yielded(now, now+away)

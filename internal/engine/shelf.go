@@ -24,12 +24,12 @@ func (e *Engine) shelveRequests(most int) {
 	for r := e.requests; r != nil && r.entry.Owner != nil; r = r.next {
 		r.entry.Owner = nil
 	}
-	e.made, e.shelvedAt = slices.DeleteFunc(e.made, func(r *request) bool { return r.entry.Owner == nil }), clock()
+	e.made, e.shelvedAt = slices.DeleteFunc(e.made, func(r *request) bool { return r.entry.Owner == nil }), e.system.Now()
 }
 
 // dropShelved leaves the requests that have been on the shelf for long to the collector.
 func (e *Engine) dropShelved() {
-	if e.shelvedAt == 0 || clock()-e.shelvedAt < shelfLife {
+	if e.shelvedAt == 0 || e.system.Now()-e.shelvedAt < shelfLife {
 		return
 	}
 	end := &e.requests

@@ -8,7 +8,8 @@ import (
 )
 
 func TestScansForgetWhatHasFinished(t *testing.T) {
-	startAlone()
+	e := alone(t)
+	self := e.Self()
 	var requests []Request
 	var comms []*Comm
 	for range 10_000 {
@@ -21,14 +22,14 @@ func TestScansForgetWhatHasFinished(t *testing.T) {
 		check.Equal(t, self.Send(&Transfer{Op: "Send", Elem: elem.Byte}), nil)
 		check.Equal(t, c.Free(), nil)
 	}
-	check.Equal(t, WaitAll(requests), nil)
-	check.OK(t, Free(check.Must(Alloc(elem.Byte, 64))))
+	check.Equal(t, e.WaitAll(requests), nil)
+	check.OK(t, e.Free(check.Must(e.Alloc(elem.Byte, 64))))
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if len(e.made) > 2*e.open+requestsScanned || len(e.contexts.alive) != before {
 		t.Errorf("a scan meets %d requests, of which %d are open, and %d communicators", len(e.made), e.open, len(e.contexts.alive))
 	}
-	e.shelvedAt = clock() - shelfLife
+	e.shelvedAt = e.system.Now() - shelfLife
 	e.dropShelved()
 	check.Equal(t, e.requests, nil)
 }

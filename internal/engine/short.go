@@ -28,7 +28,7 @@ func (c *Comm) sourceAtOnce(t *Transfer) *Peer {
 		t.Appends || t.Elem.Err != nil || !c.posted.Empty() || !c.unexpected.Empty() {
 		return nil
 	}
-	if p := c.members[t.Rank].peer; p.betweenMessages() && e.isQuiet() {
+	if p := c.members[t.Rank].peer; p.betweenMessages() && c.engine.isQuiet() {
 		return p
 	}
 	return nil
@@ -43,6 +43,7 @@ func (e *Engine) isQuiet() bool { return len(e.backlogged)+len(e.collecting)+e.w
 // takeAtOnce withdraws a pending request and fills its buffer, if it is the oldest receive and its message is the
 // next from its source. It returns the length and tag, as link.Shared.TakeMessage does. The caller recycles the request.
 func (r *request) takeAtOnce() (n int, tag int32) {
+	e := r.engine
 	c, p := r.comm, r.peer
 	if !r.posted || p == nil || r.appends || c.posted.Oldest() != r || !p.betweenMessages() || !e.isQuiet() || e.mailbox.Notified() {
 		return -1, 0

@@ -15,15 +15,12 @@ import (
 // An end is done when its own word is out and the other's is in. In between, the
 // other end may be at its buffer, so not even Revoke ends the request.
 
-// leastSingleCopy is where one copy, with the three hops around it, beats two that overlap.
-const leastSingleCopy = 32 << 10
-
 // locate returns the Ref of buf if it is worth p's reaching it there, and 0 otherwise.
 func (p *Peer) locate(buf []byte) segment.Ref {
-	if len(buf) < leastSingleCopy || p.segment == nil {
+	if len(buf) < p.engine.limits.LeastSingleCopy || p.segment == nil {
 		return 0
 	}
-	return e.segment.Locate(e.local, buf)
+	return p.engine.segment.Locate(p.engine.local, buf)
 }
 
 func (p *Peer) resolve(ref segment.Ref, n int) ([]byte, error) {

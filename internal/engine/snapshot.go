@@ -16,14 +16,14 @@ const mostCalls, mostEnvelopes = 256, 1024
 
 // jobRank is p's rank in the world of this job, or a stall.Outsider.
 func (p *Peer) jobRank() int {
-	if p.endpoint.job != e.endpoint().job {
+	if p.endpoint.job != p.engine.endpoint().job {
 		return stall.Outsider(p.endpoint.job, int(p.endpoint.rank))
 	}
 	return int(p.endpoint.rank)
 }
 
 // Snapshot says what this rank waits for. It changes nothing, and gives up if the lock stays held for that long.
-func Snapshot(patience time.Duration) stall.Snapshot {
+func (e *Engine) Snapshot(patience time.Duration) stall.Snapshot {
 	taken := make(chan stall.Snapshot, 1)
 	go func() {
 		e.mu.Lock()
@@ -80,7 +80,7 @@ func (e *Engine) snapshot() stall.Snapshot {
 // visible is the communicator that the user knows: c, or the one whose shadow it is.
 func (c *Comm) visible() *Comm {
 	if c.isShadow() {
-		if parent := e.contexts.find(c.context &^ shadowBit); parent != nil {
+		if parent := c.engine.contexts.find(c.context &^ shadowBit); parent != nil {
 			return parent
 		}
 	}
@@ -97,7 +97,7 @@ func (c *Comm) id() stall.CommID {
 
 func (c *Comm) snapshot(withRanks bool) stall.Comm {
 	s := stall.Comm{ID: c.id(), Entered: c.team.Entered()}
-	if c == &self {
+	if c == &c.engine.self {
 		s.Name = "Self"
 	} else if c.permanent {
 		s.Name = "the world"
@@ -141,7 +141,7 @@ func (r *request) snapshot() stall.Call {
 	}
 	if s.Awaited = len(r.waiters) > 0; s.Awaited {
 		trail := r.waiters[0].trail
-		s.Slept, s.Site = trail.depth > 0, trail.site()
+		s.Slept, s.Site = trail.depth > 0, trail.site(r.engine.noCallSites)
 	}
 	return s
 }
@@ -172,14 +172,14 @@ type trail struct {
 
 // mark costs far less than the sleep that follows it.
 func (t *trail) mark() {
-	const inside = 4 // Callers, mark, sleep and stay
+	const inside = 4 // Callers, mark, sleep and block
 	if t.depth == 0 {
 		t.depth = runtime.Callers(inside, t.callers[:])
 	}
 }
 
 // site is where the user's code called the library.
-func (t *trail) site() (site stall.Site) {
+func (t *trail) site(noCallSites bool) (site stall.Site) {
 	module := strings.TrimSuffix(reflect.TypeFor[Engine]().PkgPath(), "internal/engine")
 	library := []string{module + "internal/engine.", module + "comm.", module + "collectives.", "runtime."}
 	frames := runtime.CallersFrames(t.callers[:t.depth])
@@ -187,7 +187,7 @@ func (t *trail) site() (site stall.Site) {
 		var f runtime.Frame
 		f, more = frames.Next()
 		if !slices.ContainsFunc(library, func(prefix string) bool { return strings.HasPrefix(f.Function, prefix) }) {
-			if !Threads { // Go's stack does not reach into C
+			if !noCallSites { // Go's stack does not reach into C
 				site.File, site.Line = f.File, f.Line
 			}
 			break

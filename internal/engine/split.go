@@ -31,20 +31,21 @@ type splitInfo struct {
 
 // A pendingComm is a communicator that has its context and its seat here, but no members yet.
 type pendingComm struct {
+	engine  *Engine
 	made    *Comm // nil if this rank is left out
 	mine    splitInfo
 	ballots []splitInfo
 }
 
-func newDraft(choice Choice) *pendingComm {
-	d := &pendingComm{mine: splitInfo{color: choice.Color, key: choice.Key, theme: choice.Theme, digest: choice.digest, size: int32(choice.size)}}
+func (e *Engine) newDraft(choice Choice) *pendingComm {
+	d := &pendingComm{engine: e, mine: splitInfo{color: choice.Color, key: choice.Key, theme: choice.Theme, digest: choice.digest, size: int32(choice.size)}}
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if choice.Err != nil {
 		d.mine.failed = 1
 	} else if choice.Color != sentinel.Undefined && e.phase == running {
 		e.retireFreed()
-		d.made = new(Comm)
+		d.made = &Comm{engine: e}
 		e.contexts.add(d.made)
 		d.mine.context, d.mine.seat = d.made.context, e.arena.TakeTable()
 	}
@@ -53,6 +54,7 @@ func newDraft(choice Choice) *pendingComm {
 
 // drop gives the draft up. After a failure that others may not share, they may use its seat, which is then lost.
 func (d *pendingComm) drop(unshared *fault.Failure) {
+	e := d.engine
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if d.made == nil {
@@ -71,6 +73,7 @@ func (d *pendingComm) drop(unshared *fault.Failure) {
 
 // finish opens the communicator. The second group of an intercommunicator starts at split.
 func (d *pendingComm) finish(op string, all []member, split int) (*Comm, *fault.Failure) {
+	e := d.engine
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if err := e.phase.err(); err != nil {
@@ -83,7 +86,7 @@ func (d *pendingComm) finish(op string, all []member, split int) (*Comm, *fault.
 
 // exchangeSplitInfo collects every member's ballot, and fails on all of them or on none, unless the collective itself fails.
 func (c *Comm) exchangeSplitInfo(op string, choice Choice) (*pendingComm, *fault.Failure) {
-	d := newDraft(choice)
+	d := c.engine.newDraft(choice)
 	var failure *fault.Failure
 	if d.ballots, failure = allgather(c, op, d.mine); failure != nil {
 		d.drop(failure)
@@ -175,7 +178,7 @@ func (c *Comm) Dup() (*Comm, *fault.Failure) { return c.lendTopology(c.Split("Du
 // Idup starts a Dup. Once the request has been waited for, finish takes its failure and returns the outcome.
 func (c *Comm) Idup() (h Request, finish func(*fault.Failure) (*Comm, *fault.Failure)) {
 	const op = "Idup"
-	d := newDraft(Choice{})
+	d := c.engine.newDraft(Choice{})
 	d.ballots = make([]splitInfo, len(c.all))
 	return c.Icollective(op, gathering(c, d.ballots, d.mine)), func(failure *fault.Failure) (*Comm, *fault.Failure) {
 		if failure != nil {
@@ -231,7 +234,7 @@ func (c *Comm) SplitType(level Level, key int) (*Comm, *fault.Failure) {
 }
 
 func (c *Comm) firstOnThisHost() int {
-	e.mu.Lock()
-	defer e.mu.Unlock()
+	c.engine.mu.Lock()
+	defer c.engine.mu.Unlock()
 	return slices.IndexFunc(c.all, func(m member) bool { return m.peer.onThisHost() })
 }

@@ -20,9 +20,9 @@ const (
 // Send implements transport.Wire.
 func (w *wire) Send(to int, isQuestion bool, head, body []byte) {
 	m := &w.all[to]
-	r := newRequest(controlSend, "", (*Comm)(w))
+	r := w.engine.newRequest(controlSend, "", (*Comm)(w))
 	r.length = len(head) + len(body)
-	r.buf = e.buffers.get(r.length)
+	r.buf = w.engine.buffers.get(r.length)
 	copy(r.buf[copy(r.buf, head):], body)
 	r.frame = link.Frame{Kind: teamMessage, Source: uint16(w.index), Length: uint32(r.length), Context: m.context}
 	if isQuestion {
@@ -36,7 +36,7 @@ func (w *wire) Send(to int, isQuestion bool, head, body []byte) {
 func (w *wire) Flushed() bool { return w.unsent == 0 }
 
 // Recycle implements transport.Wire.
-func (w *wire) Recycle(message []byte) { e.buffers.put(message) }
+func (w *wire) Recycle(message []byte) { w.engine.buffers.put(message) }
 
 // Gone implements transport.Wire.
 func (w *wire) Gone(rank int) error {
@@ -55,10 +55,11 @@ func (w *wire) Gone(rank int) error {
 }
 
 func (p *Peer) onTeamEager(f *link.Frame, payload []byte) error {
+	e := p.engine
 	if f.Length > longestTeamMessage {
 		return errGarbled
 	}
-	r := newRequest(controlReceive, "", e.contexts.find(f.Context))
+	r := e.newRequest(controlReceive, "", e.contexts.find(f.Context))
 	r.peer, r.rank, r.length = p, int(f.Source), int(f.Length)
 	p.arriving = r
 	if r.comm != nil {
@@ -98,7 +99,7 @@ func (c *Comm) refuseEarly() {
 }
 
 func (p *Peer) onTeamIsClosed(context uint64) {
-	for c := range e.contexts.all() {
+	for c := range p.engine.contexts.all() {
 		for i := range c.all {
 			if m := &c.all[i]; m.peer == p && m.context == context {
 				m.freed = true

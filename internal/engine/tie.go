@@ -12,10 +12,11 @@ import (
 // A tie is the socket beside the shared link to a guest. Each end sends one last word on it, or dies, and from
 // then on touches none of the other's memory. The tie keeps this rank's lane and chunks until both have.
 type tie struct {
-	conn *socket.Conn
-	link *link.Shared
-	lane segment.Block
-	ends int // that are done
+	engine *Engine
+	conn   *socket.Conn
+	link   *link.Shared
+	lane   segment.Block
+	ends   int // that are done
 }
 
 // A last word is one of these, or else an error from fault.Pack.
@@ -23,7 +24,7 @@ const farewell, finalFarewell = "", "\x00"
 
 func (t *tie) sayFarewell() {
 	word := farewell
-	if CollectiveFinalize {
+	if t.engine.collectiveFinalize {
 		word = finalFarewell
 	}
 	_ = t.conn.Send([]byte(word), nil) // fails if the peer has gone first
@@ -40,13 +41,14 @@ func (t *tie) untie(why error) {
 func (t *tie) endDone() {
 	if t.ends++; t.ends == 2 {
 		t.link.Close()
-		e.pool.FreeRing(t.lane)
+		t.engine.pool.FreeRing(t.lane)
 		t.conn.Close()
 	}
 }
 
 // awaitLastWord takes the lock itself.
 func (t *tie) awaitLastWord(p *Peer) {
+	e := t.engine
 	word, file, err := t.conn.Receive()
 	hangUp(nil, file)
 	err = cmp.Or(err, readLastWord(word))

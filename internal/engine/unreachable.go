@@ -11,6 +11,7 @@ import (
 // A wildcard fails once for each death in another job and each broken link, and then has that rank.
 // Unless the communicator is one group of one job, it also fails for good when no sender is left.
 func (c *Comm) unreachable(r *request) error {
+	e := c.engine
 	if r.peer != nil {
 		return r.peer.gone
 	}

@@ -11,6 +11,10 @@ import (
 
 // Wait waits for the request and takes its outcome. If ctx ends first, the request stays active.
 func (h Request) Wait(ctx context.Context) (Status, *fault.Failure) {
+	if h.r == nil {
+		return emptyStatus, nil
+	}
+	e := h.r.engine
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if r := h.r; h.pending() {
@@ -42,6 +46,10 @@ func (h Request) take() (Status, *fault.Failure) {
 
 // Test advances pending work, and takes the request's outcome if it has one.
 func (h Request) Test() (Status, bool, *fault.Failure) {
+	if h.r == nil {
+		return emptyStatus, true, nil
+	}
+	e := h.r.engine
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if h.pending() {
@@ -56,13 +64,16 @@ func (h Request) Test() (Status, bool, *fault.Failure) {
 
 // Cancel withdraws a receive that is still unmatched.
 func (h Request) Cancel() bool {
-	e.mu.Lock()
-	defer e.mu.Unlock()
+	if h.r == nil {
+		return false
+	}
+	h.r.engine.mu.Lock()
+	defer h.r.engine.mu.Unlock()
 	return h.active() && h.r.cancel()
 }
 
 // WaitAll takes the outcome of every request, and returns the first failure.
-func WaitAll(handles []Request) (first *fault.Failure) {
+func (e *Engine) WaitAll(handles []Request) (first *fault.Failure) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	last := len(handles) - 1
@@ -86,6 +97,7 @@ func WaitAll(handles []Request) (first *fault.Failure) {
 
 // waitBefore waits for h and takes its outcome, for a caller whose last pending request is known.
 func (h Request) waitBefore(last Request) *fault.Failure {
+	e := h.r.engine
 	// The frames behind h's are likely to be for the requests behind it. Those
 	// behind the last are for receives yet to be posted, and would have to be copied twice.
 	if h.pending() && h != last {
@@ -99,7 +111,7 @@ func (h Request) waitBefore(last Request) *fault.Failure {
 }
 
 // WaitAny takes the outcome of one request and returns its index, or sentinel.Undefined if none is active.
-func WaitAny(handles []Request) (int, Status, *fault.Failure) {
+func (e *Engine) WaitAny(handles []Request) (int, Status, *fault.Failure) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	for {
@@ -129,7 +141,7 @@ func (e *Engine) awaitAny(handles []Request) {
 func (h Request) Pending() bool { return h.State() == Pending }
 
 // Drain takes in all that has arrived, for a caller who must find every request that can be done by now.
-func Drain() {
+func (e *Engine) Drain() {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	e.advanceTransfers(nil)
@@ -140,7 +152,7 @@ func Drain() {
 }
 
 // Advance advances pending work once or, if told to wait, until one of the requests is not pending. It takes no outcome.
-func Advance(handles []Request, wait bool) {
+func (e *Engine) Advance(handles []Request, wait bool) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	over := func() bool {

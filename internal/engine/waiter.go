@@ -13,7 +13,6 @@ import (
 //  2. poll, and in between let other goroutines run, and other processes too if they want this CPU (yield.go);
 //  3. sleep. One goroutine, the driver, sleeps on the rank's bell and works for all when it rings.
 //     The others sleep on channels, so that they tie up no threads.
-const spinPolls = 128
 
 // waiting is the engine's knowledge of who waits.
 type waiting struct {
@@ -72,7 +71,7 @@ func (e *Engine) spin(r *request) bool {
 			simd.Pause()
 		case turns < quickTurns && e.mayPassTurn():
 			turns++
-			e.migration.note(r) // may find the rank a CPU of its own
+			e.migration.note(e, r) // may find the rank a CPU of its own
 			if spins = e.cpu.spins(); spins == 0 {
 				e.passTurn()
 			}
@@ -108,7 +107,7 @@ func (w *waiter) watch(h Request) {
 func (r *request) wakeWaiters() {
 	for _, w := range r.waiters {
 		w.ready = true
-		e.wake(w)
+		r.engine.wake(w)
 	}
 	r.waiters = r.waiters[:0]
 }
@@ -151,7 +150,7 @@ func (e *Engine) releaseWaiter(w *waiter) {
 func (e *Engine) block(ctx context.Context, w *waiter) {
 	defer e.releaseWaiter(w) // an operator may panic
 	if e.cpu.crowded {
-		e.migration.note(w.requests[0].r)
+		e.migration.note(e, w.requests[0].r)
 	}
 	e.showActivity(true)
 	over := func() bool { return w.ready || ctx.Err() != nil }
@@ -183,7 +182,7 @@ func (e *Engine) sleep(ctx context.Context, w *waiter) {
 	if w != e.driver {
 		e.parked.add(w)
 		e.mu.Unlock()
-		<-w.wake
+		e.system.Park(w.wake)
 		e.mu.Lock()
 		return
 	}
@@ -194,16 +193,15 @@ func (e *Engine) sleep(ctx context.Context, w *waiter) {
 	moves := e.moves
 	e.mailbox.Bell.Arm()
 	if e.fullProgress(w.requests[0].r); e.moves == moves {
-		e.pullStalled(clock(), 0)
+		e.pullStalled(e.system.Now(), 0)
 	}
 	if e.moves == moves {
 		e.asleep = true
 		e.mailbox.ShowMoves(moves)
 		e.mu.Unlock()
-		yieldGoroutine() // or a runnable goroutine would wait until the runtime notices that this thread is blocked
-		e.mailbox.Bell.Sleep()
+		e.system.Sleep(&e.mailbox.Bell)
 		e.mu.Lock()
-		e.asleep, e.cpu.back = false, clock()
+		e.asleep, e.cpu.back = false, e.system.Now()
 		if !w.ready {
 			e.progress(w.requests[0].r)
 		}

@@ -42,6 +42,7 @@ func (m *mute) Poll(polled bool) {
 
 // sleepOn returns, holding the lock, once a goroutine sleeps on r. The channel gives an error if only a deadline woke it.
 func sleepOn(t *testing.T, r Request, polled *Peer) <-chan error {
+	e := polled.engine
 	ctx, cancel := context.WithTimeout(t.Context(), 10*time.Second)
 	woken := make(chan error)
 	go func() {
@@ -59,7 +60,8 @@ func sleepOn(t *testing.T, r Request, polled *Peer) <-chan error {
 
 func TestTheSleeperHearsBadNewsThatAnotherGoroutineHasRead(t *testing.T) {
 	m := new(mute)
-	d, p := draftWith(func(uint64) link.Link { return m })
+	e := alone(t)
+	d, p := e.draftWith(func(uint64) link.Link { return m })
 	woken := sleepOn(t, d.pairWith(p).Icollective("Ibarrier", &coll.Call{Kind: coll.Barrier, Type: elem.Byte}), p)
 	m.frames = []link.Frame{{Kind: teamClosed}}
 	p.receive(nil)
@@ -69,21 +71,22 @@ func TestTheSleeperHearsBadNewsThatAnotherGoroutineHasRead(t *testing.T) {
 
 func TestTheSleeperHearsOfFramesThatAnotherGoroutineHasLeft(t *testing.T) {
 	const mine, sleepers = 0, 1
-	for name, arrive := range map[string]func(m *mute, message func(tag int32) link.Frame){
-		"behind its own": func(m *mute, message func(int32) link.Frame) {
+	for name, arrive := range map[string]func(e *Engine, m *mute, message func(tag int32) link.Frame){
+		"behind its own": func(_ *Engine, m *mute, message func(int32) link.Frame) {
 			m.frames = []link.Frame{message(mine), message(sleepers)}
 		},
-		"while parking the peer": func(m *mute, message func(int32) link.Frame) {
-			m.late, e.passes = []link.Frame{message(sleepers)}, passesPerSweep-1
+		"while parking the peer": func(e *Engine, m *mute, message func(int32) link.Frame) {
+			m.late, e.untilSweep = []link.Frame{message(sleepers)}, 1
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			m := new(mute)
-			d, p := draftWith(func(uint64) link.Link { return m })
+			e := alone(t)
+			d, p := e.draftWith(func(uint64) link.Link { return m })
 			c := d.pairWith(p)
 			receive := func(tag int) Request { return c.Irecv(&Transfer{Op: "Irecv", Elem: elem.Byte, Rank: 1, Tag: tag}) }
 			woken := sleepOn(t, receive(sleepers), p)
-			arrive(m, func(tag int32) link.Frame {
+			arrive(e, m, func(tag int32) link.Frame {
 				return link.Frame{Kind: eager, Source: 1, Tag: tag, Type: elem.Byte.Code, Context: c.context}
 			})
 			e.mu.Unlock()
@@ -95,7 +98,8 @@ func TestTheSleeperHearsOfFramesThatAnotherGoroutineHasLeft(t *testing.T) {
 
 func TestADroppedDraftRefusesItsTeamsMessages(t *testing.T) {
 	m := new(mute)
-	d, p := draftWith(func(uint64) link.Link { return m })
+	e := alone(t)
+	d, p := e.draftWith(func(uint64) link.Link { return m })
 	deliver := func(f link.Frame, payload ...byte) {
 		e.mu.Lock()
 		defer e.mu.Unlock()

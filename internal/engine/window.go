@@ -84,8 +84,8 @@ func (w *Window) place(op string, size int) *fault.Failure {
 
 // attach commits this member's own part, which therefore lies on its NUMA node.
 func (w *Window) attach(ref segment.Ref, total, size int) (err error) {
-	e.mu.Lock()
-	defer e.mu.Unlock()
+	w.comm.engine.mu.Lock()
+	defer w.comm.engine.mu.Unlock()
 	owner := w.comm.members[0].peer
 	if owner.segment == nil {
 		return errLeft
@@ -98,6 +98,7 @@ func (w *Window) attach(ref segment.Ref, total, size int) (err error) {
 }
 
 func (w *Window) reserve(total int) (segment.Ref, error) {
+	e := w.comm.engine
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	block, err := e.reserve(total)
@@ -146,6 +147,7 @@ func (w *Window) Fence() *fault.Failure {
 
 // Free is local. The last member to call it returns the pages.
 func (w *Window) Free() *fault.Failure {
+	e := w.comm.engine
 	e.mu.Lock()
 	err := e.checkUnused(w.block.Mem)
 	e.mu.Unlock()

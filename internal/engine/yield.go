@@ -1,26 +1,14 @@
 package engine
 
 import (
-	"runtime"
 	"time"
 
 	"github.com/shmpi/shmpi/internal/simd"
 )
 
-// Threads is set, before Start, by a process whose callers are threads of C. For those a Gosched is two hand-offs
-// between threads, so waits leave it out, and the process must have enough Ps for its other goroutines.
-var Threads bool
-
-func yieldGoroutine() {
-	if !Threads {
-		runtime.Gosched()
-	}
-}
-
-var epoch = time.Now()
-
-// clock is never 0.
-func clock() time.Duration { return time.Since(epoch) }
+// Go preempts a goroutine after 10 ms, and one that was just started has only the rest of its parent's time. On one P, a waiter
+// that loses it to a computing goroutine in mid-message stalls the peer for 20 ms. So while data moves, it renews its time slice.
+const firstRenewal, laterRenewals = 500 * time.Microsecond, 4 * time.Millisecond
 
 // Each of these is a time for which nothing has moved.
 const (
@@ -38,7 +26,7 @@ const roundsPerGosched = 8
 
 // pollUntil is the second stage of a wait. It reports false when patience has run out.
 func (e *Engine) pollUntil(w *waiter, over func() bool) bool {
-	now := clock()
+	now := e.system.Now()
 	lastMove, moves, yields, hogged := now, e.moves, false, false
 	renewal := now + firstRenewal
 	for round := 1; ; round++ {
@@ -52,7 +40,9 @@ func (e *Engine) pollUntil(w *waiter, over func() bool) bool {
 		streaming := w.isStreaming() && now-lastMove < 2*pullPatience
 		if streaming && now > renewal {
 			renewal = now + laterRenewals
-			e.renewSlice()
+			e.mu.Unlock()
+			e.system.RenewTimeSlice()
+			e.mu.Lock()
 		}
 		now = e.yieldAfterPoll(now, e.waiters > 1 || !streaming && (round%roundsPerGosched == 0 || round == 1 && !e.cpu.crowded), yields)
 		for spins := e.cpu.spins() / 4; !w.ready; spins-- {
@@ -68,7 +58,7 @@ func (e *Engine) pollUntil(w *waiter, over func() bool) bool {
 			return true
 		}
 		if !yields || e.moves != moves {
-			now = clock()
+			now = e.system.Now()
 		}
 		patience := followerPatience
 		if w == e.driver {
@@ -97,15 +87,15 @@ func (w *waiter) isStreaming() bool {
 func (e *Engine) yieldAfterPoll(now time.Duration, goroutines, processes bool) time.Duration {
 	e.mu.Unlock()
 	if goroutines {
-		yieldGoroutine()
-		now = clock()
+		e.system.YieldGoroutine()
+		now = e.system.Now()
 	}
 	if !processes {
 		e.mu.Lock()
 		return now
 	}
-	yieldCPU()
-	back := clock()
+	e.system.YieldCPU()
+	back := e.system.Now()
 	e.mu.Lock()
 	e.learnFromYield(now, back)
 	return back
@@ -123,23 +113,26 @@ func (e *Engine) mayPassTurn() bool {
 // branch predictors are cold, so the code of a full wait would add a tenth to each turn.
 func (e *Engine) passTurn() {
 	e.showActivity(true)
-	now := clock()
-	yieldCPU()
-	e.learnFromYield(now, clock())
+	now := e.system.Now()
+	e.system.YieldCPU()
+	e.learnFromYield(now, e.system.Now())
 	e.showActivity(false)
 }
 
 func (e *Engine) learnFromYield(now, back time.Duration) {
 	if e.cpu.yielded(now, back); e.cpu.yields == loneYields {
-		e.cpu.countedSwitches(contextSwitches())
+		e.cpu.countedSwitches(e.system.ContextSwitches())
 	}
 }
+
+// emptyPollsPerYield makes a loop of polls yield about as soon as a wait does.
+const emptyPollsPerYield = 128
 
 // yieldAfterEmptyPoll follows a Test or Iprobe in vain. A loop of those must not keep the CPU from whoever it waits for.
 func (e *Engine) yieldAfterEmptyPoll() {
 	if e.emptyPolls++; e.cpu.crowded {
-		e.yieldAfterPoll(clock(), e.emptyPolls%roundsPerGosched == 0, true)
-	} else if e.emptyPolls%spinPolls == 0 {
-		e.yieldAfterPoll(clock(), true, !e.cpu.skipsYields())
+		e.yieldAfterPoll(e.system.Now(), e.emptyPolls%roundsPerGosched == 0, true)
+	} else if e.emptyPolls%emptyPollsPerYield == 0 {
+		e.yieldAfterPoll(e.system.Now(), true, !e.cpu.skipsYields())
 	}
 }

@@ -48,7 +48,7 @@ func (l shmrun) Leave() {
 
 // joinJob starts the engine, and sets job.launcher as soon as there is one.
 func joinJob() (*engine.Comm, error) {
-	if ticket, err := join.Dial(engine.CollectiveFinalize); err != nil {
+	if ticket, err := join.Dial(Native); err != nil {
 		return nil, err
 	} else if ticket != nil {
 		job.launcher, cma.Launcher = ticket, ticket.Launcher()
@@ -68,13 +68,13 @@ func joinJob() (*engine.Comm, error) {
 	if err != nil {
 		return nil, err
 	}
-	if engine.CollectiveFinalize { // only C and Fortran can ask for the universe
+	if Native { // only C and Fortran can ask for the universe
 		if host, err := launch.ThisHost(); err == nil {
 			job.universe = host.Machine.DefaultRanks()
 		}
 	}
 	job.segment, job.size = s, 1
-	return engine.Start(s, 0), nil
+	return Engine.Start(config(), s, 0), nil
 }
 
 func joinOwn(ticket *join.Ticket) (*engine.Comm, error) {
@@ -82,11 +82,11 @@ func joinOwn(ticket *join.Ticket) (*engine.Comm, error) {
 	if err != nil {
 		return nil, err
 	}
-	engine.WasFinalized = func(rank int) bool {
+	Engine.WasFinalized = func(rank int) bool {
 		channel, err := ticket.Open(join.FateTopic)
 		return err == nil && launch.WasFinalized(channel, rank)
 	}
-	world := engine.Start(s, ticket.Local)
+	world := Engine.Start(config(), s, ticket.Local)
 	job.launcher = shmrun{ticket, serveLauncher(ticket)}
 	if s.Ranks() == ticket.Size {
 		return world, nil
@@ -118,11 +118,11 @@ func joinForeign(client *pmi.Client) (*engine.Comm, error) {
 	if err := os.Setenv(aloneVariable, "1"); err != nil { // for this process's own children
 		return nil, err
 	}
-	if job.segment, job.size = s, client.Size; engine.CollectiveFinalize {
+	if job.segment, job.size = s, client.Size; Native {
 		job.universe = client.UniverseSize()
 	}
-	engine.WasFinalized = func(int) bool { return true } // these launchers end a job whose rank exits in any other way
-	world := engine.Start(s, local)
+	Engine.WasFinalized = func(int) bool { return true } // these launchers end a job whose rank exits in any other way
+	world := Engine.Start(config(), s, local)
 	if s.Ranks() == client.Size {
 		return world, nil
 	}
@@ -138,7 +138,7 @@ func span(world *engine.Comm, hostIP func() (netip.Addr, error), allgather func(
 	if err != nil {
 		return err
 	}
-	endpoint, err := engine.Card(ip)
+	endpoint, err := Engine.Card(ip)
 	if err != nil {
 		return err
 	}

@@ -15,8 +15,19 @@ import (
 	"github.com/shmpi/shmpi/internal/launch"
 	"github.com/shmpi/shmpi/internal/launch/join"
 	"github.com/shmpi/shmpi/internal/segment"
+	"github.com/shmpi/shmpi/internal/sys/sched"
 	"github.com/shmpi/shmpi/internal/sys/sysmon"
 )
+
+// Engine is the rank that this process is.
+var Engine = engine.New()
+
+// Native is set, before Join, by a program in C or Fortran.
+var Native bool
+
+func config() engine.Config {
+	return engine.Config{System: &sched.System{CThreads: Native}, Limits: engine.DefaultLimits(), CollectiveFinalize: Native, NoCallSites: Native}
+}
 
 var job = struct {
 	sync.Mutex
@@ -56,7 +67,7 @@ func Leave() error {
 func stop() (launcher, error) {
 	job.Lock()
 	defer job.Unlock()
-	if err := engine.Stop(); err != nil {
+	if err := Engine.Stop(); err != nil {
 		return nil, err
 	}
 	names.UnpublishAll()

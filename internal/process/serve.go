@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/shmpi/shmpi/internal/elem/value"
-	"github.com/shmpi/shmpi/internal/engine"
 	"github.com/shmpi/shmpi/internal/launch/join"
 	"github.com/shmpi/shmpi/internal/observe"
 	"github.com/shmpi/shmpi/internal/observe/profile"
@@ -33,7 +32,7 @@ func serveLauncher(ticket *join.Ticket) (finish func()) {
 		if question == join.WithStacks {
 			stacks = otherStacks()
 		}
-		snapshot := engine.Snapshot(lockPatience)
+		snapshot := Engine.Snapshot(lockPatience)
 		snapshot.Stacks = stacks
 		return value.Plain(snapshot)
 	})

@@ -8,6 +8,7 @@ import (
 
 	"github.com/shmpi/shmpi/comm"
 	"github.com/shmpi/shmpi/internal/engine"
+	"github.com/shmpi/shmpi/internal/process"
 )
 
 // A sendBuffer is the room that the program has granted to buffered sends. Only its size is
@@ -61,7 +62,7 @@ func (c *communicator) sendBuffered(from region, dest, tag int) {
 func (b *sendBuffer) makeRoom(n int) {
 	short := func() bool { return b.address != MPI_BUFFER_AUTOMATIC && b.used+n > b.size }
 	if short() || len(b.sends) > 0 && len(b.sends) == cap(b.sends) {
-		engine.Advance(nil, false)
+		process.Engine.Advance(nil, false)
 		b.collect()
 	}
 	if short() {
@@ -88,7 +89,7 @@ func (b *sendBuffer) pending() []engine.Request {
 	return convert(b.sends, func(s bufferedSend) engine.Request { return s.Request })
 }
 
-func (b *sendBuffer) flush() { _ = engine.WaitAll(b.pending()) }
+func (b *sendBuffer) flush() { _ = process.Engine.WaitAll(b.pending()) }
 
 func (b *sendBuffer) attach(address uintptr, size int) {
 	buffersLock.Lock()

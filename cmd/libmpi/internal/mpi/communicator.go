@@ -5,6 +5,7 @@ import (
 	"github.com/shmpi/shmpi/info"
 	"github.com/shmpi/shmpi/internal/engine"
 	"github.com/shmpi/shmpi/internal/fault"
+	"github.com/shmpi/shmpi/internal/process"
 )
 
 type communicator struct {
@@ -19,7 +20,7 @@ var (
 	self  = &communicator{object: object{handle: MPI_COMM_SELF, family: commFamily, name: "MPI_COMM_SELF", hints: info.New()}}
 )
 
-func (c *communicator) engine() *engine.Comm { return (*engine.Comm)(c.Comm) }
+func (c *communicator) engine() *engine.Comm { return process.Engine.OrNull((*engine.Comm)(c.Comm)) }
 
 // child returns a new communicator that has c's error handler.
 func (c *communicator) child(inner *comm.Comm) *communicator {

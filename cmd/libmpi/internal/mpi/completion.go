@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/shmpi/shmpi/internal/engine"
+	"github.com/shmpi/shmpi/internal/process"
 )
 
 // A manner is what tells MPI_Waitsome, MPI_Testsome and MPI_Request_get_status_some apart, and likewise their kin.
@@ -64,11 +65,11 @@ func (m manner) some(n int, handles array, limit int) (done []int, active bool) 
 	s := surveyOf(checkRequests(n, handles), handles, limit)
 	// A peek leaves a finished request in place, so a loop of them must advance the others all the same.
 	for again := m == peeking || len(s.done) == 0 && s.unfinished(); again; again = m == waiting && len(s.done) == 0 && len(s.awaited) > 0 {
-		engine.Advance(s.awaited, m == waiting)
+		process.Engine.Advance(s.awaited, m == waiting)
 		s = surveyOf(n, handles, limit)
 	}
 	if len(s.done) > 0 && len(s.done) < limit && len(s.awaited) > 0 { // the others' messages may have come too
-		engine.Drain()
+		process.Engine.Drain()
 		s = surveyOf(n, handles, limit)
 	}
 	if m == waiting && len(s.done) == 0 { // nothing else can end the wait
@@ -86,7 +87,7 @@ func (r *request) ready() bool {
 	}
 	h, state := r.state()
 	if state != engine.Done {
-		engine.Advance([]engine.Request{h}, false)
+		process.Engine.Advance([]engine.Request{h}, false)
 		_, state = r.state()
 	}
 	return state == engine.Done
@@ -144,9 +145,9 @@ func Waitall(n int, handles array, to statuses) {
 func CompleteAll(m manner, n int, handles, flag array, to statuses) {
 	s := surveyOf(checkRequests(n, handles), handles, n)
 	if s.unfinished() {
-		engine.Drain()
+		process.Engine.Drain()
 		if s = surveyOf(n, handles, n); s.unfinished() {
-			engine.Advance(s.awaited, false)
+			process.Engine.Advance(s.awaited, false)
 		}
 	}
 	if flag.set(number(!s.unfinished())); !s.unfinished() {

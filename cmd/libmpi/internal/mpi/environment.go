@@ -13,7 +13,6 @@ import (
 	"github.com/shmpi/shmpi/internal/process"
 
 	"github.com/shmpi/shmpi/comm"
-	"github.com/shmpi/shmpi/internal/engine"
 )
 
 const (
@@ -48,7 +47,7 @@ func InitThread(required int) (provided int) {
 	if Initialized() {
 		raise(MPI_ERR_OTHER, "MPI can be initialized only once")
 	}
-	engine.Threads, engine.CollectiveFinalize = true, true
+	process.Native = true
 	Native.CloseAtFork()
 	runtime.GOMAXPROCS(max(runtime.GOMAXPROCS(0), leastProcs))
 	world.Comm, self.Comm = got(comm.Init()), comm.Self()

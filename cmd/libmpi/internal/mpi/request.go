@@ -8,6 +8,7 @@ import (
 	"github.com/shmpi/shmpi/comm"
 	"github.com/shmpi/shmpi/internal/engine"
 	"github.com/shmpi/shmpi/internal/fault"
+	"github.com/shmpi/shmpi/internal/process"
 )
 
 // A request is done when all of its requests in the engine are. It is then settled, which takes their outcomes,
@@ -89,7 +90,7 @@ func (r *request) settle() {
 	failed, _ := err.(*comm.OpError) //nolint:errorlint // it is never wrapped
 	failure := (*fault.Failure)(failed)
 	if len(r.sends) > 0 {
-		failure = cmp.Or(failure, engine.WaitAll(r.sends))
+		failure = cmp.Or(failure, process.Engine.WaitAll(r.sends))
 	}
 	if r.finish != nil {
 		failure = r.finish(received.Count, failure)

@@ -7,7 +7,7 @@ import (
 	"github.com/shmpi/shmpi/comm"
 	"github.com/shmpi/shmpi/info"
 	"github.com/shmpi/shmpi/internal/datatype"
-	"github.com/shmpi/shmpi/internal/engine"
+	"github.com/shmpi/shmpi/internal/process"
 )
 
 func AllocMem(size int, _ *info.Info) int {
@@ -117,7 +117,7 @@ func WinLock(kind, rank, _ int, w *window) {
 		raise(MPI_ERR_RMA_SYNC, "this rank holds the lock of rank %d already", rank)
 	}
 	for others := lock.Load(); others >= limit || !lock.CompareAndSwap(others, others+weight); others = lock.Load() {
-		engine.Advance(nil, false) // the holder may be waiting for one of our messages
+		process.Engine.Advance(nil, false) // the holder may be waiting for one of our messages
 	}
 }
 

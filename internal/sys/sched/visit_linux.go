@@ -1,4 +1,4 @@
-package engine
+package sched
 
 import (
 	"runtime"
@@ -6,11 +6,11 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// A visit is one thread's leave to run on a second CPU. CPUs are values of segment.Place.CPU.
-type visit struct {
-	cpu    uint16 // 0 if there is none
+// A Visit is one thread's leave to run on a second CPU. CPUs are values of segment.Place.CPU.
+type Visit struct {
+	CPU    uint16 // 0 if there is none
 	thread int
-	moved  bool // it was put there, and not left to the kernel
+	Moved  bool // it was put there, and not left to the kernel
 }
 
 // maskOf leaves out CPUs past the 1,024 of a unix.CPUSet, which therefore have no visits.
@@ -27,23 +27,24 @@ func hasMask(thread int, want unix.CPUSet) bool {
 	return unix.SchedGetaffinity(thread, &mask) == nil && mask == want
 }
 
-// begin lets the calling thread run on cpu too and, if told to, moves it there.
-func (v *visit) begin(home, cpu uint16, move bool) {
+// Begin lets the calling thread run on cpu too and, if told to, moves it there.
+func (v *Visit) Begin(home, cpu uint16, move bool) {
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
 	thread, there, both := unix.Gettid(), maskOf(cpu), maskOf(home, cpu)
-	if v.cpu != cpu || v.thread != thread {
-		v.end(home)
+	if v.CPU != cpu || v.thread != thread {
+		v.End(home)
 	}
-	if *v = (visit{}); hasMask(thread, both) || hasMask(thread, maskOf(home)) {
-		*v = visit{cpu, thread, move && unix.SchedSetaffinity(thread, &there) == nil}
+	if *v = (Visit{}); hasMask(thread, both) || hasMask(thread, maskOf(home)) {
+		*v = Visit{cpu, thread, move && unix.SchedSetaffinity(thread, &there) == nil}
 		_ = unix.SchedSetaffinity(thread, &both) // a refusal leaves the thread where it is
 	}
 }
 
-func (v *visit) end(home uint16) {
-	if mask := maskOf(home); v.cpu != 0 && hasMask(v.thread, maskOf(home, v.cpu)) {
+// End takes the leave back.
+func (v *Visit) End(home uint16) {
+	if mask := maskOf(home); v.CPU != 0 && hasMask(v.thread, maskOf(home, v.CPU)) {
 		_ = unix.SchedSetaffinity(v.thread, &mask) // fails only if the thread has ended, or its CPU was taken away
 	}
-	*v = visit{}
+	*v = Visit{}
 }
