@@ -1,6 +1,7 @@
 package comm
 
 import (
+	"github.com/shmpi/shmpi/internal/construct"
 	"github.com/shmpi/shmpi/internal/engine"
 	"github.com/shmpi/shmpi/internal/observe"
 	"github.com/shmpi/shmpi/internal/topo"
@@ -26,12 +27,12 @@ func (c *Comm) Cart() *Cart {
 // No process moves, and no more edges cross between NUMA nodes than without it.
 func (c *Comm) CreateCart(dims []int, periodic []bool, reorder bool) (*Cart, error) {
 	defer observe.Begin().End("CreateCart")
-	cr := creation{"CreateCart", c.inner(), reorder}
-	if failure := cr.checkParent(); failure != nil {
+	call := construct.TopologyCall{Op: "CreateCart", Parent: c.inner(), Reorder: reorder}
+	if failure := call.CheckParent(); failure != nil {
 		return nil, opError(failure)
 	}
 	grid, err := topo.NewGrid(dims, periodic, c.Size())
-	made, failure := cr.create(grid, err)
+	made, failure := call.Create(grid, err)
 	return newCart(made, grid), opError(failure)
 }
 
@@ -108,6 +109,6 @@ func (c *Cart) Sub(keep ...bool) (*Cart, error) {
 		return nil, err
 	}
 	sub, first, err := grid.Sub(c.Rank(), keep)
-	made, failure := c.inner().Split("Sub", engine.Choice{Color: first, Key: c.Rank(), Theme: topo.FlagDigest(keep...), Err: err})
+	made, failure := construct.Split(c.inner(), "Sub", construct.SplitArgs{Color: first, Key: c.Rank(), Digest: topo.FlagDigest(keep...), Err: err})
 	return newCart(made, sub), opError(failure)
 }

@@ -2,6 +2,7 @@ package comm
 
 import (
 	"github.com/shmpi/shmpi/info"
+	"github.com/shmpi/shmpi/internal/construct"
 	"github.com/shmpi/shmpi/internal/engine"
 	"github.com/shmpi/shmpi/internal/fault"
 	"github.com/shmpi/shmpi/internal/observe"
@@ -15,7 +16,7 @@ func made(c *engine.Comm, failure *fault.Failure) (*Comm, error) { return (*Comm
 // rank fails it on all. A rank that is left out of the new communicator gets nil and no error.
 func (c *Comm) Dup() (*Comm, error) {
 	defer observe.Begin().End("Dup")
-	return made(c.inner().Dup())
+	return made(construct.Dup(c.inner()))
 }
 
 // Split makes a communicator of the ranks that pass each color, ordered by key and then by their rank in c.
@@ -23,11 +24,11 @@ func (c *Comm) Dup() (*Comm, error) {
 // colors across the two groups, and leaves out a color that only one of them has.
 func (c *Comm) Split(color, key int) (*Comm, error) {
 	defer observe.Begin().End("Split")
-	choice := engine.Choice{Color: color, Key: key}
+	args := construct.SplitArgs{Color: color, Key: key}
 	if color < 0 && color != Undefined {
-		choice.Err = fault.New(fault.Arg, "color %d is negative, and not Undefined", color)
+		args.Err = fault.New(fault.Arg, "color %d is negative, and not Undefined", color)
 	}
-	return made(c.inner().Split("Split", choice))
+	return made(construct.Split(c.inner(), "Split", args))
 }
 
 // A Level is a kind of domain in a machine. [Undefined] leaves a rank out of [Comm.SplitType].
@@ -46,19 +47,19 @@ const (
 // A rank whose CPUs span several domains of that level is left out. No hint has a meaning yet.
 func (c *Comm) SplitType(level Level, key int, hints *info.Info) (*Comm, error) {
 	defer observe.Begin().End("SplitType")
-	return made(c.inner().SplitType(engine.Level(level), key))
+	return made(construct.SplitType(c.inner(), construct.Level(level), key))
 }
 
 // Create makes a communicator of g, in g's order. All ranks of c call it. They may pass
 // different groups if those are disjoint, but every member of a group passes that group.
 func (c *Comm) Create(g *Group) (*Comm, error) {
 	defer observe.Begin().End("Create")
-	return made(c.inner().Create(g.inner()))
+	return made(construct.Create(c.inner(), g.inner()))
 }
 
 // CreateGroup is [Comm.Create] in which only the members of g take part; any other rank gets nil at once.
 // The tag tells apart calls that run at the same time, and matches no message.
 func (c *Comm) CreateGroup(g *Group, tag int) (*Comm, error) {
 	defer observe.Begin().End("CreateGroup")
-	return made(c.inner().CreateGroup(g.inner(), tag))
+	return made(construct.CreateGroup(c.inner(), g.inner(), tag))
 }

@@ -1,6 +1,7 @@
 package comm
 
 import (
+	"github.com/shmpi/shmpi/internal/construct"
 	"github.com/shmpi/shmpi/internal/observe"
 	"github.com/shmpi/shmpi/internal/topo"
 )
@@ -23,12 +24,12 @@ func (c *Comm) Graph() *Graph {
 // Rank k of the result has the neighbours neighbors[k]. With reorder, as in [Comm.CreateCart], it need not be rank k of c.
 func (c *Comm) CreateGraph(neighbors [][]int, reorder bool) (*Graph, error) {
 	defer observe.Begin().End("CreateGraph")
-	cr := creation{"CreateGraph", c.inner(), reorder}
-	if failure := cr.checkParent(); failure != nil {
+	call := construct.TopologyCall{Op: "CreateGraph", Parent: c.inner(), Reorder: reorder}
+	if failure := call.CheckParent(); failure != nil {
 		return nil, opError(failure)
 	}
 	graph, err := topo.NewGraph(neighbors, c.Size())
-	made, failure := cr.create(graph, err)
+	made, failure := call.Create(graph, err)
 	if made == nil {
 		return nil, opError(failure)
 	}

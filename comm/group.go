@@ -1,19 +1,14 @@
 package comm
 
-import (
-	"github.com/shmpi/shmpi/internal/engine"
-	"github.com/shmpi/shmpi/internal/fault"
-)
+import "github.com/shmpi/shmpi/internal/construct"
 
 // A Group is an ordered set of processes, which may be of several jobs. It never changes, and all its calls are local.
-type Group engine.Group
+type Group construct.Group
 
-func (g *Group) inner() *engine.Group { return (*engine.Group)(g) }
-
-var errNilGroup = fault.New(fault.Group, "the group is nil")
+func (g *Group) inner() *construct.Group { return (*construct.Group)(g) }
 
 // Group is the ranks of c, or those on the caller's side of an intercommunicator.
-func (c *Comm) Group() *Group { return (*Group)(c.inner().Group()) }
+func (c *Comm) Group() *Group { return (*Group)(construct.GroupOf(c.inner())) }
 
 // Size is the number of members.
 func (g *Group) Size() int { return g.inner().Size() }
@@ -26,7 +21,7 @@ func (g *Group) Include(ranks ...int) (*Group, error) { return g.include("Includ
 
 func (g *Group) include(op string, ranks []int) (*Group, error) {
 	if g == nil {
-		return nil, localError(op, errNilGroup)
+		return nil, localError(op, construct.ErrNilGroup)
 	}
 	included, err := g.inner().Include(ranks)
 	return (*Group)(included), localError(op, err)
@@ -58,7 +53,7 @@ func (g *Group) Difference(other *Group) *Group {
 // and [ProcNull] for ProcNull.
 func (g *Group) Translate(ranks []int, to *Group) ([]int, error) {
 	if g == nil || to == nil {
-		return nil, localError("Translate", errNilGroup)
+		return nil, localError("Translate", construct.ErrNilGroup)
 	}
 	translated, err := g.inner().Translate(ranks, to.inner())
 	return translated, localError("Translate", err)

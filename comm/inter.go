@@ -1,6 +1,9 @@
 package comm
 
-import "github.com/shmpi/shmpi/internal/observe"
+import (
+	"github.com/shmpi/shmpi/internal/construct"
+	"github.com/shmpi/shmpi/internal/observe"
+)
 
 // IsInter reports whether c is an intercommunicator: two disjoint groups, in which the
 // ranks that a call names, and the data of a collective, are those of the other group.
@@ -19,7 +22,7 @@ func (c *Comm) RemoteGroup() *Group {
 	if !c.IsInter() {
 		return nil
 	}
-	return (*Group)(c.inner().RemoteGroup())
+	return (*Group)(construct.RemoteGroupOf(c.inner()))
 }
 
 // CreateInter joins the ranks of c and those of another communicator, who make the same call.
@@ -27,12 +30,12 @@ func (c *Comm) RemoteGroup() *Group {
 // tag, which matches no message, count only at the leader.
 func (c *Comm) CreateInter(leader int, bridge *Comm, remoteLeader, tag int) (*Comm, error) {
 	defer observe.Begin().End("CreateInter")
-	return made(c.inner().CreateInter(leader, bridge.inner(), remoteLeader, tag))
+	return made(construct.CreateInter(c.inner(), leader, bridge.inner(), remoteLeader, tag))
 }
 
 // Merge makes an ordinary communicator of both groups. The group that passes high comes
 // last; if both pass the same, all ranks still agree on the order.
 func (c *Comm) Merge(high bool) (*Comm, error) {
 	defer observe.Begin().End("Merge")
-	return made(c.inner().Merge(high))
+	return made(construct.Merge(c.inner(), high))
 }

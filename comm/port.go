@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/shmpi/shmpi/info"
+	"github.com/shmpi/shmpi/internal/construct"
 	"github.com/shmpi/shmpi/internal/dynamic/port"
 	"github.com/shmpi/shmpi/internal/fault"
 	"github.com/shmpi/shmpi/internal/launch"
@@ -76,12 +77,12 @@ func (c *Comm) meetAtPort(ctx context.Context, op string, side func(context.Cont
 		return nil, opError(failure)
 	}
 	if err := c.checkRoot(ctx, root); err != nil || root != c.Rank() {
-		return made(c.inner().Join(op, root, err, nil))
+		return made(construct.Join(c.inner(), op, root, err, nil))
 	}
 	if text, ok := hints.Get("timeout"); ok {
 		seconds, err := strconv.ParseFloat(text, 64)
 		if err != nil || !(seconds >= 0) {
-			return made(c.inner().Join(op, root, fault.New(fault.Arg, "the hint timeout is %q, not a number of seconds", text), nil))
+			return made(construct.Join(c.inner(), op, root, fault.New(fault.Arg, "the hint timeout is %q, not a number of seconds", text), nil))
 		}
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeoutCause(ctx, time.Duration(min(seconds, 1e9)*1e9), fault.New(fault.Port, "nobody came within %s s", text))
@@ -89,7 +90,7 @@ func (c *Comm) meetAtPort(ctx context.Context, op string, side func(context.Cont
 	}
 	meeting := side(ctx, name)
 	defer meeting.Close()
-	return made(c.inner().Join(op, root, nil, meeting))
+	return made(construct.Join(c.inner(), op, root, nil, meeting))
 }
 
 func (c *Comm) checkRoot(ctx context.Context, root int) error {
@@ -107,5 +108,5 @@ func (c *Comm) checkRoot(ctx context.Context, root int) error {
 // collective, over both groups of an intercommunicator, but does not wait for a dead rank.
 func (c *Comm) Disconnect() error {
 	defer observe.Begin().End("Disconnect")
-	return opError(c.inner().Disconnect())
+	return opError(construct.Disconnect(c.inner()))
 }

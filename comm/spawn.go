@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 
 	"github.com/shmpi/shmpi/info"
+	"github.com/shmpi/shmpi/internal/construct"
 	"github.com/shmpi/shmpi/internal/dynamic/port"
 	"github.com/shmpi/shmpi/internal/dynamic/spawn"
 	"github.com/shmpi/shmpi/internal/elem/value"
@@ -67,7 +68,7 @@ func (c *Comm) spawn(ctx context.Context, op string, cmds []Command, root int) (
 	}
 	var reasons []string
 	if err = c.checkRoot(ctx, root); err != nil || root != c.Rank() {
-		children, err = made(c.inner().Join(op, root, err, nil))
+		children, err = made(construct.Join(c.inner(), op, root, err, nil))
 	} else {
 		commands := make([]spawn.Command, len(cmds))
 		for i, cmd := range cmds {
@@ -76,7 +77,7 @@ func (c *Comm) spawn(ctx context.Context, op string, cmds []Command, root int) (
 		at, ipErr := portAddress(nil)
 		meeting, refusal := spawn.NewMeeting(ctx, commands, process.OpenSpawnChannel, at.Addr())
 		defer func() { meeting.Close(children != nil) }()
-		children, err = made(c.inner().Join(op, root, cmp.Or(refusal, ipErr), meeting))
+		children, err = made(construct.Join(c.inner(), op, root, cmp.Or(refusal, ipErr), meeting))
 		reasons = meeting.Reasons
 	}
 	if errors.Is(err, ErrSpawn) {
@@ -86,7 +87,7 @@ func (c *Comm) spawn(ctx context.Context, op string, cmds []Command, root int) (
 }
 
 func (c *Comm) shareReasons(op string, reasons []string, root int) error {
-	all, failure := c.inner().AllgatherBytes(op, value.Plain(reasons))
+	all, failure := construct.AllgatherBytes(c.inner(), op, value.Plain(reasons))
 	if failure != nil {
 		return opError(failure)
 	}
@@ -122,7 +123,7 @@ func meetParent(world *engine.Comm) error {
 	}
 	meeting := port.Connect(context.Background(), name) // only rank 0's is used
 	defer meeting.Close()
-	c, err := made(world.Join("Init", 0, nil, meeting))
+	c, err := made(construct.Join(world, "Init", 0, nil, meeting))
 	parent.Store(c)
 	return err
 }

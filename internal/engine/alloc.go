@@ -11,8 +11,8 @@ import (
 	"github.com/shmpi/shmpi/shm"
 )
 
-// sizeOf is the bytes in n elements.
-func sizeOf(t *elem.Type, n int) (int, error) {
+// SizeOf is the bytes in n elements.
+func SizeOf(t *elem.Type, n int) (int, error) {
 	switch {
 	case t.Err != nil:
 		return 0, t.Err
@@ -27,7 +27,7 @@ func sizeOf(t *elem.Type, n int) (int, error) {
 
 // Alloc returns zeroed memory in this rank's heap.
 func (e *Engine) Alloc(t *elem.Type, n int) ([]byte, error) {
-	size, err := sizeOf(t, n)
+	size, err := SizeOf(t, n)
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if err = cmp.Or(e.phase.err(), err); err != nil || size == 0 {
@@ -67,7 +67,7 @@ func (e *Engine) takeZeros(size int) (segment.Block, error) {
 
 // reserve returns a block with no pages yet. It claims no room for one that cannot get them.
 func (e *Engine) reserve(size int) (segment.Block, error) {
-	e.sweepWindows()
+	e.sweepSharedBlocks()
 	if err := segment.Affordable(size); err != nil {
 		return segment.Block{}, err
 	}
@@ -97,6 +97,13 @@ func (e *Engine) Free(buf []byte) error {
 		e.heap.Discard(block)
 	}
 	return nil
+}
+
+// CheckUnused refuses memory that an unfinished request uses.
+func (e *Engine) CheckUnused(mem []byte) error {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return e.checkUnused(mem)
 }
 
 func (e *Engine) checkUnused(mem []byte) error {

@@ -59,7 +59,7 @@ func (p *Peer) onRecalled(ticket uint64) error {
 	switch {
 	case r == nil: // Revoke has taken it back too
 	case r.finsPending > 0:
-		return errGarbled
+		return ErrGarbled
 	default:
 		delete(p.sends, ticket)
 		r.complete(errSendCanceled)

@@ -148,8 +148,8 @@ func (r *request) endCall(culprit int, err error) {
 		return
 	}
 	if c := r.comm; uint(culprit) < uint(len(c.all)) {
-		r.peer = c.all[culprit].peer
-		if rank := slices.IndexFunc(c.members, func(m member) bool { return m.peer == r.peer }); rank >= 0 {
+		r.peer = c.all[culprit].Peer
+		if rank := slices.IndexFunc(c.members, func(m member) bool { return m.Peer == r.peer }); rank >= 0 {
 			r.rank = rank
 		}
 	}

@@ -9,13 +9,23 @@ import (
 	"github.com/shmpi/shmpi/internal/topo"
 )
 
-// A member is one rank of a communicator.
+// A Member is one rank of a communicator.
+type Member struct {
+	Peer *Peer
+	Address
+}
+
+// An Address is what others need to reach a member in one communicator. It has no pointers, so it travels as it is.
+type Address struct {
+	Context uint64 // its own name for the communicator
+	Table   transport.TableRef
+}
+
+// A member adds what this rank has learnt since the communicator was made.
 type member struct {
-	peer          *Peer
-	context       uint64 // its name for the communicator
-	table         transport.TableRef
-	freed         bool // it has told us that it freed the communicator
-	deathReported bool // a wildcard receive has reported its death
+	Member
+	freed         bool // it has said that it freed the communicator
+	deathReported bool // by a wildcard receive
 }
 
 // A Comm is a communicator. It converts to comm.Comm, which would show any exported or embedded field.
@@ -65,12 +75,9 @@ func (c *Comm) open(all []member, index, split int) {
 	team := make([]coll.Placement, len(all))
 	var numbers numbering
 	for i, m := range all {
-		place := &m.peer.endpoint.place
-		team[i] = coll.Placement{Address: transport.Address{Local: m.peer.local, Table: m.table}, Location: numbers.location(m.peer), Core: place.Core, Crowded: place.Crowded}
-		if m.peer.remote != nil {
-			m.peer.use()
-			team[i].Local, team[i].Segment = -1, number(&numbers.segments, m.peer.endpoint.segment)
-			c.severalJobs = c.severalJobs || m.peer.endpoint.job != c.engine.endpoint().job
+		if team[i] = numbers.placement(&m.Member); m.Peer.remote != nil {
+			m.Peer.use()
+			c.severalJobs = c.severalJobs || !m.Peer.inThisJob()
 		}
 	}
 	c.team = coll.NewTeam(c.engine.arena, (*wire)(c), team, index, split)
@@ -79,23 +86,11 @@ func (c *Comm) open(all []member, index, split int) {
 	}
 	for _, r := range c.early {
 		if p := r.peer; c.hear(r) != nil {
-			p.markFailed(errGarbled)
+			p.markFailed(ErrGarbled)
 		}
 	}
 	c.early = nil
 }
-
-// Rank is the caller's rank.
-func (c *Comm) Rank() int { return c.rank }
-
-// Size is the number of ranks in the caller's group.
-func (c *Comm) Size() int { return len(c.local) }
-
-// IsInter reports whether c joins two groups.
-func (c *Comm) IsInter() bool { return len(c.local) != len(c.all) }
-
-// Others is the number of ranks that messages can go to.
-func (c *Comm) Others() int { return len(c.members) }
 
 // Topology is nil if c has none.
 func (c *Comm) Topology() topo.Topology {
@@ -144,6 +139,14 @@ func (c *Comm) Usable(op string) *fault.Failure {
 		return nil
 	}
 	return c.Failure(op, c.unready())
+}
+
+// UsableIntra is Usable for a call that an intercommunicator does not have.
+func (c *Comm) UsableIntra(op string) *fault.Failure {
+	if failure := c.Usable(op); failure != nil || !c.IsInter() {
+		return failure
+	}
+	return c.Failure(op, fault.New(fault.Comm, "an intercommunicator does not have this call"))
 }
 
 // Failure puts err, unless it is nil, down to a call on c that has no peer.

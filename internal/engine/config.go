@@ -10,6 +10,7 @@ import (
 // A Config is all that an engine takes from outside, besides its segment. The short paths use none of its interfaces.
 type Config struct {
 	System System
+	Links  Links
 	Limits Limits
 	// CollectiveFinalize gives Stop the meaning of MPI_Finalize. See finalize.go.
 	CollectiveFinalize bool

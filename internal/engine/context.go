@@ -77,15 +77,15 @@ func (c *Comm) needShadow() *Comm {
 	return c.shadow
 }
 
-// hidden returns the shadow of c, which is open.
-func (c *Comm) hidden() *Comm {
+// Shadow has the ranks of c, which is open, and is for the library's own messages.
+func (c *Comm) Shadow() *Comm {
 	c.engine.mu.Lock()
 	defer c.engine.mu.Unlock()
 	s := c.needShadow()
 	if s.members == nil {
 		s.rank, s.members, s.usable, s.freed = c.rank, slices.Clone(c.members), c.usable, c.freed
 		for i := range s.members {
-			s.members[i].context |= shadowBit
+			s.members[i].Context |= shadowBit
 		}
 	}
 	return s

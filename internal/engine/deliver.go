@@ -77,12 +77,12 @@ func (p *Peer) deliver(f *link.Frame, payload []byte) error {
 		}
 	}
 	if (kind == eagerMore) != (p.arriving != nil) {
-		return errGarbled
+		return ErrGarbled
 	}
 	switch kind {
 	case eager:
 		if f.Length > longestEager || p.remote != nil && p.impersonates(f) {
-			return errGarbled
+			return ErrGarbled
 		}
 		p.arriving = p.arrive(f, int(f.Length))
 		return p.onMore(payload)
@@ -108,14 +108,14 @@ func (p *Peer) deliver(f *link.Frame, payload []byte) error {
 	case idleLink, resume, resumed:
 		return p.onIdleness(kind)
 	default:
-		return errGarbled
+		return ErrGarbled
 	}
 }
 
 // impersonates reports whether a message's source is not its sender.
 func (p *Peer) impersonates(f *link.Frame) bool {
 	c := p.engine.contexts.find(f.Context)
-	return f.Tag < 0 || c != nil && c.members != nil && (int(f.Source) >= len(c.members) || c.members[f.Source].peer != p)
+	return f.Tag < 0 || c != nil && c.members != nil && (int(f.Source) >= len(c.members) || c.members[f.Source].Peer != p)
 }
 
 func (p *Peer) onTerms(f *link.Frame, payload []byte) error {
@@ -124,7 +124,7 @@ func (p *Peer) onTerms(f *link.Frame, payload []byte) error {
 	case err != nil:
 		return err
 	case f.Kind == rts && p.remote != nil && p.impersonates(f):
-		return errGarbled
+		return ErrGarbled
 	case f.Kind == rts:
 		p.onRTS(f, t)
 		return nil
@@ -179,8 +179,21 @@ func (e *Engine) countUnexpected(bytes int) {
 	if e.full && e.unexpectedBytes < e.limits.UnexpectedBudget/8*7 || !e.full && e.unexpectedBytes >= e.limits.UnexpectedBudget {
 		e.full = !e.full
 		e.mailbox.SetFull(e.full)
-		e.sendBackpressure()
+		for _, p := range e.linkedRemotes() {
+			p.sendBackpressure()
+		}
 	}
+}
+
+func (p *Peer) sendBackpressure() {
+	if p.onThisHost() {
+		return
+	}
+	f := link.Frame{Kind: backpressure}
+	if p.engine.full {
+		f.Tag = 1
+	}
+	p.sendControl(f)
 }
 
 func (p *Peer) onMore(payload []byte) error {
@@ -190,7 +203,7 @@ func (p *Peer) onMore(payload []byte) error {
 	}
 	if r.moved > r.length {
 		r.moved = r.length
-		return errGarbled
+		return ErrGarbled
 	}
 	p.arriving = nil
 	if r.role == controlReceive && r.comm != nil {
@@ -214,7 +227,7 @@ func (p *Peer) onRTS(f *link.Frame, t pullableHeader) {
 func (p *Peer) onData(payload []byte) error {
 	r := p.inStreams.first
 	if r == nil || len(payload) > r.length-r.moved {
-		return errGarbled
+		return ErrGarbled
 	}
 	p.stalledSince = 0
 	if r.fill(payload, p.link); r.moved == r.length {

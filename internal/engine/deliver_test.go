@@ -12,6 +12,7 @@ import (
 	"github.com/shmpi/shmpi/internal/elem"
 	"github.com/shmpi/shmpi/internal/link"
 	"github.com/shmpi/shmpi/internal/segment"
+	"github.com/shmpi/shmpi/internal/socket"
 	"github.com/shmpi/shmpi/internal/sys/sched"
 	"github.com/shmpi/shmpi/internal/testing/check"
 )
@@ -46,23 +47,29 @@ func (s *script) Done() { s.data = s.data[6+int(s.data[5]):] }
 // alone returns the engine of a job of one rank.
 func alone(t *testing.T) *Engine {
 	e, s := New(), check.Must(segment.Create(make([]segment.Place, 1)))
-	e.Start(Config{System: new(sched.System), Limits: DefaultLimits()}, s, 0)
-	check.Must(e.listen(netip.Addr{}))
+	e.Start(Config{System: new(sched.System), Links: noLinks{}, Limits: DefaultLimits()}, s, 0)
+	check.Must(e.Listen(netip.Addr{}))
 	t.Cleanup(func() { check.OK(t, errors.Join(e.Stop(), s.Close())) })
 	return e
 }
 
-// draftWith returns a draft, and the member of another host that the link for its context leads to.
-func (e *Engine) draftWith(linkFor func(context uint64) link.Link) (*pendingComm, *Peer) {
-	d := e.newDraft(Choice{})
-	p := &Peer{engine: e, mailbox: absent, remote: new(remotePeer), connected: true, link: linkFor(d.mine.context)}
-	p.endpoint.segment, p.endpoint.job = 1, 1
+// noLinks is for a rank whose test makes the peers itself.
+type noLinks struct{ Links }
+
+func (noLinks) Local(pool *link.Pool, rank int) link.Link { return link.NewShared(pool, rank) }
+func (noLinks) Listen(netip.Addr) (socket.Address, error) { return socket.Address{}, nil }
+func (noLinks) Close()                                    {}
+
+// pendingWith returns a pending communicator, and the member of another host that the link for its context leads to.
+func (e *Engine) pendingWith(linkFor func(context uint64) link.Link) (*PendingComm, *Peer) {
+	d := e.NewPendingComm()
+	p := &Peer{engine: e, mailbox: unmapped, remote: new(remotePeer), connected: true, link: linkFor(d.Context)}
+	p.endpoint = Endpoint{ID: ProcessID{Segment: 1}, Job: 1, Address: socket.Address{Host: socket.Host{Machine: 1}}}
 	return d, p
 }
 
-func (d *pendingComm) pairWith(p *Peer) *Comm {
-	c, _ := d.finish("Test", []member{{peer: &d.engine.locals[0], context: d.mine.context, table: d.mine.seat}, {peer: p}}, 0)
-	return c
+func pair(d *PendingComm, p *Peer) *Comm {
+	return check.Must(d.Open([]Member{{p.engine.me(), d.Address}, {Peer: p}}, 0))
 }
 
 func FuzzFramesFromAnotherHost(f *testing.F) {
@@ -80,8 +87,8 @@ func FuzzFramesFromAnotherHost(f *testing.F) {
 	f.Add(slices.Concat(withTerms(rts, rendezvousHeader{sendID: 1}), withTerms(cancelRequest, rendezvousHeader{sendID: 1}), withTerms(cancelAck, rendezvousHeader{sendID: 1})))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		e := alone(t)
-		d, p := e.draftWith(func(context uint64) link.Link { return &script{context: context, data: data} })
-		c := d.pairWith(p)
+		d, p := e.pendingWith(func(context uint64) link.Link { return &script{context: context, data: data} })
+		c := pair(d, p)
 		buf := make([]byte, 16)
 		requests := []Request{
 			c.Irecv(&Transfer{Op: "Irecv", Buf: buf[:4], Elem: elem.Byte, Rank: 1}),

@@ -27,11 +27,10 @@ type Engine struct {
 	phase phase
 
 	system             System
+	links              Links
 	limits             Limits
 	collectiveFinalize bool
 	noCallSites        bool
-	// WasFinalized says whether a rank of this job, which listens no more, left by MPI_Finalize. It may block.
-	WasFinalized func(rank int) bool
 
 	self Comm // of this rank alone
 	null Comm // stands in for a nil one
@@ -68,9 +67,9 @@ type Engine struct {
 	backstop        backstop
 
 	allocated map[segment.Ref]segment.Block // by Alloc
-	windows   []*Window                     // that lie in this rank's heap
+	shared    []*SharedBlock                // that lie in this rank's heap
 
-	network
+	remoteState
 	waiting
 }
 
@@ -98,7 +97,8 @@ func (e *Engine) Start(config Config, s *segment.Segment, rank int) *Comm {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	e.phase, e.segment, e.local, e.mailbox = running, s, rank, s.Mailbox(rank)
-	e.system, e.limits, e.collectiveFinalize, e.noCallSites = config.System, config.Limits, config.CollectiveFinalize, config.NoCallSites
+	e.system, e.links, e.limits = config.System, config.Links, config.Limits
+	e.collectiveFinalize, e.noCallSites = config.CollectiveFinalize, config.NoCallSites
 	e.untilSweep = e.limits.PassesPerSweep
 	e.heap = segment.NewHeap(s, rank)
 	e.pool, e.arena = link.NewPool(s, rank), coll.NewArena(s, rank)
@@ -111,14 +111,14 @@ func (e *Engine) Start(config Config, s *segment.Segment, rank int) *Comm {
 	members := make([]member, s.Ranks())
 	for i := range members {
 		e.locals[i] = Peer{engine: e, segment: s, local: i, mailbox: s.Mailbox(i), endpoint: Endpoint{
-			identity: identity{s.ID(), int64(i)}, job: s.ID(), rank: int64(i), place: s.Place(i),
+			ID: ProcessID{s.ID(), int64(i)}, Job: s.ID(), Rank: int64(i), Place: s.Place(i),
 		}}
-		members[i] = member{peer: &e.locals[i], context: world.context, table: transport.WorldTable}
+		members[i].Member = Member{&e.locals[i], Address{world.context, transport.WorldTable}}
 	}
 	world.open(members, rank, 0)
 	e.self.permanent = true
 	e.contexts.add(&e.self)
-	e.self.open([]member{{peer: &e.locals[rank], context: e.self.context}}, 0, 0)
+	e.self.open([]member{{Member: Member{e.me(), Address{Context: e.self.context}}}}, 0, 0)
 	return world
 }
 
@@ -138,7 +138,7 @@ func (e *Engine) Stop() error {
 	// Peers that wait for an answer which is only queued should get it.
 	e.flushBacklog()
 	e.phase = finalized
-	e.migration.visit.End(e.endpoint().place.CPU)
+	e.migration.visit.End(e.me().endpoint.Place.CPU)
 	if e.collectiveFinalize {
 		e.mailbox.MarkFinalized()
 	}
@@ -152,7 +152,10 @@ func (e *Engine) Stop() error {
 		e.locals[i].abandon(why)
 	}
 	e.polled, e.backlogged, e.pullable, e.collecting = nil, nil, nil, nil
-	e.leaveRemotes(why)
+	for _, p := range e.linkedRemotes() {
+		p.abandon(why)
+	}
+	e.leaveRemotes()
 	return nil
 }
 

@@ -37,7 +37,7 @@ func (p *Peer) markFailed(why error) {
 	}
 	if p.remote != nil {
 		p.endFlushed() // the link's goroutine may have flushed since the last look
-		why = p.part(why)
+		why = p.closeRemote(why)
 	} else if p.broken = why != errLeft; p.broken { //nolint:errorlint // this very value
 		e.mailbox.Drop(p.local)
 		p.mailbox.Notify(e.local)
@@ -89,7 +89,7 @@ func (p *Peer) endUnsent(r *request, why error) {
 
 // blame tells the launcher that a failure of this rank may be only the echo of p's.
 func (p *Peer) blame(err error) {
-	if errors.Is(err, fault.PeerGone) && p.endpoint.job == p.engine.endpoint().job {
+	if errors.Is(err, fault.PeerGone) && p.endpoint.Job == p.engine.me().endpoint.Job {
 		p.engine.mailbox.Miss(p.jobRank())
 	}
 }

@@ -50,8 +50,8 @@ func (c *Comm) retire() bool {
 	c.engine.contexts.remove(c)
 	c.team.Close()
 	for _, m := range c.all {
-		if m.peer.remote != nil {
-			m.peer.unuse()
+		if m.Peer.remote != nil {
+			m.Peer.unuse()
 		}
 	}
 	return true

@@ -94,7 +94,7 @@ func (p *Peer) onIdleness(kind link.Kind) error {
 	g := p.remote
 	switch {
 	case g == nil:
-		return errGarbled
+		return ErrGarbled
 	case kind == idleLink && g.saidIdle:
 		p.closeIdle()
 	case kind == idleLink:
@@ -109,15 +109,15 @@ func (p *Peer) onIdleness(kind link.Kind) error {
 		p.sendQueued()
 		p.listIfUnused()
 	default:
-		return errGarbled
+		return ErrGarbled
 	}
 	return nil
 }
 
 // closeIdle leaves p as it was before its link was first needed.
 func (p *Peer) closeIdle() {
-	if stream, ok := p.link.(*link.Stream); ok {
-		go stream.Leave(false)
+	if p.remote.shared == nil {
+		p.remote.conn.Leave(false)
 	}
 	p.detach(errIdle)
 	*p.remote = remotePeer{idleness: idleness{uses: p.remote.uses, listed: p.remote.listed}}

@@ -44,8 +44,8 @@ func (e *Engine) showActivity(waiting bool) {
 
 // note is told of each wait that outlasts its spin, on a rank that shares its CPU.
 func (m *migration) note(e *Engine, r *request) {
-	p, home := r.peer, e.endpoint().place.CPU
-	if home == 0 || r.role == collective || p == nil || p.remote != nil || p.endpoint.place.CPU != home || p.local == e.local {
+	p, home := r.peer, e.me().endpoint.Place.CPU
+	if home == 0 || r.role == collective || p == nil || p.remote != nil || p.endpoint.Place.CPU != home || p.local == e.local {
 		m.stray(e)
 		return
 	}
@@ -77,7 +77,7 @@ func (m *migration) note(e *Engine, r *request) {
 func (m *migration) stray(e *Engine) {
 	m.mate = nil
 	if m.strays++; m.strays == homesickWaits {
-		m.visit.End(e.endpoint().place.CPU)
+		m.visit.End(e.me().endpoint.Place.CPU)
 	}
 }
 
@@ -97,16 +97,16 @@ func (m *migration) leastUsed(e *Engine) (cpu uint16, use cpuUse) {
 		case !now.Waiting:
 			use = unknown
 		}
-		for _, cpu := range [...]uint16{p.endpoint.place.CPU, now.Visits} {
+		for _, cpu := range [...]uint16{p.endpoint.Place.CPU, now.Visits} {
 			m.uses[cpu] = max(m.uses[cpu], use)
 		}
 	}
-	mine := e.endpoint().place
+	mine := e.me().endpoint.Place
 	if cpu, use = m.visit.CPU, inUse; cpu != 0 {
 		use = m.uses[cpu]
 	}
 	for i := range e.locals {
-		other := e.locals[(e.local+i)%len(e.locals)].endpoint.place
+		other := e.locals[(e.local+i)%len(e.locals)].endpoint.Place
 		if other.CPU != 0 && other.CPU != mine.CPU && other.NUMA == mine.NUMA && m.uses[other.CPU] < use {
 			cpu, use = other.CPU, m.uses[other.CPU]
 		}

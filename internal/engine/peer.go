@@ -43,26 +43,6 @@ type Peer struct {
 	stalledSince time.Duration // when a waiter first saw its stream stand still; 0 while that moves
 }
 
-// ensureLink readies the link to p, and makes sure that this rank hears when p is gone.
-func (p *Peer) ensureLink() {
-	if !p.connected {
-		p.connect()
-	}
-}
-
-func (p *Peer) connect() {
-	e := p.engine
-	if p.remote != nil {
-		p.dial()
-		return
-	}
-	p.shared = link.NewShared(e.pool, p.local)
-	p.link, p.connected = p.shared, true
-	if p.mailbox.Follow(e.local); p.mailbox.Gone() {
-		e.mailbox.Notify(p.local)
-	}
-}
-
 // handleNotification attends to those who knock with a number.
 func (e *Engine) handleNotification(number int) {
 	if number < segment.MaxRanks {

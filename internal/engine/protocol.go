@@ -61,18 +61,18 @@ type pullableHeader struct {
 
 const headerSize = 32
 
-var errGarbled = errors.New("the peer sent a frame that makes no sense")
+var ErrGarbled = errors.New("the peer sent a frame that makes no sense")
 
 func (p *Peer) readTerms(payload []byte) (t pullableHeader, err error) {
 	e := p.engine
 	e.headerBuffer[0] = t
 	buf := elem.Bytes(e.headerBuffer[:])
 	if len(payload) != headerSize && (len(payload) != len(buf) || p.segment == nil) {
-		return t, errGarbled
+		return t, ErrGarbled
 	}
 	copy(buf, payload)
 	if t = e.headerBuffer[0]; t.length < 0 || t.split < 0 || t.split > t.length || t.ref != 0 && p.segment == nil {
-		return t, errGarbled
+		return t, ErrGarbled
 	}
 	return t, nil
 }

@@ -64,7 +64,7 @@ func (e *Engine) pullStalled(now, patience time.Duration) {
 func (p *Peer) isStalled(now, patience time.Duration) bool {
 	stalled := now - p.stalledSince
 	return p.stalledSince != 0 && stalled >= patience &&
-		(stalled >= waiterPatience*patience || !p.endpoint.place.Crowded || !p.mailbox.Activity().Waiting)
+		(stalled >= waiterPatience*patience || !p.endpoint.Place.Crowded || !p.mailbox.Activity().Waiting)
 }
 
 // pullSome works on the oldest receive that can be pulled, and reports whether there was one.

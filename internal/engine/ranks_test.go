@@ -9,6 +9,7 @@ import (
 	"github.com/shmpi/shmpi/collectives"
 	"github.com/shmpi/shmpi/comm"
 	"github.com/shmpi/shmpi/comm/commtest"
+	"github.com/shmpi/shmpi/internal/construct"
 	"github.com/shmpi/shmpi/internal/elem"
 	"github.com/shmpi/shmpi/internal/engine"
 	"github.com/shmpi/shmpi/internal/testing/check"
@@ -100,7 +101,7 @@ func TestIdupWaitsForNobody(t *testing.T) {
 		if world.Rank() == 1 {
 			check.Must(comm.Recv(world, []byte{}, 0, 0))
 		}
-		r, finish := (*engine.Comm)(world).Idup()
+		r, finish := construct.Idup((*engine.Comm)(world))
 		if world.Rank() == 0 {
 			check.OK(t, comm.Ssend(world, []byte{}, 1, 0))
 		}

@@ -106,7 +106,7 @@ func (r *request) pattern() match.Key { return match.Key{Source: int32(r.rank), 
 func (c *Comm) startReceive(t *Transfer) *request {
 	// The short path: nothing to match, from a peer that is known to be there.
 	if c.clear() && uint(t.Rank) < uint(len(c.members)) && uint(t.Tag) <= math.MaxInt32 && t.Elem.Err == nil && c.unexpected.Empty() {
-		if p := c.members[t.Rank].peer; p.polled && p.connected && p.gone == nil {
+		if p := c.members[t.Rank].Peer; p.polled && p.connected && p.gone == nil {
 			r := c.engine.newRequest(receiving, t.Op, c)
 			r.peer, r.rank, r.tag, r.elem, r.buf, r.appends, r.posted = p, t.Rank, t.Tag, t.Elem, t.Buf, t.Appends, true
 			r.entry.Key = r.pattern()

@@ -25,8 +25,8 @@ func (c *Comm) spreadRevoke(by int, next func(distance int) int) {
 	c.recallTransfers(revokedBy(by))
 	for distance := 1; distance < len(c.all); distance = next(distance) {
 		m := c.all[(c.index+distance)%len(c.all)]
-		m.peer.sendControl(link.Frame{Kind: revoke, Source: uint16(by), Context: m.context})
-		m.peer.link.Notify()
+		m.Peer.sendControl(link.Frame{Kind: revoke, Source: uint16(by), Context: m.Context})
+		m.Peer.link.Notify()
 	}
 	c.revoke(by)
 }
@@ -79,14 +79,14 @@ func (c *Comm) recallTransfers(why error) {
 	}
 	drop := replace(func(r *request) *request { return r.standIn(controlReceive) })
 	for _, m := range c.members {
-		p := m.peer
+		p := m.Peer
 		p.outbox.rewrite(replace((*request).standInForUnsent))
 		p.outStreams.rewrite(replace(func(*request) *request { return c.engine.newWithdrawal() }))
 		p.unflushed.rewrite(replace(func(*request) *request { return nil }))
 		p.inStreams.rewrite(drop)
 		p.arriving = drop(p.arriving)
 		for ticket, r := range p.sends {
-			if disowned := r.role == controlSend && r.frame.Context == m.context; (r.comm == c || disowned) && r.finsPending == 0 {
+			if disowned := r.role == controlSend && r.frame.Context == m.Context; (r.comm == c || disowned) && r.finsPending == 0 {
 				delete(p.sends, ticket)
 				r.complete(why)
 			}
@@ -130,7 +130,7 @@ func (e *Engine) newWithdrawal() *request {
 func (p *Peer) onWithdrawn() error {
 	r := p.inStreams.pop()
 	if r == nil {
-		return errGarbled
+		return ErrGarbled
 	}
 	r.complete(fault.New(fault.Canceled, "the communicator was revoked before the message had come"))
 	return nil

@@ -73,7 +73,7 @@ func (c *Comm) newTransfer(role role, t *Transfer) *request {
 		r.tag = sentinel.AnyTag
 		r.complete(nil)
 	} else if t.Rank != sentinel.AnySource {
-		r.peer = c.members[t.Rank].peer
+		r.peer = c.members[t.Rank].Peer
 		r.peer.ensureLink()
 	}
 	return r
@@ -89,13 +89,14 @@ func (c *Comm) check(t *Transfer, wildcards bool) error {
 		}
 		return fault.New(fault.Rank, "no such rank: they run from 0 to %d", len(c.members)-1)
 	case uint(t.Tag) > math.MaxInt32 && (!wildcards || t.Tag != sentinel.AnyTag):
-		return checkTag(t.Tag)
+		return CheckTag(t.Tag)
 	default:
 		return t.Elem.Err
 	}
 }
 
-func checkTag(tag int) error {
+// CheckTag refuses a tag that no message can have.
+func CheckTag(tag int) error {
 	if uint(tag) > math.MaxInt32 {
 		return fault.New(fault.Tag, "no such tag: they run from 0 to %d", math.MaxInt32)
 	}
@@ -110,7 +111,7 @@ func (c *Comm) startSend(t *Transfer) *request {
 	r.length = len(t.Buf)
 	r.frame = link.Frame{
 		Kind: eager, Source: uint16(c.rank), Tag: int32(t.Tag), Type: t.Elem.Code,
-		Length: uint32(min(r.length, math.MaxUint32)), Context: c.members[t.Rank].context,
+		Length: uint32(min(r.length, math.MaxUint32)), Context: c.members[t.Rank].Context,
 	}
 	r.header = rendezvousHeader{length: r.length, ref: r.peer.locate(t.Buf)}
 	if r.needsNoReceive = !t.Matched && r.length <= c.engine.limits.LongestEager; !r.needsNoReceive || r.header.ref != 0 {
@@ -267,7 +268,7 @@ func (p *Peer) onCTS(t rendezvousHeader) error {
 		p.withdraw(t)
 		return nil
 	case r == nil || t.length > r.length || r.finsPending > 0 || t.isSingleCopy() && p.segment == nil:
-		return errGarbled
+		return ErrGarbled
 	case t.isSingleCopy():
 		p.copyOut(r, t)
 		return nil

@@ -14,8 +14,8 @@ func TestScansForgetWhatHasFinished(t *testing.T) {
 	var comms []*Comm
 	for range 10_000 {
 		requests = append(requests, self.Irecv(&Transfer{Op: "Irecv", Elem: elem.Byte}))
-		dup, _ := self.Dup()
-		comms = append(comms, dup)
+		dup := e.NewPendingComm()
+		comms = append(comms, check.Must(dup.Open([]Member{{e.me(), dup.Address}}, 0)))
 	}
 	before := len(e.contexts.alive) - len(comms)
 	for _, c := range comms {

@@ -17,9 +17,9 @@ func (c *Comm) sendAtOnce(t *Transfer) bool {
 		return false
 	}
 	m := &c.members[t.Rank]
-	p := m.peer
+	p := m.Peer
 	return p.shared != nil && p.outbox.first == nil && !p.mailbox.Gone() && !p.mailbox.Full() &&
-		p.shared.PutMessage(t.Buf, uint16(c.rank), int32(t.Tag), t.Elem.Code, m.context)
+		p.shared.PutMessage(t.Buf, uint16(c.rank), int32(t.Tag), t.Elem.Code, m.Context)
 }
 
 // sourceAtOnce returns the peer whose link a receive may take its message from without a request, or nil.
@@ -28,7 +28,7 @@ func (c *Comm) sourceAtOnce(t *Transfer) *Peer {
 		t.Appends || t.Elem.Err != nil || !c.posted.Empty() || !c.unexpected.Empty() {
 		return nil
 	}
-	if p := c.members[t.Rank].peer; p.betweenMessages() && c.engine.isQuiet() {
+	if p := c.members[t.Rank].Peer; p.betweenMessages() && c.engine.isQuiet() {
 		return p
 	}
 	return nil

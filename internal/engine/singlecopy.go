@@ -25,7 +25,7 @@ func (p *Peer) locate(buf []byte) segment.Ref {
 
 func (p *Peer) resolve(ref segment.Ref, n int) ([]byte, error) {
 	if p.segment == nil {
-		return nil, errGarbled
+		return nil, ErrGarbled
 	}
 	return p.segment.Resolve(p.local, ref, n)
 }
@@ -73,13 +73,13 @@ func (p *Peer) copyOut(r *request, t rendezvousHeader) {
 		}
 	}
 	if r.frame.Kind, r.frame.Tag, r.finsPending, r.header.length = senderFIN, 0, 2, t.length; r.err != nil {
-		r.frame.Tag = unmapped
+		r.frame.Tag = cannotMap
 	}
 	p.enqueue(r)
 }
 
-// unmapped, as the Tag of a placed frame, says that the sender could not map the receiver's buffer.
-const unmapped = 1
+// cannotMap, as the Tag of a placed frame, says that the sender could not map the receiver's buffer.
+const cannotMap = 1
 
 // onFIN takes the other end's placed or taken.
 func (p *Peer) onFIN(f *link.Frame, t rendezvousHeader) error {
@@ -92,8 +92,8 @@ func (p *Peer) onFIN(f *link.Frame, t rendezvousHeader) error {
 	case r == nil && kind == receiverFIN: // for an offer that Revoke took back
 		return nil
 	case r == nil || r.finsPending == 0:
-		return errGarbled
-	case kind == senderFIN && f.Tag == unmapped:
+		return ErrGarbled
+	case kind == senderFIN && f.Tag == cannotMap:
 		r.err = fault.New(fault.NoMemory, "the sender cannot map the buffer")
 	case kind == senderFIN && t.length != r.length:
 		r.err = fault.New(fault.Canceled, "the sender gave the message up")

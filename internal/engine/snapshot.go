@@ -16,10 +16,10 @@ const mostCalls, mostEnvelopes = 256, 1024
 
 // jobRank is p's rank in the world of this job, or a stall.Outsider.
 func (p *Peer) jobRank() int {
-	if p.endpoint.job != p.engine.endpoint().job {
-		return stall.Outsider(p.endpoint.job, int(p.endpoint.rank))
+	if p.endpoint.Job != p.engine.me().endpoint.Job {
+		return stall.Outsider(p.endpoint.Job, int(p.endpoint.Rank))
 	}
-	return int(p.endpoint.rank)
+	return int(p.endpoint.Rank)
 }
 
 // Snapshot says what this rank waits for. It changes nothing, and gives up if the lock stays held for that long.
@@ -92,7 +92,7 @@ func (c *Comm) id() stall.CommID {
 	if c = c.visible(); c.all == nil {
 		return stall.CommID{}
 	}
-	return stall.CommID{First: c.all[0].peer.jobRank(), Context: c.all[0].context}
+	return stall.CommID{First: c.all[0].Peer.jobRank(), Context: c.all[0].Context}
 }
 
 func (c *Comm) snapshot(withRanks bool) stall.Comm {
@@ -114,7 +114,7 @@ func (c *Comm) snapshot(withRanks bool) stall.Comm {
 func jobRanks(members []member) []int {
 	ranks := make([]int, len(members))
 	for i, m := range members {
-		ranks[i] = m.peer.jobRank()
+		ranks[i] = m.Peer.jobRank()
 	}
 	return ranks
 }
@@ -136,7 +136,7 @@ func (r *request) snapshot() stall.Call {
 			s.Number++
 		}
 		if root := r.arguments().RootMember(); root >= 0 {
-			s.Peer = c.all[root].peer.jobRank()
+			s.Peer = c.all[root].Peer.jobRank()
 		}
 	}
 	if s.Awaited = len(r.waiters) > 0; s.Awaited {
@@ -181,7 +181,7 @@ func (t *trail) mark() {
 // site is where the user's code called the library.
 func (t *trail) site(noCallSites bool) (site stall.Site) {
 	module := strings.TrimSuffix(reflect.TypeFor[Engine]().PkgPath(), "internal/engine")
-	library := []string{module + "internal/engine.", module + "comm.", module + "collectives.", "runtime."}
+	library := []string{module + "internal/engine.", module + "internal/construct.", module + "internal/rma.", module + "comm.", module + "collectives.", "runtime."}
 	frames := runtime.CallersFrames(t.callers[:t.depth])
 	for more := t.depth > 0; more; {
 		var f runtime.Frame

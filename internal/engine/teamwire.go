@@ -24,12 +24,12 @@ func (w *wire) Send(to int, isQuestion bool, head, body []byte) {
 	r.length = len(head) + len(body)
 	r.buf = w.engine.buffers.get(r.length)
 	copy(r.buf[copy(r.buf, head):], body)
-	r.frame = link.Frame{Kind: teamMessage, Source: uint16(w.index), Length: uint32(r.length), Context: m.context}
+	r.frame = link.Frame{Kind: teamMessage, Source: uint16(w.index), Length: uint32(r.length), Context: m.Context}
 	if isQuestion {
 		r.frame.Tag = query
 	}
 	w.unsent++
-	m.peer.enqueue(r)
+	m.Peer.enqueue(r)
 }
 
 // Flushed implements transport.Wire.
@@ -41,12 +41,12 @@ func (w *wire) Recycle(message []byte) { w.engine.buffers.put(message) }
 // Gone implements transport.Wire.
 func (w *wire) Gone(rank int) error {
 	m := &w.all[rank]
-	m.peer.ensureLink()
-	if m.peer.gone == errLeft { //nolint:errorlint // this very value, which names no rank
+	m.Peer.ensureLink()
+	if m.Peer.gone == errLeft { //nolint:errorlint // this very value, which names no rank
 		return fault.New(fault.PeerGone, "%s has left the job or died", w.team.Who(rank))
 	}
-	if m.peer.gone != nil {
-		return fmt.Errorf("%s: %w", w.team.Who(rank), m.peer.gone)
+	if m.Peer.gone != nil {
+		return fmt.Errorf("%s: %w", w.team.Who(rank), m.Peer.gone)
 	}
 	if m.freed {
 		return fault.New(fault.Mismatch, "%s freed the communicator without joining the collective", w.team.Who(rank))
@@ -57,7 +57,7 @@ func (w *wire) Gone(rank int) error {
 func (p *Peer) onTeamEager(f *link.Frame, payload []byte) error {
 	e := p.engine
 	if f.Length > longestTeamMessage {
-		return errGarbled
+		return ErrGarbled
 	}
 	r := e.newRequest(controlReceive, "", e.contexts.find(f.Context))
 	r.peer, r.rank, r.length = p, int(f.Source), int(f.Length)
@@ -83,8 +83,8 @@ func (c *Comm) hear(r *request) error {
 		return nil
 	}
 	p, from, message := r.peer, r.rank, r.buf
-	if r.recycle(); from >= len(c.all) || c.all[from].peer != p {
-		return errGarbled
+	if r.recycle(); from >= len(c.all) || c.all[from].Peer != p {
+		return ErrGarbled
 	}
 	return c.team.Deliver(from, message)
 }
@@ -101,7 +101,7 @@ func (c *Comm) refuseEarly() {
 func (p *Peer) onTeamIsClosed(context uint64) {
 	for c := range p.engine.contexts.all() {
 		for i := range c.all {
-			if m := &c.all[i]; m.peer == p && m.context == context {
+			if m := &c.all[i]; m.Peer == p && m.Context == context {
 				m.freed = true
 			}
 		}

@@ -19,7 +19,7 @@ func (c *Comm) unreachable(r *request) error {
 	if !oneGroup && !c.following {
 		c.following = true
 		for _, m := range c.members {
-			m.peer.ensureLink()
+			m.Peer.ensureLink()
 		}
 	}
 	if c.checkedAt == e.failures || oneGroup && e.broken == 0 {
@@ -28,19 +28,19 @@ func (c *Comm) unreachable(r *request) error {
 	senders := oneGroup
 	for rank := range c.members {
 		switch m := &c.members[rank]; {
-		case m.peer.gone == nil:
-			senders = senders || m.peer != &e.locals[e.local]
-		case !m.deathReported && (m.peer.broken || m.peer.endpoint.job != e.endpoint().job && !m.peer.remote.saidFarewell):
+		case m.Peer.gone == nil:
+			senders = senders || m.Peer != e.me()
+		case !m.deathReported && (m.Peer.broken || m.Peer.endpoint.Job != e.me().endpoint.Job && !m.Peer.remote.saidFarewell):
 			m.deathReported, r.rank = true, rank
-			return m.peer.gone
+			return m.Peer.gone
 		}
 	}
 	if senders {
 		c.checkedAt = e.failures
 		return nil
 	}
-	if i := slices.IndexFunc(c.members, func(m member) bool { return m.peer.isInFinalize() }); i >= 0 {
-		r.peer = c.members[i].peer // see awaitsFinalized
+	if i := slices.IndexFunc(c.members, func(m member) bool { return m.Peer.isInFinalize() }); i >= 0 {
+		r.peer = c.members[i].Peer // see awaitsFinalized
 	}
 	return fault.New(fault.PeerGone, "every rank that could send has left")
 }

@@ -189,3 +189,31 @@ func (e *Engine) await(r *request) {
 	}
 	returned = true
 }
+
+// AwaitSends waits for c's pending sends, and leaves their outcomes to be taken.
+func (c *Comm) AwaitSends() {
+	c.engine.mu.Lock()
+	defer c.engine.mu.Unlock()
+	c.awaitEach(func(r *request) bool { return r.role == sending })
+}
+
+// AwaitMatchedReceives is AwaitSends for the receives whose messages have begun to come.
+func (c *Comm) AwaitMatchedReceives() {
+	c.engine.mu.Lock()
+	defer c.engine.mu.Unlock()
+	c.awaitEach(func(r *request) bool { return r.role == receiving && !r.posted })
+}
+
+func (c *Comm) awaitEach(picks func(*request) bool) {
+	var picked []Request
+	for r := range c.engine.pendingRequests() {
+		if r.comm == c && picks(r) {
+			picked = append(picked, r.handle())
+		}
+	}
+	for _, h := range picked {
+		if h.pending() {
+			c.engine.waitSlow(context.Background(), h)
+		}
+	}
+}

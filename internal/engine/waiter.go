@@ -17,6 +17,7 @@ import (
 // waiting is the engine's knowledge of who waits.
 type waiting struct {
 	waiters   int // past the first stage
+	externals int // calls of ProgressWhile
 	driver    *waiter
 	asleep    bool // the driver is, on the bell
 	parked    waiterList

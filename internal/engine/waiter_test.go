@@ -61,8 +61,8 @@ func sleepOn(t *testing.T, r Request, polled *Peer) <-chan error {
 func TestTheSleeperHearsBadNewsThatAnotherGoroutineHasRead(t *testing.T) {
 	m := new(mute)
 	e := alone(t)
-	d, p := e.draftWith(func(uint64) link.Link { return m })
-	woken := sleepOn(t, d.pairWith(p).Icollective("Ibarrier", &coll.Call{Kind: coll.Barrier, Type: elem.Byte}), p)
+	d, p := e.pendingWith(func(uint64) link.Link { return m })
+	woken := sleepOn(t, pair(d, p).Icollective("Ibarrier", &coll.Call{Kind: coll.Barrier, Type: elem.Byte}), p)
 	m.frames = []link.Frame{{Kind: teamClosed}}
 	p.receive(nil)
 	e.mu.Unlock()
@@ -82,8 +82,8 @@ func TestTheSleeperHearsOfFramesThatAnotherGoroutineHasLeft(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			m := new(mute)
 			e := alone(t)
-			d, p := e.draftWith(func(uint64) link.Link { return m })
-			c := d.pairWith(p)
+			d, p := e.pendingWith(func(uint64) link.Link { return m })
+			c := pair(d, p)
 			receive := func(tag int) Request { return c.Irecv(&Transfer{Op: "Irecv", Elem: elem.Byte, Rank: 1, Tag: tag}) }
 			woken := sleepOn(t, receive(sleepers), p)
 			arrive(e, m, func(tag int32) link.Frame {
@@ -96,19 +96,19 @@ func TestTheSleeperHearsOfFramesThatAnotherGoroutineHasLeft(t *testing.T) {
 	}
 }
 
-func TestADroppedDraftRefusesItsTeamsMessages(t *testing.T) {
+func TestADroppedCommunicatorRefusesItsTeamsMessages(t *testing.T) {
 	m := new(mute)
 	e := alone(t)
-	d, p := e.draftWith(func(uint64) link.Link { return m })
+	d, p := e.pendingWith(func(uint64) link.Link { return m })
 	deliver := func(f link.Frame, payload ...byte) {
 		e.mu.Lock()
 		defer e.mu.Unlock()
 		check.OK(t, p.deliver(&f, payload))
 	}
-	asked := link.Frame{Kind: teamMessage, Source: 1, Tag: query, Length: 2, Context: d.mine.context}
+	asked := link.Frame{Kind: teamMessage, Source: 1, Tag: query, Length: 2, Context: d.Context}
 	deliver(asked, 1, 2)
 	deliver(asked, 1) // the rest of this one comes too late
-	d.drop(nil)
+	d.Drop()
 	deliver(link.Frame{Kind: eagerMore}, 2)
 	if refusal := (link.Frame{Kind: teamClosed, Context: asked.Context}); len(m.sent) != 2 || m.sent[0] != refusal || m.sent[1] != refusal {
 		t.Errorf("the answers are %v", m.sent)

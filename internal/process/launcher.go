@@ -74,7 +74,7 @@ func joinJob() (*engine.Comm, error) {
 		}
 	}
 	job.segment, job.size = s, 1
-	return Engine.Start(config(), s, 0), nil
+	return start(s, 0, nil), nil
 }
 
 func joinOwn(ticket *join.Ticket) (*engine.Comm, error) {
@@ -82,11 +82,10 @@ func joinOwn(ticket *join.Ticket) (*engine.Comm, error) {
 	if err != nil {
 		return nil, err
 	}
-	Engine.WasFinalized = func(rank int) bool {
+	world := start(s, ticket.Local, func(rank int) bool {
 		channel, err := ticket.Open(join.FateTopic)
 		return err == nil && launch.WasFinalized(channel, rank)
-	}
-	world := Engine.Start(config(), s, ticket.Local)
+	})
 	job.launcher = shmrun{ticket, serveLauncher(ticket)}
 	if s.Ranks() == ticket.Size {
 		return world, nil
@@ -121,8 +120,7 @@ func joinForeign(client *pmi.Client) (*engine.Comm, error) {
 	if job.segment, job.size = s, client.Size; Native {
 		job.universe = client.UniverseSize()
 	}
-	Engine.WasFinalized = func(int) bool { return true } // these launchers end a job whose rank exits in any other way
-	world := Engine.Start(config(), s, local)
+	world := start(s, local, func(int) bool { return true }) // these launchers end a job whose rank exits in any other way
 	if s.Ranks() == client.Size {
 		return world, nil
 	}
@@ -138,15 +136,7 @@ func span(world *engine.Comm, hostIP func() (netip.Addr, error), allgather func(
 	if err != nil {
 		return err
 	}
-	endpoint, err := Engine.Card(ip)
-	if err != nil {
-		return err
-	}
-	endpoints, err := allgather(endpoint)
-	if err != nil {
-		return err
-	}
-	return world.Span(endpoints)
+	return links.Span(world, ip, allgather)
 }
 
 // Resolve returns an address of a host, or of the network interface of that name.

@@ -14,6 +14,7 @@ import (
 	"github.com/shmpi/shmpi/internal/fault"
 	"github.com/shmpi/shmpi/internal/launch"
 	"github.com/shmpi/shmpi/internal/launch/join"
+	"github.com/shmpi/shmpi/internal/process/network"
 	"github.com/shmpi/shmpi/internal/segment"
 	"github.com/shmpi/shmpi/internal/sys/sched"
 	"github.com/shmpi/shmpi/internal/sys/sysmon"
@@ -25,8 +26,16 @@ var Engine = engine.New()
 // Native is set, before Join, by a program in C or Fortran.
 var Native bool
 
-func config() engine.Config {
-	return engine.Config{System: &sched.System{CThreads: Native}, Limits: engine.DefaultLimits(), CollectiveFinalize: Native, NoCallSites: Native}
+var links = network.Network{Engine: Engine}
+
+// start makes this process a rank of the segment, and returns the world. See network.Network for wasFinalized.
+func start(s *segment.Segment, rank int, wasFinalized func(rank int) bool) *engine.Comm {
+	if links.Segment = s; Native {
+		links.WasFinalized = wasFinalized
+	}
+	return Engine.Start(engine.Config{
+		System: &sched.System{CThreads: Native}, Links: &links, Limits: engine.DefaultLimits(), CollectiveFinalize: Native, NoCallSites: Native,
+	}, s, rank)
 }
 
 var job = struct {

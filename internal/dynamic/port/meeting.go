@@ -54,10 +54,10 @@ func Connect(ctx context.Context, name string) *Meeting {
 	return m
 }
 
-// Interrupt implements engine.Meeting.
+// Interrupt implements construct.Meeting.
 func (m *Meeting) Interrupt() { m.interrupt() }
 
-// Swap implements engine.Meeting.
+// Swap implements construct.Meeting.
 func (m *Meeting) Swap(ours []byte) (theirs []byte, err error) {
 	switch {
 	case m.conn == nil && m.server:
@@ -193,10 +193,10 @@ func receive(conn *socket.Conn) ([]byte, error) {
 	return message, err
 }
 
-// Begun implements engine.Meeting.
+// Begun implements construct.Meeting.
 func (m *Meeting) Begun() bool { return m.conn != nil }
 
-// LocalIP implements engine.Meeting.
+// LocalIP implements construct.Meeting.
 func (m *Meeting) LocalIP() netip.Addr { return m.conn.LocalIP() }
 
 // Close ends the meeting.

@@ -45,13 +45,13 @@ func NewMeeting(ctx context.Context, commands []Command, launcher func() (io.Rea
 	return m, err
 }
 
-// Interrupt implements engine.Meeting.
+// Interrupt implements construct.Meeting.
 func (m *Meeting) Interrupt() { m.interrupt() }
 
-// Begun implements engine.Meeting.
+// Begun implements construct.Meeting.
 func (m *Meeting) Begun() bool { return m.Meeting != nil && m.Meeting.Begun() }
 
-// Swap implements engine.Meeting.
+// Swap implements construct.Meeting.
 func (m *Meeting) Swap(ours []byte) ([]byte, error) {
 	if m.Meeting == nil {
 		if err := m.ctx.Err(); err != nil {

@@ -3,6 +3,7 @@ package mpi
 import (
 	"github.com/shmpi/shmpi/comm"
 	"github.com/shmpi/shmpi/info"
+	"github.com/shmpi/shmpi/internal/construct"
 	"github.com/shmpi/shmpi/internal/engine"
 	"github.com/shmpi/shmpi/internal/fault"
 	"github.com/shmpi/shmpi/internal/process"
@@ -60,7 +61,7 @@ func CommCompare(a, b *communicator) int {
 	}
 	// The results are numbered from the most alike to the least.
 	return max(MPI_CONGRUENT, GroupCompare(a.Group(), b.Group()),
-		GroupCompare((*comm.Group)(a.engine().RemoteGroup()), (*comm.Group)(b.engine().RemoteGroup())))
+		GroupCompare((*comm.Group)(construct.RemoteGroupOf(a.engine())), (*comm.Group)(construct.RemoteGroupOf(b.engine()))))
 }
 
 func CommDup(c *communicator) handle { return CommDupWithInfo(c, nil) }
@@ -89,7 +90,7 @@ func CommIdup(c *communicator) (dup, pending handle) { return CommIdupWithInfo(c
 
 func CommIdupWithInfo(c *communicator, hints *info.Info) (dup, pending handle) {
 	child := c.duplicate(nil, hints)
-	started, finish := c.engine().Idup()
+	started, finish := construct.Idup(c.engine())
 	return child.handle, (&request{comm: c, main: started, collective: true, finish: func(_ int, failure *fault.Failure) *fault.Failure {
 		inner, failure := finish(failure)
 		child.Comm = (*comm.Comm)(inner)

@@ -1,4 +1,4 @@
-package engine
+package construct
 
 import (
 	"cmp"
@@ -6,32 +6,40 @@ import (
 	"hash/fnv"
 	"slices"
 
+	"github.com/shmpi/shmpi/internal/engine"
 	"github.com/shmpi/shmpi/internal/fault"
 	"github.com/shmpi/shmpi/internal/sentinel"
 )
 
-// A Group is an ordered set of processes. It never changes, so it needs no lock. It converts to comm.Group.
+// A Group is an ordered set of processes. It never changes. It converts to comm.Group.
 type Group struct {
-	peers []*Peer
-	me    *Peer
+	peers []*engine.Peer
+	me    *engine.Peer
 }
 
-func (c *Comm) groupOf(members []member) *Group {
-	g := &Group{peers: make([]*Peer, len(members))}
-	for i := range members {
-		g.peers[i] = members[i].peer // the one field that needs no lock
-	}
-	if c.local != nil {
-		g.me = c.local[c.rank].peer
-	}
-	return g
+// ErrNilGroup refuses a nil group.
+var ErrNilGroup = fault.New(fault.Group, "the group is nil")
+
+// GroupOf is the caller's own group in c.
+func GroupOf(c *engine.Comm) *Group {
+	own, _ := groupsOf(c)
+	return own
 }
 
-// Group is the caller's own group.
-func (c *Comm) Group() *Group { return c.groupOf(c.local) }
+// RemoteGroupOf is the group that the ranks of c's calls refer to.
+func RemoteGroupOf(c *engine.Comm) *Group {
+	_, others := groupsOf(c)
+	return others
+}
 
-// RemoteGroup is the group that ranks refer to.
-func (c *Comm) RemoteGroup() *Group { return c.groupOf(c.members) }
+func groupsOf(c *engine.Comm) (own, others *Group) {
+	own, others = new(Group), new(Group)
+	m := c.Membership()
+	if own.peers, others.peers = m.Groups(); len(m.Peers) > 0 {
+		own.me, others.me = m.Peers[m.Index], m.Peers[m.Index]
+	}
+	return own, others
+}
 
 // Size is the number of members.
 func (g *Group) Size() int { return len(g.peers) }
@@ -44,8 +52,8 @@ func (g *Group) Rank() int {
 	return sentinel.Undefined
 }
 
-func (g *Group) ranks() map[*Peer]int {
-	ranks := make(map[*Peer]int, len(g.peers))
+func (g *Group) ranks() map[*engine.Peer]int {
+	ranks := make(map[*engine.Peer]int, len(g.peers))
 	for rank, p := range g.peers {
 		ranks[p] = rank
 	}
@@ -77,7 +85,7 @@ func (g *Group) Include(ranks []int) (*Group, error) {
 // Filter keeps, in order, the members that other has, or those that it has not.
 func (g *Group) Filter(other *Group, has bool) *Group {
 	ranks := other.ranks()
-	return &Group{me: g.me, peers: slices.DeleteFunc(slices.Clone(g.peers), func(p *Peer) bool {
+	return &Group{me: g.me, peers: slices.DeleteFunc(slices.Clone(g.peers), func(p *engine.Peer) bool {
 		_, found := ranks[p]
 		return found != has
 	})}
@@ -109,11 +117,11 @@ func (g *Group) Translate(ranks []int, to *Group) ([]int, error) {
 func (g *Group) Equal(other *Group) bool { return slices.Equal(g.peers, other.peers) }
 
 // within returns the rank in c of each member of g, and a digest of those.
-func (g *Group) within(c *Comm) (ranks []int, digest uint64, err error) {
+func (g *Group) within(c *engine.Comm) (ranks []int, digest uint64, err error) {
 	if g == nil {
-		return nil, 0, fault.New(fault.Group, "the group is nil")
+		return nil, 0, ErrNilGroup
 	}
-	ours, hash := c.Group().ranks(), fnv.New64a()
+	ours, hash := GroupOf(c).ranks(), fnv.New64a()
 	for i, p := range g.peers {
 		rank, found := ours[p]
 		if !found {
