@@ -112,7 +112,7 @@ func (e *Engine) checkUnused(mem []byte) error {
 		return overlaps(c.Dst) || overlaps(c.Src) ||
 			c.Parts != nil && (slices.ContainsFunc(c.Parts.Dst, overlaps) || slices.ContainsFunc(c.Parts.Src, overlaps))
 	}
-	for r := range e.pendingRequests() {
+	for r := range e.pendingCalls() {
 		if overlaps(r.buf) || r.role == collective && inCall(r.arguments()) {
 			return fault.New(fault.Buffer, "an unfinished %s uses the memory", r.op)
 		}

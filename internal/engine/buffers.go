@@ -1,20 +1,27 @@
 package engine
 
-import "math/bits"
+import (
+	"math/bits"
+	"slices"
+
+	"github.com/shmpi/shmpi/internal/elem"
+)
 
 // buffers keeps private memory for reuse, so that steady traffic allocates nothing.
 type buffers struct {
 	free [bits.UintSize][][]byte // by the logarithm of their capacity
-	kept int
+	kept int                     // bytes in free
+	out  int                     // buffers
 }
 
 const (
 	smallestBuffer = 64
 	mostKept       = 32 << 20
+	recentlyFreed  = 64 // among which a debug build looks for a buffer that is freed again
 )
 
 func (b *buffers) get(n int) []byte {
-	if n > mostKept {
+	if b.out++; n > mostKept {
 		return make([]byte, n)
 	}
 	class := bits.Len(uint(max(n, smallestBuffer) - 1))
@@ -30,8 +37,14 @@ func (b *buffers) get(n int) []byte {
 
 // put takes back what get returned, or nil.
 func (b *buffers) put(buf []byte) {
-	if buf != nil && b.kept+cap(buf) <= mostKept {
+	if buf == nil {
+		return
+	}
+	if b.out--; b.kept+cap(buf) <= mostKept {
 		class := bits.Len(uint(cap(buf) - 1))
+		if debug {
+			assert(!slices.ContainsFunc(b.free[class][max(len(b.free[class])-recentlyFreed, 0):], func(other []byte) bool { return elem.Offset(other, buf) == 0 }), "a buffer is freed twice")
+		}
 		b.free[class] = append(b.free[class], buf)
 		b.kept += cap(buf)
 	}

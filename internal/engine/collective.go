@@ -11,6 +11,8 @@ import (
 	"github.com/shmpi/shmpi/internal/simd"
 )
 
+// The collectives on a communicator run one after another, on its coll.Team. The engine queues them, and steps the first.
+
 // Collective makes a call and waits for it. One with a bad argument only takes its turn, and then fails.
 func (c *Comm) Collective(op string, call *coll.Call) (failure *fault.Failure) {
 	if observe.On() && !call.Quiet {
@@ -21,14 +23,15 @@ func (c *Comm) Collective(op string, call *coll.Call) (failure *fault.Failure) {
 	returned := false
 	defer func() {
 		// The operator of any pending call may panic. The caller then has its buffers back, so this call must fail too.
-		if !returned {
+		if !returned && c.team != nil {
 			c.team.FailForPanic()
 		}
 		e.mu.Unlock()
 	}()
-	if e.progressNowAndThen(); !c.ready() {
+	e.progressNowAndThen()
+	if !c.ready() {
 		failure = c.Failure(op, c.unready())
-	} else if err := c.team.Prepare(call); err != nil || c.calls.first != nil {
+	} else if err := c.team.Prepare(call); err != nil || !c.calls.empty() {
 		_, failure = e.finish(c.queueCall(op, call, err))
 	} else if !c.team.Start(call, e.cpu.spins()/2) {
 		failure = c.awaitCall(op)
@@ -37,23 +40,21 @@ func (c *Comm) Collective(op string, call *coll.Call) (failure *fault.Failure) {
 	return failure
 }
 
-// awaitCall waits for the call that has been started. Most end within the spin, and need no request.
+// awaitCall waits for the call that the team has started. It is Engine.spin without a request, which most calls never need.
 func (c *Comm) awaitCall(op string) *fault.Failure {
-	e := c.engine
-	t, turns := c.team, 0
+	e, t, turns := c.engine, c.team, 0
 	for spins, moves := e.cpu.spins()/2, t.Moves(); !t.Step(false); spins-- {
 		if t.Moves() != moves {
 			spins, moves = e.cpu.spins(), t.Moves()
 		}
-		if spins <= 0 && turns < quickTurns && e.open == 0 && e.mayPassTurn() {
-			e.migration.stray(e)
+		if spins <= 0 && turns < quickTurns && e.inUse == 0 && e.mayPassTurn() {
+			e.noteOtherWait()
 			e.passTurn()
 			turns++
 			continue
 		}
 		if spins <= 0 || e.othersWait() {
-			r := e.newRequest(collective, op, c)
-			r.rank = sentinel.Undefined
+			r := c.newCall(op)
 			c.pushCall(r)
 			e.waitSlow(context.Background(), r.handle())
 			_, failure := r.take()
@@ -65,8 +66,8 @@ func (c *Comm) awaitCall(op string) *fault.Failure {
 		simd.Pause()
 	}
 	if culprit, err := t.Err(); err != nil {
-		r := e.newRequest(collective, op, c)
-		r.endCall(culprit, err)
+		r := c.newCall(op)
+		r.completeCall(culprit, err)
 		_, failure := r.take()
 		return failure
 	}
@@ -79,27 +80,31 @@ func (c *Comm) Icollective(op string, call *coll.Call) Request {
 	if observe.On() && !call.Quiet {
 		return c.observedIcollective(op, call)
 	}
-	e := c.engine
-	e.mu.Lock()
-	defer e.mu.Unlock()
+	c.engine.mu.Lock()
+	defer c.engine.mu.Unlock()
 	if !c.ready() {
-		r := e.newRequest(collective, op, c)
-		r.rank = sentinel.Undefined
+		r := c.newCall(op)
 		r.complete(c.unready())
 		return r.handle()
 	}
 	return c.queueCall(op, call, c.team.Prepare(call)).handle()
 }
 
+func (c *Comm) newCall(op string) *request {
+	r := c.engine.newRequest(collective, op, c)
+	r.rank = sentinel.Undefined
+	return r
+}
+
 // queueCall starts a prepared call when its turn comes.
 func (c *Comm) queueCall(op string, call *coll.Call, refusal error) *request {
-	r := c.engine.newRequest(collective, op, c)
+	r := c.newCall(op)
 	if r.call == nil {
 		r.call = new(coll.Call)
 	}
-	*r.call, r.rank, r.err = *call, sentinel.Undefined, refusal
+	*r.call, r.err = *call, refusal
 	if c.pushCall(r); c.calls.first == r {
-		c.beginCalls()
+		c.startCalls()
 		c.advance(false)
 	}
 	return r
@@ -107,42 +112,41 @@ func (c *Comm) queueCall(op string, call *coll.Call, refusal error) *request {
 
 func (c *Comm) pushCall(r *request) {
 	e := c.engine
-	c.calls.push(r)
-	if !c.listed {
-		c.listed, e.collecting = true, append(e.collecting, c)
+	r.moveTo(callQueued)
+	if !c.collecting {
+		c.collecting, e.collecting = true, append(e.collecting, c)
 	}
 	e.wakeDriver()
 }
 
-// beginCalls starts the first call in the queue, and the next for as long as they are done at once.
-func (c *Comm) beginCalls() {
-	for c.calls.first != nil {
-		call := c.calls.first.call
-		done := c.team.Start(call, 0)
-		if *call = (coll.Call{}); !done {
+// startCalls starts the first call in the queue, and the next for as long as they are done at once.
+func (c *Comm) startCalls() {
+	for r := c.calls.first; r != nil; r = c.calls.first {
+		finished := c.team.Start(r.call, 0)
+		if *r.call = (coll.Call{}); !finished {
 			return
 		}
-		c.calls.pop().endCall(sentinel.Undefined, nil)
+		r.complete(nil)
 	}
 }
 
-// advance steps c's collectives, which run one after another, as far as they go.
+// advance steps c's collectives as far as they go. See coll.Team.Step for careful.
 func (c *Comm) advance(careful bool) {
 	moves := c.team.Moves()
-	for c.calls.first != nil && c.team.Step(careful) {
-		c.calls.pop().endCall(c.team.Err())
-		c.beginCalls()
+	for !c.calls.empty() && c.team.Step(careful) {
+		c.calls.first.completeCall(c.team.Err())
+		c.startCalls()
 	}
 	if c.team.Moves() != moves {
 		c.engine.moves++
-		if c.calls.first != nil {
+		if !c.calls.empty() {
 			c.engine.wakeDriver()
 		}
 	}
 }
 
-func (r *request) endCall(culprit int, err error) {
-	r.rank = sentinel.Undefined
+// completeCall takes the outcome of the team's call, in which a member may be to blame.
+func (r *request) completeCall(culprit int, err error) {
 	if r.err != nil || err == nil {
 		r.complete(nil) // a refusal says more than what followed from it
 		return
@@ -161,12 +165,21 @@ func (e *Engine) advanceCollectives(careful bool) {
 		c.advance(careful)
 	}
 	e.collecting = slices.DeleteFunc(e.collecting, func(c *Comm) bool {
-		c.listed = c.calls.first != nil
-		return !c.listed
+		c.collecting = !c.calls.empty()
+		return !c.collecting
 	})
 }
 
+// arguments are those of a pending collective.
+func (r *request) arguments() *coll.Call {
+	if r.comm.calls.first == r {
+		return r.comm.team.Current()
+	}
+	return r.call
+}
+
 // Scratch returns n bytes on the heap that are the caller's for the length of one blocking collective on c.
+// It needs no lock, since callers order those themselves.
 func (c *Comm) Scratch(n int) []byte {
 	if c == &c.engine.null { // which goroutines share without knowing it
 		return make([]byte, n)

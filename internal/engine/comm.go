@@ -39,17 +39,17 @@ type Comm struct {
 	all     []member // the team: the one group, or both in an order that all agree on
 	index   int      // the caller, in all
 
-	posted     match.Queue[*request] // posted, and not yet matched
-	unexpected match.Queue[*request] // arrived, and not yet matched
-	probes     []*request
-	shadow     *Comm // for the library's own messages
+	posted     match.Queue[*request] // receives that no message has matched
+	unexpected match.Queue[*request] // messages that no receive has matched
+	probes     queue                 // that wait
+	shadow     *Comm                 // for the library's own messages
 
-	team    *coll.Team
-	early   []*request // the team's messages that came before it was made
-	calls   fifo       // collectives; the first is the team's current call
-	listed  bool       // in engine.busy
-	unsent  int        // the team's messages that are still queued
-	scratch []byte
+	team       *coll.Team        // nil while c is pending
+	early      []receivedMessage // for the team, from before it was made
+	calls      queue             // collectives; the first is the team's current call
+	collecting bool              // in Engine.collecting
+	unsent     int               // the team's messages that have not left this rank
+	scratch    []byte
 
 	topology    topo.Topology
 	place       int // in contexts.alive
@@ -57,8 +57,8 @@ type Comm struct {
 	revoked     error
 	freed       bool
 	severalJobs bool
-	following   bool // every member's leaving is watched for
-	checkedAt   int  // engine.lost when a wildcard receive last found nothing to report
+	following   bool // this rank hears when any member leaves
+	checkedAt   int  // Engine.failures when a wildcard receive last found nothing to report
 }
 
 // open readies c, which has its context. The second group of an intercommunicator starts at split, which is 0 otherwise.
@@ -84,15 +84,10 @@ func (c *Comm) open(all []member, index, split int) {
 	if c.revoked != nil {
 		c.team.Cancel(c.revoked)
 	}
-	for _, r := range c.early {
-		if p := r.peer; c.hear(r) != nil {
-			p.markFailed(ErrGarbled)
-		}
-	}
-	c.early = nil
+	c.deliverEarly()
 }
 
-// Topology is nil if c has none.
+// Topology is nil if c has none. It needs no lock.
 func (c *Comm) Topology() topo.Topology {
 	return c.topology
 }
@@ -105,10 +100,7 @@ func (c *Comm) SetTopology(t topo.Topology) {
 	c.team.SetRoutes(t.Routes())
 }
 
-// clear reports whether calls on c may start, and no news is waiting that could say otherwise.
-func (c *Comm) clear() bool { return c.usable && !c.engine.mailbox.Notified() }
-
-// ready reports whether calls on c may start.
+// ready reports whether calls on c may start, once it has seen to news that could say otherwise, such as a revoke.
 func (c *Comm) ready() bool {
 	e := c.engine
 	if c.usable && e.mailbox.Notified() {
@@ -149,7 +141,7 @@ func (c *Comm) UsableIntra(op string) *fault.Failure {
 	return c.Failure(op, fault.New(fault.Comm, "an intercommunicator does not have this call"))
 }
 
-// Failure puts err, unless it is nil, down to a call on c that has no peer.
+// Failure puts err, unless it is nil, down to a call on c that has no peer. It needs no lock.
 func (c *Comm) Failure(op string, err error) *fault.Failure {
 	if err == nil {
 		return nil
@@ -157,33 +149,11 @@ func (c *Comm) Failure(op string, err error) *fault.Failure {
 	return c.failure(op, sentinel.Undefined, err)
 }
 
-// failure puts err down to a call on c.
+// failure puts err down to a call on c. It needs no lock.
 func (c *Comm) failure(op string, peer int, err error) *fault.Failure {
 	rank := sentinel.Undefined
 	if c.members != nil {
 		rank = c.rank
 	}
 	return &fault.Failure{Op: op, Rank: rank, Peer: peer, Err: err}
-}
-
-// abandon ends the requests that wait in c itself, and not at a peer.
-func (c *Comm) abandon(why error) {
-	c.failReceives(func(*request) error { return why })
-	for r := c.calls.pop(); r != nil; r = c.calls.pop() {
-		r.complete(why)
-	}
-}
-
-// failReceives ends each unmatched receive and probe for which reason returns an error.
-func (c *Comm) failReceives(reason func(*request) error) {
-	for r := range c.posted.All() {
-		if err := reason(r); err != nil {
-			c.unpost(r)
-			r.complete(err)
-		}
-	}
-	c.endProbes(func(r *request) bool {
-		r.err = reason(r)
-		return r.err != nil
-	})
 }

@@ -69,6 +69,9 @@ func (cs *contexts) all() iter.Seq[*Comm] {
 // shadowBit marks the context of a communicator's shadow: the same ranks, for messages that no user's receive may match.
 const shadowBit = 1 << 63
 
+// isShadow needs no lock.
+func (c *Comm) isShadow() bool { return c.context&shadowBit != 0 }
+
 // needShadow returns a shadow that can at least hold messages, which may come before c is open.
 func (c *Comm) needShadow() *Comm {
 	if c.shadow == nil {

@@ -30,11 +30,11 @@ func (p *Peer) receive(awaited *request) bool {
 			p.markFailed(err)
 		}
 		if len(e.collecting) > 0 {
-			e.wakeDriver() // it may be bad news for a collective, which only the sleeper's careful step looks for
+			e.wakeDriver() // it may be bad news for a collective, which only the driver's careful step looks for
 		}
 		p.spoke = true
 		e.moves++
-		if awaited != nil && awaited.done {
+		if awaited != nil && awaited.state == done {
 			break
 		}
 	}
@@ -52,23 +52,7 @@ func (p *Peer) receiveAll() {
 	}
 }
 
-// deliverAtOnce is the short path: a whole message, for the oldest receive, which names this peer and needs nothing but a copy.
-func (p *Peer) deliverAtOnce(f *link.Frame, payload []byte) bool {
-	c := p.engine.contexts.find(f.Context)
-	if f.Kind != eager || int(f.Length) != len(payload) || p.arriving != nil || c == nil || c.posted.Empty() {
-		return false
-	}
-	r := c.posted.Oldest()
-	if r.peer != p || r.tag != int(f.Tag) || f.Tag < 0 || f.Type != r.elem.Code || r.appends || len(payload) > len(r.buf) {
-		return false
-	}
-	c.unpost(r)
-	r.length, r.target = len(payload), r.buf[:len(payload)]
-	p.link.Copy(r.target, payload)
-	r.complete(nil)
-	return true
-}
-
+// deliver acts on one frame. After an error the link is given up.
 func (p *Peer) deliver(f *link.Frame, payload []byte) error {
 	kind := f.Kind
 	if kind == link.Continued {
@@ -81,159 +65,80 @@ func (p *Peer) deliver(f *link.Frame, payload []byte) error {
 	}
 	switch kind {
 	case eager:
-		if f.Length > longestEager || p.remote != nil && p.impersonates(f) {
-			return ErrGarbled
-		}
-		p.arriving = p.arrive(f, int(f.Length))
-		return p.onMore(payload)
+		return p.onEager(f, payload)
 	case eagerMore:
-		return p.onMore(payload)
-	case rts, cts, senderFIN, receiverFIN, cancelRequest, cancelAck, pullFIN:
-		return p.onTerms(f, payload)
+		return p.onEagerMore(payload)
 	case data:
 		return p.onData(payload)
-	case backpressure:
-		p.full = f.Tag != 0
-		return nil
 	case dataCut:
-		return p.onWithdrawn()
-	case revoke:
-		p.engine.onRevoke(f.Context, int(f.Source))
-		return nil
+		return p.onDataCut()
+	case rts, cts, senderFIN, receiverFIN, pullFIN, cancelRequest, cancelAck:
+		return p.deliverWithHeader(f, payload)
 	case teamMessage:
-		return p.onTeamEager(f, payload)
-	case teamClosed:
-		p.onTeamIsClosed(f.Context)
-		return nil
+		return p.onTeamMessage(f, payload)
 	case idleLink, resume, resumed:
 		return p.onIdleness(kind)
+	case teamClosed:
+		p.onTeamClosed(f.Context)
+	case backpressure:
+		p.full = f.Tag != 0
+	case revoke:
+		p.engine.onRevoke(f.Context, int(f.Source))
 	default:
 		return ErrGarbled
 	}
+	return nil
 }
 
-// impersonates reports whether a message's source is not its sender.
+func (p *Peer) deliverWithHeader(f *link.Frame, payload []byte) error {
+	h, err := p.readHeader(payload)
+	if err != nil {
+		return err
+	}
+	switch f.Kind {
+	case rts:
+		return p.onRTS(f, h)
+	case cts:
+		return p.onCTS(h.rendezvousHeader)
+	case senderFIN:
+		return p.onSenderFIN(f, h.rendezvousHeader)
+	case receiverFIN:
+		return p.onReceiverFIN(h.rendezvousHeader)
+	case cancelAck:
+		return p.onCancelAck(h.sendID)
+	case cancelRequest:
+		p.onCancelRequest(f.Context, h.sendID)
+	case pullFIN:
+		p.onPullFIN(h.sendID)
+	}
+	return nil
+}
+
+// impersonates reports whether a remote peer's message has an envelope that it cannot have sent.
 func (p *Peer) impersonates(f *link.Frame) bool {
+	if p.remote == nil {
+		return false
+	}
 	c := p.engine.contexts.find(f.Context)
 	return f.Tag < 0 || c != nil && c.members != nil && (int(f.Source) >= len(c.members) || c.members[f.Source].Peer != p)
 }
 
-func (p *Peer) onTerms(f *link.Frame, payload []byte) error {
-	t, err := p.readTerms(payload)
-	switch {
-	case err != nil:
-		return err
-	case f.Kind == rts && p.remote != nil && p.impersonates(f):
-		return ErrGarbled
-	case f.Kind == rts:
-		p.onRTS(f, t)
-		return nil
-	case f.Kind == cts:
-		return p.onCTS(t.rendezvousHeader)
-	case f.Kind == cancelRequest:
-		p.onRecall(f.Context, t.sendID)
-		return nil
-	case f.Kind == cancelAck:
-		return p.onRecalled(t.sendID)
-	case f.Kind == pullFIN:
-		p.onPulled(t.sendID)
-		return nil
-	default:
-		return p.onFIN(f, t.rendezvousHeader)
-	}
-}
-
-// arrive returns the request that takes a new message: a posted receive, or else one made to hold or drop it.
-func (p *Peer) arrive(f *link.Frame, length int) *request {
+// match returns the request that takes a new message: the oldest posted receive that fits, or else
+// a fresh one to keep it as unexpected, or to drop it. The caller gives the request its next state.
+func (p *Peer) match(f *link.Frame, length int) *request {
 	e := p.engine
 	c := e.contexts.find(f.Context)
 	if c == nil || c.revoked != nil {
 		r := e.newRequest(controlReceive, "", nil)
-		r.length = length
+		r.peer, r.length = p, length
 		return r
 	}
 	key := match.Key{Source: int32(f.Source), Tag: f.Tag}
-	if posted := c.posted.Receive(key); posted != nil {
-		c.unpost(posted.Owner)
-		posted.Owner.accept(p, f, length)
-		return posted.Owner
+	if receive := c.posted.Receive(key); receive != nil {
+		receive.Owner.accept(p, f, length)
+		return receive.Owner
 	}
 	m := e.newRequest(unexpected, "", c)
 	m.peer, m.frame, m.length, m.entry.Key = p, *f, length, key
-	if f.Kind == eager && length > 0 {
-		m.buf = e.buffers.get(length)
-		m.target = m.buf
-	}
-	e.countUnexpected(envelopeCost + cap(m.buf))
-	c.unexpected.Push(&m.entry)
-	if len(c.probes) > 0 {
-		c.showProbes(m)
-	}
 	return m
-}
-
-// countUnexpected tracks the memory of unmatched messages, and tells senders when it passes the budget.
-func (e *Engine) countUnexpected(bytes int) {
-	e.unexpectedBytes += bytes
-	// The gap keeps the flag, which every sender reads, from flickering.
-	if e.full && e.unexpectedBytes < e.limits.UnexpectedBudget/8*7 || !e.full && e.unexpectedBytes >= e.limits.UnexpectedBudget {
-		e.full = !e.full
-		e.mailbox.SetFull(e.full)
-		for _, p := range e.linkedRemotes() {
-			p.sendBackpressure()
-		}
-	}
-}
-
-func (p *Peer) sendBackpressure() {
-	if p.onThisHost() {
-		return
-	}
-	f := link.Frame{Kind: backpressure}
-	if p.engine.full {
-		f.Tag = 1
-	}
-	p.sendControl(f)
-}
-
-func (p *Peer) onMore(payload []byte) error {
-	r := p.arriving
-	if r.fill(payload, p.link); r.moved < r.length {
-		return nil
-	}
-	if r.moved > r.length {
-		r.moved = r.length
-		return ErrGarbled
-	}
-	p.arriving = nil
-	if r.role == controlReceive && r.comm != nil {
-		return r.comm.hear(r)
-	}
-	r.complete(nil)
-	return nil
-}
-
-func (p *Peer) onRTS(f *link.Frame, t pullableHeader) {
-	if c := p.engine.contexts.find(f.Context); c != nil && c.revoked != nil {
-		return // the sender takes the offer back when it hears
-	}
-	if r := p.arrive(f, t.length); r.role == unexpected {
-		r.header, r.pull.source = t.rendezvousHeader, t.source
-	} else {
-		p.sendCTS(r, t)
-	}
-}
-
-func (p *Peer) onData(payload []byte) error {
-	r := p.inStreams.first
-	if r == nil || len(payload) > r.length-r.moved {
-		return ErrGarbled
-	}
-	p.stalledSince = 0
-	if r.fill(payload, p.link); r.moved == r.length {
-		p.inStreams.pop().complete(nil)
-	} else if r.role == receiving && r.moved >= r.pull.from {
-		p.endPull(r)
-	}
-	return nil
 }

@@ -1,12 +1,22 @@
-// Package engine is one rank's machinery: its communicators and requests, matching, progress and waiting.
+// Package engine is one rank: its communicators and requests, the protocols of messages, progress and waiting.
 //
-// A process has one engine, behind one lock. Exported functions take the lock; the others expect it held.
-// Work advances while some caller is inside. For a sender that is not, see pull.go and backstop.go.
+// # Where to start
+//
+//	send.go, receive.go  the calls; short.go has their short paths
+//	protocol.go          the frames; eager.go, rendezvous.go, singlecopy.go and pull.go are the protocols
+//	state.go             the states of a transfer, and the one way to abort it
+//	progress.go          what advances pending work; waiter.go is how a call waits
+//	collective.go        how package coll is driven
+//	config.go, links.go  what comes from outside: the clock, sleep and links
+//
+// # The lock
+//
+// An [Engine], and all that it has made, is behind one lock. An exported method is called without it, and takes it.
+// Any other is called with it held, and returns so, although a wait lets go of it in between. A method that is an
+// exception says so, in the words "needs no lock" or "without the lock". TestTheLockRule checks every call against this.
 package engine
 
 import (
-	"time"
-
 	"github.com/shmpi/shmpi/internal/coll"
 	"github.com/shmpi/shmpi/internal/coll/transport"
 	"github.com/shmpi/shmpi/internal/fault"
@@ -22,10 +32,46 @@ const (
 	finalized
 )
 
+// An Engine is one rank. A process has one, and a simulation several.
 type Engine struct {
 	mu    lock
 	phase phase
 
+	segment *segment.Segment
+	local   int // this rank, in the segment
+	mailbox *segment.Mailbox
+
+	// The work that progress looks at.
+	polled     []*Peer // those that talk to this rank
+	backlogged []*Peer // those with frames that found no room
+	pullable   []*Peer // those whose streams could be pulled
+	collecting []*Comm // those with collectives under way
+	freeing    []*Comm // those that were freed with work pending
+	untilSweep int     // passes of progress
+	shortcuts  int     // calls that may still finish without progress
+	moves      uint64  // counts everything that got anywhere
+
+	requestPool
+	contexts        contexts
+	buffers         buffers
+	unexpectedBytes int
+	full            bool // unexpectedBytes has passed the budget
+	headerBuffer    [1]pullableHeader
+	backstop        backstop
+	waiting
+
+	locals      []Peer // the ranks of the segment
+	failures    int    // of peers, ever
+	brokenLinks int    // of those, the ones whose link has failed
+	remoteState
+
+	pool      *link.Pool                    // of chunks, for links
+	arena     *transport.Arena              // for collectives
+	heap      *segment.Heap                 // for Alloc and SharedBlock
+	allocated map[segment.Ref]segment.Block // by Alloc
+	shared    []*SharedBlock                // that lie in heap
+
+	// From the Config.
 	system             System
 	links              Links
 	limits             Limits
@@ -34,43 +80,6 @@ type Engine struct {
 
 	self Comm // of this rank alone
 	null Comm // stands in for a nil one
-
-	segment *segment.Segment
-	local   int // this rank, in the segment
-	mailbox *segment.Mailbox
-	heap    *segment.Heap // for Alloc and windows
-	pool    *link.Pool
-	arena   *transport.Arena
-
-	locals     []Peer  // the ranks of the segment
-	polled     []*Peer // those that talk to this rank
-	backlogged []*Peer // those with frames that found no room
-	pullable   []*Peer // those with granted messages that could be pulled
-	collecting []*Comm // those with collectives under way
-	freeing    []*Comm // those that were freed with work pending
-	failures   int     // peers
-	broken     int     // of those, the ones whose link has failed
-	untilSweep int     // passes of progress
-	shortcuts  int     // calls that may still finish without progress
-	emptyPolls uint    // of Test and Iprobe
-	moves      uint64  // counts everything that got anywhere
-
-	contexts        contexts
-	requests        *request      // free
-	made            []*request    // those in use, and the free ones that are not shelved
-	shelvedAt       time.Duration // 0 while none is
-	open            int           // those in use
-	buffers         buffers
-	unexpectedBytes int  // bytes of unmatched messages
-	full            bool // held has passed the budget
-	headerBuffer    [1]pullableHeader
-	backstop        backstop
-
-	allocated map[segment.Ref]segment.Block // by Alloc
-	shared    []*SharedBlock                // that lie in this rank's heap
-
-	remoteState
-	waiting
 }
 
 // New returns an engine on which calls fail until Start.
@@ -80,7 +89,7 @@ func New() *Engine {
 	return e
 }
 
-// OrNull returns c, unless it is nil or was made by no engine. Calls on what it then returns fail, and say so.
+// OrNull returns c, unless it is nil or was made by no engine. Calls on what it then returns fail, and say so. It needs no lock.
 func (e *Engine) OrNull(c *Comm) *Comm {
 	if c == nil || c.engine == nil {
 		return &e.null
@@ -88,10 +97,10 @@ func (e *Engine) OrNull(c *Comm) *Comm {
 	return c
 }
 
-// Self is the communicator of this rank alone. Calls on it fail until Start.
+// Self is the communicator of this rank alone. Calls on it fail until Start. It needs no lock.
 func (e *Engine) Self() *Comm { return &e.self }
 
-// Start makes this process a rank of the segment's job, and returns the world communicator.
+// Start makes e a rank of the segment's job, and returns the world communicator.
 // The segment is never unmapped, because a program may hold memory from it to its end.
 func (e *Engine) Start(config Config, s *segment.Segment, rank int) *Comm {
 	e.mu.Lock()
@@ -143,18 +152,11 @@ func (e *Engine) Stop() error {
 		e.mailbox.MarkFinalized()
 	}
 	e.segment.MarkGone(e.local)
-	why := fault.New(fault.Canceled, "canceled by Finalize")
 	for c := range e.contexts.all() {
 		c.usable = false
-		c.abandon(why)
 	}
-	for i := range e.locals {
-		e.locals[i].abandon(why)
-	}
+	e.abortAll(fault.New(fault.Canceled, "canceled by Finalize"), func(*request) bool { return true })
 	e.polled, e.backlogged, e.pullable, e.collecting = nil, nil, nil, nil
-	for _, p := range e.linkedRemotes() {
-		p.abandon(why)
-	}
 	e.leaveRemotes()
 	return nil
 }

@@ -16,6 +16,7 @@ func (c *Comm) ProgressWhile(op string, f, interrupt func()) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	r := e.newRequest(external, op, c)
+	r.moveTo(awaitingOutside)
 	e.externals++
 	go func() {
 		f()
@@ -34,6 +35,7 @@ func (c *Comm) Promise(op string) (h Request, keep func()) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	h = e.newRequest(external, op, c).handle()
+	h.r.moveTo(awaitingOutside)
 	return h, func() {
 		e.mu.Lock()
 		defer e.mu.Unlock()

@@ -9,7 +9,7 @@ import (
 // MPI_Finalize is collective, so to a C or Fortran rank a peer that has reached it is still there, and only says no more:
 // a poll finds nothing yet, and a short send succeeds. A wait for it could never end, and fails as for any peer that has left.
 //
-// The engine loses such a peer like any other. The difference lies in what callers are told.
+// The engine marks such a peer as failed like any other. The difference lies in what callers are told.
 
 func (p *Peer) isInFinalize() bool {
 	return p.engine.collectiveFinalize && (p.finalized || p.mailbox.Finalized()) && !p.broken
@@ -20,7 +20,10 @@ func (r *request) awaitsFinalized() bool {
 	return r.err != nil && r.peer != nil && r.peer.isInFinalize() && errors.Is(r.err, fault.PeerGone)
 }
 
-// A State is how far a request has got.
+// answered reports whether a poll may take r for done.
+func (r *request) answered() bool { return r.state == done && !r.awaitsFinalized() }
+
+// A State is how far a request has got, as its caller sees it.
 type State int
 
 // The states.
@@ -47,3 +50,6 @@ func (h Request) State() State {
 		return Done
 	}
 }
+
+// Pending reports whether the request still has to be waited for. It advances nothing.
+func (h Request) Pending() bool { return h.State() == Pending }

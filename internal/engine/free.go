@@ -41,12 +41,12 @@ func (e *Engine) retireFreed() {
 	}
 }
 
-// retire reports false while a freed communicator has calls that wait for frames.
+// retire gives up the context of a freed communicator. It reports false while that has calls that wait for frames.
 func (c *Comm) retire() bool {
 	if c.awaitsFrames() || c.shadow != nil && c.shadow.awaitsFrames() {
 		return false
 	}
-	c.discardMessages()
+	c.discardUnexpected()
 	c.engine.contexts.remove(c)
 	c.team.Close()
 	for _, m := range c.all {
@@ -58,21 +58,5 @@ func (c *Comm) retire() bool {
 }
 
 func (c *Comm) awaitsFrames() bool {
-	return !c.posted.Empty() || len(c.probes) > 0 || c.calls.first != nil
-}
-
-// discardMessages drops what no receive will take.
-func (c *Comm) discardMessages() {
-	if c.shadow != nil {
-		c.shadow.discardMessages()
-	}
-	for m := range c.unexpected.All() {
-		c.unlist(m)
-		if p := m.peer; p.arriving == m {
-			p.arriving = m.standIn(controlReceive)
-		} else if m.frame.Kind == rts && c.revoked == nil {
-			p.sendCTS(c.engine.newRequest(controlReceive, "", nil), m.offered()) // or its sender would wait for good
-		}
-		m.dispose()
-	}
+	return !c.posted.Empty() || !c.probes.empty() || !c.calls.empty()
 }

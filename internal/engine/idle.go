@@ -6,16 +6,16 @@ import (
 	"github.com/shmpi/shmpi/internal/link"
 )
 
-// The link to a guest closes once neither end has a communicator or a transfer with the other. Each end says
+// The link to a remote peer closes once neither end has a communicator or a transfer with the other. Each end says
 // so when it finds its own side idle, and the link is closed for an end that has both said and heard it.
 // The two may meet again, and then dial anew.
 //
 // An end that has said it cannot know whether the other has closed. So if it needs the link after all, it asks first:
 //
-//	idleLink, resume -> <- resumed   or else the idleLink that was already on its way
+//	IDLE, RESUME -> <- RESUMED   or else the IDLE that was already on its way
 type idleness struct {
 	uses                          int  // communicators
-	listed                        bool // in engine.unused
+	listed                        bool // in Engine.unused
 	saidIdle, heardIdle, resuming bool
 }
 
@@ -33,8 +33,8 @@ func (p *Peer) unuse() {
 }
 
 func (p *Peer) listIfUnused() {
-	if g := p.remote; g.uses == 0 && p.connected && !g.listed {
-		g.listed, p.engine.unused = true, append(p.engine.unused, p)
+	if rp := p.remote; rp.uses == 0 && p.connected && !rp.listed {
+		rp.listed, p.engine.unused = true, append(p.engine.unused, p)
 	}
 }
 
@@ -52,28 +52,23 @@ func (e *Engine) closeIdleLinks() {
 
 // sayIdle reports false if it has to be tried again.
 func (p *Peer) sayIdle() bool {
-	g := p.remote
-	if g.uses > 0 || g.saidIdle || !p.connected || p.gone != nil {
+	rp := p.remote
+	if rp.uses > 0 || rp.saidIdle || !p.connected || p.gone != nil {
 		return true
 	}
 	// A hello that came after the link had closed would pass for a new one.
-	if g.dialerRuns || p.hasTransfers() || !p.signal(idleLink) {
+	if rp.dialerRuns || p.hasTransfers() || !p.signal(idleLink) {
 		return false
 	}
-	if g.saidIdle, p.shared = true, nil; g.heardIdle {
+	if rp.saidIdle, p.shared = true, nil; rp.heardIdle {
 		p.closeIdle()
 	}
 	return true
 }
 
-func (p *Peer) hasTransfers() bool {
-	return p.outbox.first != nil || p.outStreams.first != nil || p.unflushed.first != nil || p.inStreams.first != nil ||
-		p.arriving != nil || len(p.sends)+len(p.singleCopies) > 0
-}
-
 // signal sends a frame past the outbox, if there is room.
 func (p *Peer) signal(kind link.Kind) bool {
-	_, ok := p.put(&link.Frame{Kind: kind}, nil)
+	_, ok := p.put(new(link.Frame), kind, nil)
 	if ok {
 		p.link.Notify()
 	}
@@ -82,29 +77,29 @@ func (p *Peer) signal(kind link.Kind) bool {
 
 // askToResume is flush for a link that this end has called idle.
 func (p *Peer) askToResume() (done bool) {
-	g := p.remote
-	if !g.resuming && p.gone == nil && (g.uses > 0 || p.hasTransfers()) {
-		g.resuming = p.signal(resume)
-		return g.resuming
+	rp := p.remote
+	if !rp.resuming && p.gone == nil && (rp.uses > 0 || p.hasTransfers()) {
+		rp.resuming = p.signal(resume)
+		return rp.resuming
 	}
 	return true
 }
 
 func (p *Peer) onIdleness(kind link.Kind) error {
-	g := p.remote
+	rp := p.remote
 	switch {
-	case g == nil:
+	case rp == nil:
 		return ErrGarbled
-	case kind == idleLink && g.saidIdle:
+	case kind == idleLink && rp.saidIdle:
 		p.closeIdle()
 	case kind == idleLink:
-		g.heardIdle = true
+		rp.heardIdle = true
 		p.listIfUnused()
-	case kind == resume && g.heardIdle:
-		g.heardIdle = false
-		p.sendControl(link.Frame{Kind: resumed})
-	case kind == resumed && g.resuming:
-		g.saidIdle, g.resuming = false, false
+	case kind == resume && rp.heardIdle:
+		rp.heardIdle = false
+		p.sendControl(link.Frame{Kind: resumed}, 0)
+	case kind == resumed && rp.resuming:
+		rp.saidIdle, rp.resuming = false, false
 		p.shared, _ = p.link.(*link.Shared)
 		p.sendQueued()
 		p.listIfUnused()

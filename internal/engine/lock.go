@@ -41,4 +41,7 @@ func (l *lock) wait() {
 	l.queue.Unlock()
 }
 
-func (l *lock) Unlock() { simd.StoreRelease(&l.held, 0) }
+func (l *lock) Unlock() {
+	l.assertHeld()
+	simd.StoreRelease(&l.held, 0)
+}

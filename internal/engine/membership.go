@@ -1,6 +1,6 @@
 package engine
 
-// Who is in a communicator does not change once it is open, so nothing here needs the lock.
+// Who is in a communicator does not change once it is open, so the functions of this file need no lock.
 
 // Engine is the one that made c.
 func (c *Comm) Engine() *Engine { return c.engine }

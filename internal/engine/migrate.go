@@ -12,15 +12,15 @@ const (
 	// A rank looks for an idle CPU after a streak of waits for one mate. While it finds none the streak doubles,
 	// up to waitsPerRank for each rank of the host, which keeps the cost of looking near 1%.
 	leastStreak, waitsPerRank = 4, 4
-	// A visit outlasts homesickWaits waits for anything else, such as a barrier between two rounds of talk.
-	homesickWaits = 8
+	// A visit outlasts waitsPerVisit waits for anything else, such as a barrier between two rounds of talk.
+	waitsPerVisit = 8
 )
 
 // migration is a rank's knowledge of whom it waits for, and of which CPUs are in use. CPUs are values of segment.Place.CPU.
 type migration struct {
 	mate           *Peer
 	streak, needed int
-	strays         int                // waits for others since the last look for an idle CPU
+	otherWaits     int                // waits for others since the last look for an idle CPU
 	seen           []segment.Activity // of each rank, when the streak began
 	uses           map[uint16]cpuUse
 	visit          sched.Visit
@@ -42,11 +42,12 @@ func (e *Engine) showActivity(waiting bool) {
 	e.mailbox.ShowActivity(a)
 }
 
-// note is told of each wait that outlasts its spin, on a rank that shares its CPU.
-func (m *migration) note(e *Engine, r *request) {
+// noteWait is told of each wait that outlasts its spin, on a rank that shares its CPU.
+func (e *Engine) noteWait(r *request) {
+	m := &e.migration
 	p, home := r.peer, e.me().endpoint.Place.CPU
 	if home == 0 || r.role == collective || p == nil || p.remote != nil || p.endpoint.Place.CPU != home || p.local == e.local {
-		m.stray(e)
+		e.noteOtherWait()
 		return
 	}
 	if p != m.mate {
@@ -63,8 +64,8 @@ func (m *migration) note(e *Engine, r *request) {
 			m.seen = append(m.seen, e.locals[i].mailbox.Activity())
 		}
 	case m.streak >= max(m.needed, leastStreak):
-		m.needed, m.streak, m.strays = min(2*m.streak, waitsPerRank*len(e.locals)), 0, 0
-		if cpu, use := m.leastUsed(e); use == inUse {
+		m.needed, m.streak, m.otherWaits = min(2*m.streak, waitsPerRank*len(e.locals)), 0, 0
+		if cpu, use := e.leastUsedCPU(); use == inUse {
 			m.visit.End(home)
 		} else if m.visit.Begin(home, cpu, use == idle); m.visit.Moved {
 			m.needed = leastStreak
@@ -73,16 +74,18 @@ func (m *migration) note(e *Engine, r *request) {
 	}
 }
 
-// stray is note for a wait that is not for a mate.
-func (m *migration) stray(e *Engine) {
+// noteOtherWait is noteWait for a wait that is not for a mate.
+func (e *Engine) noteOtherWait() {
+	m := &e.migration
 	m.mate = nil
-	if m.strays++; m.strays == homesickWaits {
+	if m.otherWaits++; m.otherWaits == waitsPerVisit {
 		m.visit.End(e.me().endpoint.Place.CPU)
 	}
 }
 
-// leastUsed picks among the other CPUs of this rank's NUMA node. Of equals it takes the one that it visits, or else the next.
-func (m *migration) leastUsed(e *Engine) (cpu uint16, use cpuUse) {
+// leastUsedCPU picks among the other CPUs of this rank's NUMA node. Of equals it takes the one that it visits, or else the next.
+func (e *Engine) leastUsedCPU() (cpu uint16, use cpuUse) {
+	m := &e.migration
 	if m.uses == nil {
 		m.uses = map[uint16]cpuUse{}
 	}

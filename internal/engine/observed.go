@@ -8,7 +8,7 @@ import (
 )
 
 // While someone observes, each call turns off to its twin here, which makes it again, quietly, and reports it.
-// So the short paths bear one load and one branch, and no second frame.
+// So the short paths bear one load and one branch, and no second frame. The functions of this file are called without the lock.
 
 // beginTransfer returns the zero Span for the library's own messages.
 func (c *Comm) beginTransfer(t *Transfer) observe.Span {
@@ -17,8 +17,6 @@ func (c *Comm) beginTransfer(t *Transfer) observe.Span {
 	}
 	return observe.Begin()
 }
-
-func (c *Comm) isShadow() bool { return c.context&shadowBit != 0 }
 
 func (c *Comm) observedSend(t *Transfer) *fault.Failure {
 	span := c.beginTransfer(t)

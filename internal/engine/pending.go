@@ -60,7 +60,7 @@ func (p *PendingComm) Abandon(why error) {
 
 func (c *Comm) discardPending() {
 	c.freed = true
-	c.discardMessages()
+	c.discardUnexpected()
 	c.refuseEarly()
 	c.engine.contexts.remove(c)
 }

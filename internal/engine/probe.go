@@ -1,8 +1,6 @@
 package engine
 
 import (
-	"slices"
-
 	"github.com/shmpi/shmpi/internal/fault"
 	"github.com/shmpi/shmpi/internal/observe"
 )
@@ -22,7 +20,7 @@ func (c *Comm) Probe(t *Transfer, wait bool) (Message, bool, *fault.Failure) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	r := c.newTransfer(probing, t)
-	if r.reserves = t.Reserves; !r.done {
+	if r.reserves = t.Reserves; r.state != done {
 		c.startProbe(r)
 	}
 	if !wait && !r.answered() && !r.pollProbe() {
@@ -35,9 +33,7 @@ func (c *Comm) Probe(t *Transfer, wait bool) (Message, bool, *fault.Failure) {
 	return Message{status, reserved}, found, failure
 }
 
-func (r *request) answered() bool { return r.done && !r.awaitsFinalized() }
-
-// pollProbe advances pending work once. Unless that answers the probe r, it disposes of it.
+// pollProbe advances pending work once. Unless that answers the probe r, it frees it.
 func (r *request) pollProbe() (answered bool) {
 	defer func() { // an operator may panic
 		if !answered {
@@ -55,51 +51,38 @@ func (m Message) Irecv(t *Transfer) Request {
 	defer e.mu.Unlock()
 	r := e.newRequest(receiving, t.Op, m.reserved.comm)
 	r.elem, r.buf = t.Elem, t.Buf
-	r.claim(m.reserved)
+	r.takeOver(m.reserved)
 	return r.handle()
 }
 
 func (c *Comm) startProbe(r *request) {
 	if m := c.unexpected.Message(r.pattern()); m != nil {
-		r.describe(m.Owner)
-		r.complete(nil)
+		r.completeProbe(m.Owner)
 	} else if err := c.unreachable(r); err != nil {
 		r.complete(err)
 	} else {
-		c.probes = append(c.probes, r)
+		r.moveTo(probeWaiting)
 	}
 }
 
-// showProbes ends the waiting probes that the new message m fits, up to the first that reserves it.
+// showProbes completes the waiting probes that the new unexpected message m fits, up to the first that reserves it.
 func (c *Comm) showProbes(m *request) {
-	listed := true
-	c.endProbes(func(r *request) bool {
-		found := listed && r.pattern().Takes(m.entry.Key)
-		if found {
-			r.describe(m)
-			listed = !r.reserves
+	for r := range c.probes.all() {
+		if r.pattern().Takes(m.entry.Key) {
+			if r.completeProbe(m); r.reserves {
+				return
+			}
 		}
-		return found
-	})
+	}
 }
 
-// describe gives the probe r the envelope of the unmatched message m.
-func (r *request) describe(m *request) {
+// completeProbe gives r the envelope of the unexpected message m.
+func (r *request) completeProbe(m *request) {
 	r.rank, r.tag, r.length = int(m.frame.Source), int(m.frame.Tag), m.length
 	if m.frame.Type != r.elem.Code {
 		r.suits(m.frame.Type)
 	}
-	if r.reserves {
-		r.message = m.comm.unlist(m)
+	if r.complete(nil); r.reserves {
+		r.message = m.comm.takeUnexpected(m)
 	}
-}
-
-// endProbes ends the waiting probes that settled picks.
-func (c *Comm) endProbes(settled func(*request) bool) {
-	c.probes = slices.DeleteFunc(c.probes, func(r *request) bool {
-		if settled(r) {
-			r.complete(nil)
-		}
-		return r.done
-	})
 }

@@ -1,9 +1,10 @@
 package engine
 
-import "slices"
+// There is no progress thread. Pending work advances while some goroutine is inside a call, whichever call that is.
 
 // progress advances all pending work once, without waiting. It may leave frames unread once awaited is done.
 func (e *Engine) progress(awaited *request) {
+	e.mu.assertHeld()
 	e.advanceTransfers(awaited)
 	e.untilSweep--
 	sweep := e.untilSweep <= 0
@@ -12,18 +13,17 @@ func (e *Engine) progress(awaited *request) {
 	}
 	if sweep {
 		e.untilSweep = e.limits.PassesPerSweep
-		e.parkQuietPeers()
+		e.stopPollingQuietPeers()
 		e.tidy()
 	}
 }
 
-// tidy gives back what was needed once, and is no longer.
-func (e *Engine) tidy() {
-	e.retireFreed()
-	e.closeIdleLinks()
-	e.arena.Tidy()
-	e.shelveRequests(requestsKept)
-	e.dropShelved()
+// fullProgress is progress for a caller who will not look again soon, so nothing is put off.
+func (e *Engine) fullProgress(awaited *request) {
+	if e.progress(awaited); len(e.pullable) > 0 {
+		e.pullStalled(e.system.Now(), pullPatience)
+	}
+	e.advanceCollectives(true)
 }
 
 func (e *Engine) advanceTransfers(awaited *request) {
@@ -38,17 +38,26 @@ func (e *Engine) advanceTransfers(awaited *request) {
 	}
 }
 
+// tidy gives back what was needed once, and is no longer.
+func (e *Engine) tidy() {
+	e.retireFreed()
+	e.closeIdleLinks()
+	e.arena.Tidy()
+	e.shelveRequests(requestsKept)
+	e.dropShelved()
+}
+
 // shortcutsInARow bounds how long pending work waits while calls keep finishing at once.
 const shortcutsInARow = 16
 
-// progressNowAndThen comes before a call that may finish without any progress, and now and then makes some.
+// progressNowAndThen comes before a call that may finish without any progress.
 func (e *Engine) progressNowAndThen() {
 	if e.shortcuts--; e.shortcuts < 0 {
 		e.catchUp()
 	}
 }
 
-// progressNowAndThenOrUnlock is shortcut for a caller that has not deferred its Unlock. An operator's panic leaves the lock free.
+// progressNowAndThenOrUnlock is the same for a caller that has not deferred its Unlock. An operator's panic leaves the lock free.
 func (e *Engine) progressNowAndThenOrUnlock() {
 	if e.shortcuts--; e.shortcuts < 0 {
 		e.catchUpOrUnlock()
@@ -68,22 +77,7 @@ func (e *Engine) catchUpOrUnlock() {
 
 //go:noinline
 func (e *Engine) catchUp() {
-	if e.shortcuts = shortcutsInARow; e.phase == running && e.open > 0 {
+	if e.shortcuts = shortcutsInARow; e.phase == running && e.inUse > 0 {
 		e.progress(nil)
 	}
-}
-
-// fullProgress is progress for a caller who will not look again soon, so nothing is put off.
-func (e *Engine) fullProgress(awaited *request) {
-	if e.progress(awaited); len(e.pullable) > 0 {
-		e.pullStalled(e.system.Now(), pullPatience)
-	}
-	e.advanceCollectives(true)
-}
-
-func (e *Engine) flushBacklog() {
-	for _, p := range e.backlogged {
-		p.backlogged = !p.flush()
-	}
-	e.backlogged = slices.DeleteFunc(e.backlogged, func(p *Peer) bool { return !p.backlogged })
 }

@@ -9,72 +9,66 @@ import (
 	"github.com/shmpi/shmpi/internal/sys/cma"
 )
 
-// A message travels in one of two ways:
+// The kinds of frame. A message travels in one of two ways, as in other MPI libraries:
 //
-//	eager, more, more, ...               at once; the receiver keeps it until a receive takes it
-//	offer -> <- grant -> data, data ...  once a receive has matched the offer
+//	eager.go       EAGER, MORE, MORE ...               at once; the receiver keeps it until a receive takes it
+//	rendezvous.go  RTS -> <- CTS -> DATA, DATA ...     request to send, and clear to send once a receive has matched it
 //
-// Nothing comes between an eager frame and its more frames. Data frames serve grants in the order they
-// were given, and other frames may pass them.
+// Nothing comes between an EAGER frame and its MORE frames. DATA frames serve the CTS frames in the order of those, so they name
+// no message, and other frames may pass them. The numbers are part of the versions of package segment and package socket.
 const (
 	eager = link.Message + iota
 	eagerMore
 	rts
 	cts
 	data
-	dataCut   // stands for the rest of the data of a grant
-	senderFIN // see direct.go
-	receiverFIN
-	revoke
-	backpressure  // to a peer that cannot see the flag in the segment; Tag is 1 if the budget is spent
-	teamMessage   // like eager, for the communicator's team; Tag is 1 for a question
-	teamClosed    // answers a question about a freed communicator, whose Context it repeats
-	cancelRequest // see recall.go
-	cancelAck
-	pullFIN  // see pull.go
-	idleLink // see idle.go
-	resume
-	resumed
+	dataCut       // stands for the rest of one message's DATA
+	senderFIN     // singlecopy.go
+	receiverFIN   // singlecopy.go
+	revoke        // revoke.go
+	backpressure  // unexpected.go
+	teamMessage   // teamwire.go; goes on like EAGER
+	teamClosed    // teamwire.go
+	cancelRequest // cancel.go
+	cancelAck     // cancel.go
+	pullFIN       // pull.go
+	idleLink      // idle.go
+	resume        // idle.go
+	resumed       // idle.go
 )
 
-const (
-	// longestEager is the most that a receiver accepts without a rendezvous.
-	longestEager = 256 << 10
+// longestEager is the most that a receiver accepts without a rendezvous.
+const longestEager = 256 << 10
 
-	// envelopeCost is about what an unmatched message takes besides its payload.
-	envelopeCost = 384
-)
+// ErrGarbled is why a link is given up when its peer breaks the protocol.
+var ErrGarbled = errors.New("the peer sent a frame that makes no sense")
 
-// rendezvousHeader are the payload of an offer or a grant.
+// A rendezvousHeader is the payload of an RTS, a CTS, a FIN and the frames that cancel a send.
 type rendezvousHeader struct {
-	sendID uint64      // the sender's name for the message
+	sendID uint64      // the sender's name for the message, counted from 1 on each link
 	length int         // offered, or wanted
 	ref    segment.Ref // of the buffer at this end, if the other can reach it
 	split  int         // how much the receiver copies itself
 }
 
-// pullableHeader are those of an offer to a peer on this host.
+const headerSize = 32
+
+// A pullableHeader is the payload of an RTS to a peer on this host, which may pull the message.
 type pullableHeader struct {
 	rendezvousHeader
 	source cma.Handle
 }
 
-const headerSize = 32
-
-var ErrGarbled = errors.New("the peer sent a frame that makes no sense")
-
-func (p *Peer) readTerms(payload []byte) (t pullableHeader, err error) {
-	e := p.engine
-	e.headerBuffer[0] = t
-	buf := elem.Bytes(e.headerBuffer[:])
+func (p *Peer) readHeader(payload []byte) (h pullableHeader, err error) {
+	buf := p.engine.encodePullable(h)
 	if len(payload) != headerSize && (len(payload) != len(buf) || p.segment == nil) {
-		return t, ErrGarbled
+		return h, ErrGarbled
 	}
 	copy(buf, payload)
-	if t = e.headerBuffer[0]; t.length < 0 || t.split < 0 || t.split > t.length || t.ref != 0 && p.segment == nil {
-		return t, ErrGarbled
+	if h = p.engine.headerBuffer[0]; h.length < 0 || h.split < 0 || h.split > h.length || h.ref != 0 && p.segment == nil {
+		return h, ErrGarbled
 	}
-	return t, nil
+	return h, nil
 }
 
 // encode returns bytes that are valid until the next header is encoded or read.

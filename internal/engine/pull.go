@@ -7,10 +7,11 @@ import (
 	"github.com/shmpi/shmpi/internal/sys/cma"
 )
 
-// Once a receive has granted an offer, the sender streams the message in data frames, but only while it is inside a call.
-// When that stream stalls, the receiver pulls the message out of the sender's process instead. It does so from the end,
-// since the stream is faster and may resume. Once the two meet, the receiver sends a pulled frame. The sender answers
-// with a withdrawn frame, unless the last of the data is already on its way.
+// The sender of a rendezvous streams the message only while it is inside a call. When that stream stalls, the receiver pulls
+// the message out of the sender's process instead, by cross-memory attach. It does so from the end, since the stream is
+// faster and may resume. Once the two meet:
+//
+//	PULL FIN -> <- DATA CUT   or else the last of the DATA, which was already on its way
 //
 // Where the kernel refuses, the receiver waits for the stream.
 const (
@@ -28,20 +29,19 @@ type pull struct {
 	from   int        // the bytes from here on are in place
 }
 
-// awaitStream queues a receive whose grant is out.
-func (p *Peer) awaitStream(r *request) {
+// watchStream is for a receive that has begun to wait for its stream.
+func (p *Peer) watchStream(r *request) {
 	e := p.engine
-	if p.inStreams.first == nil {
+	if p.inStreams.first == r {
 		p.stalledSince = 0
 	}
-	p.inStreams.push(r)
 	if r.pull.source == (cma.Handle{}) {
 		return
 	}
 	if !p.pullable {
 		p.pullable, e.pullable = true, append(e.pullable, p)
 	}
-	e.wakeDriver() // the goroutine that sleeps for all does the pulling, and an absent sender rings no bell
+	e.wakeDriver() // it does the pulling, and a sender that makes no calls would never wake it
 }
 
 // pullStalled pulls from the peers whose streams have brought nothing for so long.
@@ -56,7 +56,7 @@ func (e *Engine) pullStalled(now, patience time.Duration) {
 		}
 	}
 	e.pullable = slices.DeleteFunc(e.pullable, func(p *Peer) bool {
-		p.pullable = p.inStreams.first != nil
+		p.pullable = !p.inStreams.empty()
 		return !p.pullable
 	})
 }
@@ -69,16 +69,16 @@ func (p *Peer) isStalled(now, patience time.Duration) bool {
 
 // pullSome works on the oldest receive that can be pulled, and reports whether there was one.
 func (p *Peer) pullSome() bool {
-	r := p.inStreams.first
+	e, r := p.engine, p.inStreams.first
 	for r != nil && (r.role != receiving || r.pull.source == cma.Handle{}) {
 		r = r.next
 	}
 	if r == nil {
 		return false
 	}
-	p.engine.moves++
-	from := max(r.pull.from-p.engine.limits.PullSize, r.moved)
-	if !p.engine.system.ReadPeer(r.pull.source, r.target[from:r.pull.from], from) {
+	e.moves++
+	from := max(r.pull.from-e.limits.PullSize, r.moved)
+	if !e.system.ReadPeer(r.pull.source, r.target[from:r.pull.from], from) {
 		r.pull.source = cma.Handle{}
 		return true
 	}
@@ -88,26 +88,19 @@ func (p *Peer) pullSome() bool {
 	return true
 }
 
-// endPull tells the sender that r has all of its message. A request of the engine's own takes r's place, and drops what the stream still brings.
+// endPull tells the sender that r has all of its message. A stand-in drops what the stream still brings.
 func (p *Peer) endPull(r *request) {
-	p.inStreams.rewrite(func(queued *request) *request {
-		if queued == r {
-			return r.standIn(controlReceive)
-		}
-		return queued
-	})
-	r.frame.Kind = pullFIN
-	p.enqueue(r)
+	r.leaveStandIn()
+	p.enqueue(r, pullFINQueued)
 }
 
-// onPulled ends a send, unless its stream has ended already.
-func (p *Peer) onPulled(ticket uint64) {
-	p.outStreams.rewrite(func(r *request) *request {
-		if r.role != sending || r.header.sendID != ticket {
-			return r
+// onPullFIN ends a send, with no error, unless its stream has ended already.
+func (p *Peer) onPullFIN(sendID uint64) {
+	for r := range p.outStreams.all() {
+		if r.state == streaming && r.header.sendID == sendID {
+			r.abort(nil)
+			break
 		}
-		r.complete(nil)
-		return p.engine.newWithdrawal()
-	})
+	}
 	p.sendQueued()
 }

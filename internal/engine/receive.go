@@ -2,7 +2,6 @@ package engine
 
 import (
 	"cmp"
-	"math"
 	"slices"
 
 	"github.com/shmpi/shmpi/internal/elem"
@@ -11,7 +10,6 @@ import (
 	"github.com/shmpi/shmpi/internal/match"
 	"github.com/shmpi/shmpi/internal/observe"
 	"github.com/shmpi/shmpi/internal/segment"
-	"github.com/shmpi/shmpi/internal/sentinel"
 	"github.com/shmpi/shmpi/internal/simd"
 )
 
@@ -23,14 +21,12 @@ func (c *Comm) Recv(t *Transfer) ([]byte, Status, *fault.Failure) {
 	e := c.engine
 	e.mu.Lock()
 	e.progressNowAndThenOrUnlock()
-	if p := c.sourceAtOnce(t); p != nil {
-		if n, tag := p.shared.TakeMessage(t.Buf, int32(t.Tag), t.Elem.Code, c.context, e.cpu.spins()/2); n >= 0 {
-			p.spoke = true
-			e.mu.Unlock()
-			return t.Buf, Status{t.Rank, int(tag), t.Elem.Count(n)}, nil
-		}
+	n, tag := c.receiveAtOnce(t)
+	if n < 0 {
+		return c.recvAndUnlock(t)
 	}
-	return c.recvAndUnlock(t)
+	e.mu.Unlock()
+	return t.Buf, Status{t.Rank, int(tag), t.Elem.Count(n)}, nil
 }
 
 // recvAndUnlock is apart so that the short path bears no defer.
@@ -48,9 +44,10 @@ func (c *Comm) Irecv(t *Transfer) Request {
 	if observe.On() && !t.Quiet {
 		return c.observedIrecv(t)
 	}
-	c.engine.mu.Lock()
+	e := c.engine
+	e.mu.Lock()
 	h := c.startReceive(t).handle()
-	c.engine.mu.Unlock()
+	e.mu.Unlock()
 	return h
 }
 
@@ -71,19 +68,15 @@ func (c *Comm) Sendrecv(out, in *Transfer) (Status, *fault.Failure) {
 	}
 	if elem.Overlap(out.Buf, in.Buf) {
 		if !elem.Same(out.Buf, in.Buf) {
-			return emptyStatus, c.failure(out.Op, sentinel.Undefined,
-				fault.New(fault.Buffer, "the two buffers overlap, but are not the same slice"))
+			return emptyStatus, c.Failure(out.Op, fault.New(fault.Buffer, "the two buffers overlap, but are not the same slice"))
 		}
 		out.Buf = e.buffers.get(len(in.Buf))
 		defer e.buffers.put(out.Buf)
 		simd.Copy(out.Buf, in.Buf)
 	}
 	if c.sendAtOnce(out) {
-		if p := c.sourceAtOnce(in); p != nil {
-			if n, tag := p.shared.TakeMessage(in.Buf, int32(in.Tag), in.Elem.Code, c.context, e.cpu.spins()/2); n >= 0 {
-				p.spoke = true
-				return Status{in.Rank, int(tag), in.Elem.Count(n)}, nil
-			}
+		if n, tag := c.receiveAtOnce(in); n >= 0 {
+			return Status{in.Rank, int(tag), in.Elem.Count(n)}, nil
 		}
 		return e.finish(c.startReceive(in))
 	}
@@ -95,7 +88,7 @@ func (c *Comm) Sendrecv(out, in *Transfer) (Status, *fault.Failure) {
 	}()
 	_, failure := e.finish(c.startSend(out))
 	if sent = true; failure != nil {
-		receive.cancel()
+		receive.cancelReceive()
 	}
 	status, receiveFailure := e.finish(receive)
 	return status, cmp.Or(failure, receiveFailure)
@@ -103,75 +96,33 @@ func (c *Comm) Sendrecv(out, in *Transfer) (Status, *fault.Failure) {
 
 func (r *request) pattern() match.Key { return match.Key{Source: int32(r.rank), Tag: int32(r.tag)} }
 
+// startReceive takes the oldest unexpected message that fits, or else posts the receive.
 func (c *Comm) startReceive(t *Transfer) *request {
-	// The short path: nothing to match, from a peer that is known to be there.
-	if c.clear() && uint(t.Rank) < uint(len(c.members)) && uint(t.Tag) <= math.MaxInt32 && t.Elem.Err == nil && c.unexpected.Empty() {
-		if p := c.members[t.Rank].Peer; p.polled && p.connected && p.gone == nil {
-			r := c.engine.newRequest(receiving, t.Op, c)
-			r.peer, r.rank, r.tag, r.elem, r.buf, r.appends, r.posted = p, t.Rank, t.Tag, t.Elem, t.Buf, t.Appends, true
-			r.entry.Key = r.pattern()
-			c.posted.Push(&r.entry)
-			return r
-		}
-	}
-	r := c.newTransfer(receiving, t)
-	if r.done {
+	if p := c.sourceToPostFor(t); p != nil {
+		r := c.engine.newRequest(receiving, t.Op, c)
+		r.peer, r.rank, r.tag, r.elem, r.buf, r.appends = p, t.Rank, t.Tag, t.Elem, t.Buf, t.Appends
+		r.post()
 		return r
 	}
-	r.entry.Key = r.pattern()
-	if !c.unexpected.Empty() {
-		if m := c.unexpected.Message(r.entry.Key); m != nil {
-			r.claim(c.unlist(m.Owner))
-			return r
-		}
+	r := c.newTransfer(receiving, t)
+	if r.state == done {
+		return r
 	}
-	if err := c.unreachable(r); err != nil {
+	if m := c.unexpected.Message(r.pattern()); m != nil {
+		r.takeOver(c.takeUnexpected(m.Owner))
+	} else if err := c.unreachable(r); err != nil {
 		r.complete(err)
 	} else {
-		r.posted = true
-		c.posted.Push(&r.entry)
+		r.post()
 	}
 	return r
 }
 
-// unpost takes a receive off the list of those that messages can match.
-func (c *Comm) unpost(r *request) {
-	r.posted = false
-	c.posted.Remove(&r.entry)
-}
-
-func (r *request) cancel() bool {
-	if !r.posted {
-		return false
-	}
-	r.comm.unpost(r)
-	r.complete(errReceiveCanceled)
-	return true
-}
-
-// unlist takes the unmatched message m off the list of those that receives can match.
-func (c *Comm) unlist(m *request) *request {
-	c.unexpected.Remove(&m.entry)
-	c.engine.countUnexpected(-envelopeCost - cap(m.buf))
-	return m
-}
-
-// claim gives the receive r the unlisted message m, however much of it has come.
-func (r *request) claim(m *request) {
-	p := m.peer
-	r.accept(p, &m.frame, m.length)
-	if m.frame.Kind == rts {
-		p.sendCTS(r, m.offered())
-		m.dispose()
-		return
-	}
-	simd.Copy(r.target, m.buf[:m.moved])
-	if r.moved = m.moved; m.done {
-		r.complete(m.err)
-	} else {
-		p.arriving = r
-	}
-	m.dispose()
+// post is moveTo(posted), in fewer instructions.
+func (r *request) post() {
+	r.setState(posted)
+	r.entry.Key = r.pattern()
+	r.comm.posted.Push(&r.entry)
 }
 
 // accept binds the receive r to a message of the given length, and decides how much of it to keep.
@@ -202,22 +153,10 @@ func (r *request) suits(code elem.Code) bool {
 	return false
 }
 
-// fill takes the next bytes of r's message from a link, and drops those that do not fit.
-func (r *request) fill(payload []byte, from link.Link) {
+// fill takes the next bytes of r's message from its peer's link, and drops those that do not fit.
+func (r *request) fill(payload []byte) {
 	if r.moved < len(r.target) {
-		from.Copy(r.target[r.moved:], payload)
+		r.peer.link.Copy(r.target[r.moved:], payload)
 	}
 	r.moved += len(payload)
-}
-
-// offered returns the terms of an unmatched offer.
-func (r *request) offered() pullableHeader { return pullableHeader{r.header, r.pull.source} }
-
-// sendCTS asks p for as much of an offered message as r keeps.
-func (p *Peer) sendCTS(r *request, offered pullableHeader) {
-	r.frame.Kind, r.length = cts, len(r.target)
-	r.header = rendezvousHeader{sendID: offered.sendID, length: r.length}
-	r.pull = pull{offered.source, r.length}
-	r.divide(p, offered.ref)
-	p.enqueue(r)
 }

@@ -1,51 +1,49 @@
 package engine
 
 import (
-	"math"
-
 	"github.com/shmpi/shmpi/internal/link"
 	"github.com/shmpi/shmpi/internal/sentinel"
 )
 
-// The short paths are for a message that fits one frame of a shared link, when nothing at all is in the way.
+// The short paths are for a message that fits one frame, when nothing at all is in the way.
 // They change nothing unless they succeed, and leave every error to the general path.
 
-// sendAtOnce sends without a request.
+// isPlain reports whether t names one rank that exists, and a sound type, and a call on c may start with no news to look at first.
+func (c *Comm) isPlain(t *Transfer) bool {
+	return c.usable && !c.engine.mailbox.Notified() && uint(t.Rank) < uint(len(c.members)) && t.Elem.Err == nil
+}
+
+// sendAtOnce sends on a shared link, without a request.
 func (c *Comm) sendAtOnce(t *Transfer) bool {
-	if !c.clear() || uint(t.Rank) >= uint(len(c.members)) || uint(t.Tag) > math.MaxInt32 ||
-		len(t.Buf) > link.LongestMessage || t.Matched || t.Elem.Err != nil {
+	if !c.isPlain(t) || !isTag(t.Tag) || len(t.Buf) > link.LongestMessage || t.Matched {
 		return false
 	}
 	m := &c.members[t.Rank]
 	p := m.Peer
-	return p.shared != nil && p.outbox.first == nil && !p.mailbox.Gone() && !p.mailbox.Full() &&
+	return p.shared != nil && p.outbox.empty() && !p.mailbox.Gone() && !p.mailbox.Full() &&
 		p.shared.PutMessage(t.Buf, uint16(c.rank), int32(t.Tag), t.Elem.Code, m.Context)
 }
 
-// sourceAtOnce returns the peer whose link a receive may take its message from without a request, or nil.
-func (c *Comm) sourceAtOnce(t *Transfer) *Peer {
-	if !c.clear() || uint(t.Rank) >= uint(len(c.members)) || uint(t.Tag) > math.MaxInt32 && t.Tag != sentinel.AnyTag ||
-		t.Appends || t.Elem.Err != nil || !c.posted.Empty() || !c.unexpected.Empty() {
-		return nil
+// receiveAtOnce spins for the next frame of a shared link, and takes it without a request if it is t's
+// message. It returns the length and the tag, as link.Shared.TakeMessage does: the length is -1 if it has not.
+func (c *Comm) receiveAtOnce(t *Transfer) (n int, tag int32) {
+	if !c.isPlain(t) || !isTag(t.Tag) && t.Tag != sentinel.AnyTag || t.Appends || !c.posted.Empty() || !c.unexpected.Empty() {
+		return -1, 0
 	}
-	if p := c.members[t.Rank].Peer; p.betweenMessages() && c.engine.isQuiet() {
-		return p
+	e, p := c.engine, c.members[t.Rank].Peer
+	if !p.isBetweenMessages() || !e.isQuiet() {
+		return -1, 0
 	}
-	return nil
+	if n, tag = p.shared.TakeMessage(t.Buf, int32(t.Tag), t.Elem.Code, c.context, e.cpu.spins()/2); n >= 0 {
+		p.spoke = true
+	}
+	return n, tag
 }
 
-// betweenMessages reports whether the next frame of p's shared link may be read out of turn.
-func (p *Peer) betweenMessages() bool { return p.shared != nil && p.polled && p.arriving == nil }
-
-// isQuiet reports whether a caller may watch one link for a moment without holding anything up.
-func (e *Engine) isQuiet() bool { return len(e.backlogged)+len(e.collecting)+e.waiters == 0 }
-
-// takeAtOnce withdraws a pending request and fills its buffer, if it is the oldest receive and its message is the
-// next from its source. It returns the length and tag, as link.Shared.TakeMessage does. The caller recycles the request.
-func (r *request) takeAtOnce() (n int, tag int32) {
-	e := r.engine
-	c, p := r.comm, r.peer
-	if !r.posted || p == nil || r.appends || c.posted.Oldest() != r || !p.betweenMessages() || !e.isQuiet() || e.mailbox.Notified() {
+// completeAtOnce is receiveAtOnce for a request, if that is the oldest posted receive. The caller recycles it.
+func (r *request) completeAtOnce() (n int, tag int32) {
+	e, c, p := r.engine, r.comm, r.peer
+	if r.state != posted || p == nil || r.appends || c.posted.Oldest() != r || !p.isBetweenMessages() || !e.isQuiet() || e.mailbox.Notified() {
 		return -1, 0
 	}
 	polls := 0
@@ -55,7 +53,44 @@ func (r *request) takeAtOnce() (n int, tag int32) {
 	if n, tag = p.shared.TakeMessage(r.buf, int32(r.tag), r.elem.Code, c.context, polls); n >= 0 {
 		p.spoke = true
 		e.moves++
-		r.comm.posted.Remove(&r.entry)
+		c.posted.Remove(&r.entry)
+		r.setState(done)
 	}
 	return n, tag
+}
+
+// isBetweenMessages reports whether the next frame of p's shared link may be read outside progress.
+func (p *Peer) isBetweenMessages() bool { return p.shared != nil && p.polled && p.arriving == nil }
+
+// isQuiet reports whether a caller may watch one link for a moment without holding anything up.
+func (e *Engine) isQuiet() bool { return len(e.backlogged)+len(e.collecting)+e.waiters == 0 }
+
+// sourceToPostFor returns t's source if the receive can be posted unchecked: nothing could match it yet, and the peer is there.
+func (c *Comm) sourceToPostFor(t *Transfer) *Peer {
+	if c.isPlain(t) && isTag(t.Tag) && c.unexpected.Empty() {
+		if p := c.members[t.Rank].Peer; p.polled && p.connected && p.gone == nil {
+			return p
+		}
+	}
+	return nil
+}
+
+// deliverAtOnce takes a whole message for the oldest posted receive, if that names this peer and needs nothing but a copy.
+func (p *Peer) deliverAtOnce(f *link.Frame, payload []byte) bool {
+	c := p.engine.contexts.find(f.Context)
+	if f.Kind != eager || int(f.Length) != len(payload) || p.arriving != nil || c == nil || c.posted.Empty() {
+		return false
+	}
+	r := c.posted.Oldest()
+	if r.peer != p || r.tag != int(f.Tag) || f.Tag < 0 || f.Type != r.elem.Code || r.appends || len(payload) > len(r.buf) {
+		return false
+	}
+	r.length, r.target = len(payload), r.buf[:len(payload)]
+	p.link.Copy(r.target, payload)
+	c.posted.Remove(&r.entry)
+	r.setState(done)
+	if p.engine.moves++; len(r.waiters) > 0 {
+		r.wakeWaiters()
+	}
+	return true
 }

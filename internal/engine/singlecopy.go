@@ -10,19 +10,21 @@ import (
 // A message whose buffer at either end lies in shared memory is copied once, by whichever end can reach
 // the other's. If both can, the receiver copies the first half while the sender copies the second.
 //
-//	offer(ref) -> <- grant(ref, split) -> each end copies, and sends placed or taken
+//	RTS(sender's buffer) -> <- CTS(receiver's buffer, split) -> each end copies its share, and sends a FIN
 //
-// An end is done when its own word is out and the other's is in. In between, the
-// other end may be at its buffer, so not even Revoke ends the request.
+// An end is done when its own FIN is out and the other's is in. In between, the
+// other end may be at its buffer, so not even a revoke ends the request.
 
 // locate returns the Ref of buf if it is worth p's reaching it there, and 0 otherwise.
 func (p *Peer) locate(buf []byte) segment.Ref {
-	if len(buf) < p.engine.limits.LeastSingleCopy || p.segment == nil {
+	e := p.engine
+	if len(buf) < e.limits.LeastSingleCopy || p.segment == nil {
 		return 0
 	}
-	return p.engine.segment.Locate(p.engine.local, buf)
+	return e.segment.Locate(e.local, buf)
 }
 
+// resolve maps n bytes of p's memory.
 func (p *Peer) resolve(ref segment.Ref, n int) ([]byte, error) {
 	if p.segment == nil {
 		return nil, ErrGarbled
@@ -30,81 +32,95 @@ func (p *Peer) resolve(ref segment.Ref, n int) ([]byte, error) {
 	return p.segment.Resolve(p.local, ref, n)
 }
 
-func (t *rendezvousHeader) isSingleCopy() bool { return t.ref != 0 || t.split > 0 }
+// isSingleCopy is for the header of a CTS.
+func (h *rendezvousHeader) isSingleCopy() bool { return h.ref != 0 || h.split > 0 }
 
-// divide sets the terms of a grant for an offer whose buffer is at ref, if anywhere.
-func (r *request) divide(p *Peer, ref segment.Ref) {
-	r.senderBuffer, r.header.ref, r.header.split = ref, p.locate(r.target), 0
-	if ref == 0 {
+// planSingleCopy says in r's CTS who copies what. The sender's buffer is 0 unless it is shared.
+func (p *Peer) planSingleCopy(r *request, senderBuffer segment.Ref) {
+	r.senderBuffer, r.header.ref = senderBuffer, p.locate(r.target)
+	if senderBuffer == 0 {
 		return
 	}
-	if _, err := p.resolve(ref, r.length); err != nil {
-		return // the sender does all the copying
+	if _, err := p.resolve(senderBuffer, r.length); err != nil {
+		return // the sender does all the copying, or streams
 	}
 	if r.header.split = r.length; r.header.ref != 0 {
 		r.header.split = r.length / 2 &^ (segment.FalseSharingRange - 1)
 	}
 }
 
-// copyIn does the receiver's part, once its grant is out.
+// copyIn does the receiver's share, once its CTS is out.
 func (p *Peer) copyIn(r *request) {
-	if p.singleCopies == nil {
-		p.singleCopies = map[uint64]*request{}
-	}
-	p.singleCopies[r.header.sendID] = r
 	if n := r.header.split; n > 0 {
-		src, _ := p.resolve(r.senderBuffer, n) // divide has mapped it
+		src, _ := p.resolve(r.senderBuffer, n) // planSingleCopy has mapped it
 		simd.Copy(r.target, src)
 		// A sender that has left has its buffer back. The fence keeps our reads before the load.
 		if simd.Fence(); p.mailbox.Gone() {
 			r.err = errLeft
 		}
 	}
-	r.frame.Kind, r.finsPending = receiverFIN, 2
-	p.outbox.push(r)
+	r.moveTo(finQueued)
 }
 
-// copyOut does the sender's part.
-func (p *Peer) copyOut(r *request, t rendezvousHeader) {
-	if t.ref != 0 && !p.mailbox.Gone() {
-		var dst []byte
-		if dst, r.err = p.resolve(t.ref, t.length); dst != nil {
-			simd.Copy(dst[t.split:], r.buf[t.split:])
-		}
-	}
-	if r.frame.Kind, r.frame.Tag, r.finsPending, r.header.length = senderFIN, 0, 2, t.length; r.err != nil {
-		r.frame.Tag = cannotMap
-	}
-	p.enqueue(r)
-}
-
-// cannotMap, as the Tag of a placed frame, says that the sender could not map the receiver's buffer.
+// cannotMap, as the Tag of the sender's FIN, says that it could not map the receiver's buffer.
 const cannotMap = 1
 
-// onFIN takes the other end's placed or taken.
-func (p *Peer) onFIN(f *link.Frame, t rendezvousHeader) error {
-	kind, waiting := f.Kind, p.singleCopies
-	if kind == receiverFIN {
-		waiting = p.sends
+// copyOut does the sender's share of what a CTS asks.
+func (p *Peer) copyOut(r *request, h rendezvousHeader) {
+	if h.ref != 0 && !p.mailbox.Gone() {
+		var dst []byte
+		if dst, r.err = p.resolve(h.ref, h.length); dst != nil {
+			simd.Copy(dst[h.split:], r.buf[h.split:])
+		}
 	}
-	r := waiting[t.sendID]
-	switch {
-	case r == nil && kind == receiverFIN: // for an offer that Revoke took back
-		return nil
-	case r == nil || r.finsPending == 0:
-		return ErrGarbled
-	case kind == senderFIN && f.Tag == cannotMap:
-		r.err = fault.New(fault.NoMemory, "the sender cannot map the buffer")
-	case kind == senderFIN && t.length != r.length:
-		r.err = fault.New(fault.Canceled, "the sender gave the message up")
+	if r.frame.Tag, r.header.length = 0, h.length; r.err != nil {
+		r.frame.Tag = cannotMap
 	}
-	delete(waiting, t.sendID)
-	r.countWord()
+	p.enqueue(r, finQueued)
+}
+
+func (p *Peer) emitFIN(r *request) bool {
+	kind := receiverFIN
+	if r.role.sends() {
+		kind = senderFIN
+	}
+	_, ok := p.put(&r.frame, kind, p.engine.encode(r.header))
+	if ok && r.state == finQueued {
+		r.moveTo(finSent)
+	} else if ok {
+		r.complete(nil)
+	}
+	return ok
+}
+
+func (p *Peer) onReceiverFIN(h rendezvousHeader) error {
+	if r := p.sends[h.sendID]; r != nil { // or the send was aborted before its CTS came
+		return r.onFIN()
+	}
 	return nil
 }
 
-func (r *request) countWord() {
-	if r.finsPending--; r.finsPending <= 0 {
-		r.complete(nil)
+func (p *Peer) onSenderFIN(f *link.Frame, h rendezvousHeader) error {
+	r := p.singleCopies[h.sendID]
+	switch {
+	case r == nil:
+		return ErrGarbled
+	case f.Tag == cannotMap:
+		r.err = fault.New(fault.NoMemory, "the sender cannot map the buffer")
+	case h.length != r.length:
+		r.err = fault.New(fault.Canceled, "the sender gave the message up")
 	}
+	return r.onFIN()
+}
+
+func (r *request) onFIN() error {
+	switch r.state {
+	case finQueued:
+		r.moveTo(finReceived)
+	case finSent:
+		r.complete(nil)
+	default:
+		return ErrGarbled
+	}
+	return nil
 }

@@ -11,12 +11,12 @@ import (
 	"github.com/shmpi/shmpi/internal/sentinel"
 )
 
-// A snapshot lists this many calls, and this many envelopes of unmatched messages.
+// A snapshot lists this many calls, and this many envelopes of unexpected messages.
 const mostCalls, mostEnvelopes = 256, 1024
 
 // jobRank is p's rank in the world of this job, or a stall.Outsider.
 func (p *Peer) jobRank() int {
-	if p.endpoint.Job != p.engine.me().endpoint.Job {
+	if !p.inThisJob() {
 		return stall.Outsider(p.endpoint.Job, int(p.endpoint.Rank))
 	}
 	return int(p.endpoint.Rank)
@@ -44,7 +44,7 @@ func (e *Engine) snapshot() stall.Snapshot {
 	}
 	s := stall.Snapshot{State: stall.Running}
 	var awaited, started []*request
-	for r := range e.pendingRequests() {
+	for r := range e.pendingCalls() {
 		if len(r.waiters) > 0 {
 			awaited = append(awaited, r)
 		} else {
@@ -66,7 +66,7 @@ func (e *Engine) snapshot() stall.Snapshot {
 		}
 		if !c.unexpected.Empty() {
 			named[c.visible()] = true
-			s.Messages = c.appendUnmatched(s.Messages)
+			s.Messages = c.appendUnexpected(s.Messages)
 		}
 	}
 	for c := range e.contexts.all() {
@@ -103,15 +103,15 @@ func (c *Comm) snapshot(withRanks bool) stall.Comm {
 		s.Name = "the world"
 	}
 	if withRanks {
-		s.Local = jobRanks(c.local)
+		s.Local = c.jobRanks(c.local)
 		if c.IsInter() {
-			s.Remote = jobRanks(c.members)
+			s.Remote = c.jobRanks(c.members)
 		}
 	}
 	return s
 }
 
-func jobRanks(members []member) []int {
+func (*Comm) jobRanks(members []member) []int {
 	ranks := make([]int, len(members))
 	for i, m := range members {
 		ranks[i] = m.Peer.jobRank()
@@ -146,8 +146,8 @@ func (r *request) snapshot() stall.Call {
 	return s
 }
 
-// appendUnmatched lists each envelope once, with its oldest message.
-func (c *Comm) appendUnmatched(list []stall.Message) []stall.Message {
+// appendUnexpected lists each envelope once, with its oldest message.
+func (c *Comm) appendUnexpected(list []stall.Message) []stall.Message {
 	type envelope struct{ source, tag int }
 	places := map[envelope]int{}
 	for m := range c.unexpected.All() {

@@ -18,7 +18,7 @@ func (h Request) Wait(ctx context.Context) (Status, *fault.Failure) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if r := h.r; h.pending() {
-		if n, tag := r.takeAtOnce(); n >= 0 {
+		if n, tag := r.completeAtOnce(); n >= 0 {
 			status := Status{r.rank, int(tag), r.elem.Count(n)}
 			r.recycle()
 			return status, nil
@@ -53,23 +53,13 @@ func (h Request) Test() (Status, bool, *fault.Failure) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if h.pending() {
-		if e.fullProgress(h.r); !h.r.done {
+		if e.fullProgress(h.r); h.r.state != done {
 			e.yieldAfterEmptyPoll()
 			return emptyStatus, false, nil
 		}
 	}
 	status, failure := h.take()
 	return status, true, failure
-}
-
-// Cancel withdraws a receive that is still unmatched.
-func (h Request) Cancel() bool {
-	if h.r == nil {
-		return false
-	}
-	h.r.engine.mu.Lock()
-	defer h.r.engine.mu.Unlock()
-	return h.active() && h.r.cancel()
 }
 
 // WaitAll takes the outcome of every request, and returns the first failure.
@@ -81,9 +71,9 @@ func (e *Engine) WaitAll(handles []Request) (first *fault.Failure) {
 		if !h.active() {
 			continue
 		}
-		if r := h.r; r.done && r.err == nil {
+		if r := h.r; r.state == done && r.err == nil {
 			r.recycle()
-		} else if n, _ := r.takeAtOnce(); n >= 0 {
+		} else if n, _ := r.completeAtOnce(); n >= 0 {
 			r.recycle()
 		} else {
 			for last > i && !handles[last].pending() {
@@ -115,7 +105,7 @@ func (e *Engine) WaitAny(handles []Request) (int, Status, *fault.Failure) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	for {
-		if i := slices.IndexFunc(handles, func(h Request) bool { return h.active() && h.r.done }); i >= 0 {
+		if i := slices.IndexFunc(handles, func(h Request) bool { return h.active() && h.r.state == done }); i >= 0 {
 			status, failure := handles[i].take()
 			return i, status, failure
 		}
@@ -136,9 +126,6 @@ func (e *Engine) awaitAny(handles []Request) {
 	}
 	e.block(context.Background(), w)
 }
-
-// Pending reports whether the request still has to be waited for. It advances nothing.
-func (h Request) Pending() bool { return h.State() == Pending }
 
 // Drain takes in all that has arrived, for a caller who must find every request that can be done by now.
 func (e *Engine) Drain() {
@@ -175,7 +162,7 @@ func (e *Engine) finish(r *request) (Status, *fault.Failure) {
 }
 
 func (e *Engine) await(r *request) {
-	if r.done {
+	if r.state == done {
 		return
 	}
 	returned := false
@@ -201,12 +188,12 @@ func (c *Comm) AwaitSends() {
 func (c *Comm) AwaitMatchedReceives() {
 	c.engine.mu.Lock()
 	defer c.engine.mu.Unlock()
-	c.awaitEach(func(r *request) bool { return r.role == receiving && !r.posted })
+	c.awaitEach(func(r *request) bool { return r.role == receiving && r.state != posted })
 }
 
 func (c *Comm) awaitEach(picks func(*request) bool) {
 	var picked []Request
-	for r := range c.engine.pendingRequests() {
+	for r := range c.engine.pendingCalls() {
 		if r.comm == c && picks(r) {
 			picked = append(picked, r.handle())
 		}

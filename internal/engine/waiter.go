@@ -16,14 +16,15 @@ import (
 
 // waiting is the engine's knowledge of who waits.
 type waiting struct {
-	waiters   int // past the first stage
-	externals int // calls of ProgressWhile
-	driver    *waiter
-	asleep    bool // the driver is, on the bell
-	parked    waiterList
-	spare     []*waiter
-	cpu       cpuSharing
-	migration migration
+	waiters      int  // past the first stage
+	emptyPolls   uint // of Test and Iprobe
+	externals    int  // calls of ProgressWhile
+	driver       *waiter
+	asleep       bool // the driver is, on the bell
+	parked       waiterList
+	spareWaiters []*waiter
+	cpu          cpuSharing
+	migration    migration
 }
 
 // A waiter is a goroutine that waits until one of its requests is done.
@@ -35,7 +36,7 @@ type waiter struct {
 	trail      *trail
 }
 
-// waiterList is a ring of parked waiters through its own sentinel.
+// waiterList is a circular list of parked waiters through its own sentinel.
 type waiterList struct{ waiter }
 
 func (l *waiterList) add(w *waiter) {
@@ -60,8 +61,8 @@ func (e *Engine) othersWait() bool { return e.waiters > 0 }
 // spin is the first stage, and reports whether r is done. It goes on while a long message keeps moving.
 func (e *Engine) spin(r *request) bool {
 	moved, turns := r.moved, 0
-	for spins := e.cpu.spins(); !r.done; spins-- {
-		if e.progress(r); r.done {
+	for spins := e.cpu.spins(); r.state != done; spins-- {
+		if e.progress(r); r.state == done {
 			break
 		}
 		if r.moved != moved && !e.othersWait() {
@@ -72,7 +73,7 @@ func (e *Engine) spin(r *request) bool {
 			simd.Pause()
 		case turns < quickTurns && e.mayPassTurn():
 			turns++
-			e.migration.note(e, r) // may find the rank a CPU of its own
+			e.noteWait(r) // may find the rank a CPU of its own
 			if spins = e.cpu.spins(); spins == 0 {
 				e.passTurn()
 			}
@@ -92,9 +93,9 @@ func (e *Engine) waitSlow(ctx context.Context, h Request) {
 
 func (e *Engine) newWaiter() *waiter {
 	e.waiters++
-	if n := len(e.spare); n > 0 {
-		w := e.spare[n-1]
-		e.spare = e.spare[:n-1]
+	if n := len(e.spareWaiters); n > 0 {
+		w := e.spareWaiters[n-1]
+		e.spareWaiters = e.spareWaiters[:n-1]
 		return w
 	}
 	return &waiter{wake: make(chan struct{}, 1), trail: new(trail)}
@@ -133,7 +134,7 @@ func (e *Engine) releaseWaiter(w *waiter) {
 		}
 	}
 	w.requests, w.ready, w.trail.depth = w.requests[:0], false, 0
-	e.spare = append(e.spare, w)
+	e.spareWaiters = append(e.spareWaiters, w)
 	e.waiters--
 	e.showActivity(e.waiters > 0)
 	if e.driver == w {
@@ -147,11 +148,11 @@ func (e *Engine) releaseWaiter(w *waiter) {
 	}
 }
 
-// block is linger for a waiter that has its requests. It releases the waiter.
+// block yields, then sleeps, until one of w's requests is done or ctx ends. It lets go of the lock in between, and releases w.
 func (e *Engine) block(ctx context.Context, w *waiter) {
 	defer e.releaseWaiter(w) // an operator may panic
 	if e.cpu.crowded {
-		e.migration.note(e, w.requests[0].r)
+		e.noteWait(w.requests[0].r)
 	}
 	e.showActivity(true)
 	over := func() bool { return w.ready || ctx.Err() != nil }

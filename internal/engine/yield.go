@@ -36,7 +36,7 @@ func (e *Engine) pollUntil(w *waiter, over func() bool) bool {
 				return false
 			}
 		}
-		// A goroutine that computes would keep the CPU for 10 ms, and the peer would wait that long for each window of data.
+		// A goroutine that computes would keep the CPU for 10 ms, and the peer would wait that long for each few chunks of data.
 		streaming := w.isStreaming() && now-lastMove < 2*pullPatience
 		if streaming && now > renewal {
 			renewal = now + laterRenewals
@@ -76,14 +76,14 @@ func (e *Engine) pollUntil(w *waiter, over func() bool) bool {
 	}
 }
 
-// isStreaming reports whether the first thing that w waits for is a long message that has been granted, or has begun to move.
+// isStreaming reports whether the first thing that w waits for is a long message that has its CTS, or has begun to move.
 func (w *waiter) isStreaming() bool {
 	r := w.requests[0].r
-	return r.moved > 0 || r.frame.Kind == cts
+	return r.moved > 0 || r.state == ctsQueued || r.state == awaitingData
 }
 
 // yieldAfterPoll lets go of the lock for a moment, and of the CPU too, for other goroutines or processes, as told.
-// It takes the time, and returns it; reading the clock more often would slow a crowd by 4%.
+// It takes the time, and returns it; reading the clock more often would slow crowded ranks by 4%.
 func (e *Engine) yieldAfterPoll(now time.Duration, goroutines, processes bool) time.Duration {
 	e.mu.Unlock()
 	if goroutines {

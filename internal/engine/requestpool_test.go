@@ -26,10 +26,10 @@ func TestScansForgetWhatHasFinished(t *testing.T) {
 	check.OK(t, e.Free(check.Must(e.Alloc(elem.Byte, 64))))
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	if len(e.made) > 2*e.open+requestsScanned || len(e.contexts.alive) != before {
-		t.Errorf("a scan meets %d requests, of which %d are open, and %d communicators", len(e.made), e.open, len(e.contexts.alive))
+	if len(e.listed) > 2*e.inUse+requestsScanned || len(e.contexts.alive) != before {
+		t.Errorf("a scan meets %d requests, of which %d are open, and %d communicators", len(e.listed), e.inUse, len(e.contexts.alive))
 	}
 	e.shelvedAt = e.system.Now() - shelfLife
 	e.dropShelved()
-	check.Equal(t, e.requests, nil)
+	check.Equal(t, e.spare, nil)
 }

@@ -1,0 +1,5 @@
+//go:build shmpi_debug
+
+package engine
+
+const debug = true

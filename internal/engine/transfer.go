@@ -1,0 +1,71 @@
+package engine
+
+import (
+	"cmp"
+	"math"
+
+	"github.com/shmpi/shmpi/internal/elem"
+	"github.com/shmpi/shmpi/internal/fault"
+	"github.com/shmpi/shmpi/internal/sentinel"
+)
+
+// A Transfer is the arguments of a send, a receive or a probe.
+type Transfer struct {
+	Op        string
+	Buf       []byte
+	Elem      *elem.Type
+	Rank, Tag int
+	Matched   bool // a send is done only once a receive has matched it
+	Appends   bool // a receive appends to Buf
+	Reserves  bool // a probe keeps the message that it finds for itself
+	Quiet     bool // observers hear of it from the caller
+}
+
+// newTransfer returns the request for t, which is already done if there is nothing to start.
+func (c *Comm) newTransfer(role role, t *Transfer) *request {
+	r := c.engine.newRequest(role, t.Op, c)
+	r.rank, r.tag, r.elem, r.buf, r.appends = t.Rank, t.Tag, t.Elem, t.Buf, t.Appends
+	if err := c.check(t, role != sending); err != nil {
+		r.complete(err)
+	} else if t.Rank == sentinel.ProcNull {
+		r.tag = sentinel.AnyTag
+		r.complete(nil)
+	} else if t.Rank != sentinel.AnySource {
+		r.peer = c.members[t.Rank].Peer
+		r.peer.ensureLink()
+	}
+	return r
+}
+
+func (c *Comm) check(t *Transfer, wildcards bool) error {
+	if !c.ready() {
+		return c.unready()
+	}
+	return cmp.Or(c.CheckEnvelope(t.Rank, t.Tag, wildcards), t.Elem.Err)
+}
+
+// CheckEnvelope refuses a rank or a tag that a send on c cannot have or, with wildcards, a receive. It needs no lock.
+func (c *Comm) CheckEnvelope(rank, tag int, wildcards bool) error {
+	if uint(rank) >= uint(len(c.members)) && rank != sentinel.ProcNull && (!wildcards || rank != sentinel.AnySource) {
+		if world := c.permanent && c != &c.engine.self; world && len(c.members) == 1 {
+			return fault.New(fault.Rank, "no such rank: the job has only rank 0; shmrun -n starts more")
+		}
+		return fault.New(fault.Rank, "no such rank: they run from 0 to %d", len(c.members)-1)
+	}
+	if wildcards && tag == sentinel.AnyTag {
+		return nil
+	}
+	return CheckTag(tag)
+}
+
+func isTag(tag int) bool { return uint(tag) <= math.MaxInt32 }
+
+// CheckTag refuses a tag that no message can have.
+func CheckTag(tag int) error {
+	if !isTag(tag) {
+		return errTag
+	}
+	return nil
+}
+
+var errTag = fault.New(fault.Tag, "no such tag: they run from 0 to %d", math.MaxInt32)
