@@ -45,7 +45,8 @@ func appending[T any](c *comm.Comm, op string, first, second coll.Kind, dst []T,
 	if failure := own.Usable(op); failure != nil {
 		return dst, nil, (*comm.OpError)(failure)
 	}
-	takes := first != coll.Gather || root == comm.Root || root == c.Rank() && !c.IsInter()
+	isRoot, _, _ := own.Roles(root) // the first call refuses a bad one, in its turn
+	takes := first != coll.Gather || isRoot
 	if err := checkAppending(first, dst, src, own.Others(), takes); err != nil {
 		return dst, nil, runPart(c, op, coll.Refusal(err))
 	}

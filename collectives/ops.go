@@ -1,8 +1,7 @@
 package collectives
 
 import (
-	"math"
-
+	"github.com/shmpi/shmpi/internal/coll"
 	"github.com/shmpi/shmpi/internal/simd"
 )
 
@@ -81,7 +80,7 @@ func Max[T Real](dst, lower, upper []T) {
 func MinLoc[T Real](dst, lower, upper []Loc[T]) {
 	for i := range dst {
 		a, b := lower[i], upper[i]
-		if aWins := a.Value < b.Value; !aWins && (b.Value < a.Value || winsTie(b, a)) {
+		if coll.Wins(false, b.Value, b.Index, a.Value, a.Index) {
 			a = b
 		}
 		dst[i] = a
@@ -92,19 +91,11 @@ func MinLoc[T Real](dst, lower, upper []Loc[T]) {
 func MaxLoc[T Real](dst, lower, upper []Loc[T]) {
 	for i := range dst {
 		a, b := lower[i], upper[i]
-		if aWins := a.Value > b.Value; !aWins && (b.Value > a.Value || winsTie(b, a)) {
+		if coll.Wins(true, b.Value, b.Index, a.Value, a.Index) {
 			a = b
 		}
 		dst[i] = a
 	}
-}
-
-// winsTie reports whether a beats b when neither Value is below the other.
-func winsTie[T Real](a, b Loc[T]) bool {
-	if aNaN, bNaN := math.IsNaN(float64(a.Value)), math.IsNaN(float64(b.Value)); aNaN != bNaN {
-		return aNaN
-	}
-	return a.Index < b.Index
 }
 
 // BitAnd is the operator &.

@@ -24,7 +24,7 @@ func BcastValue[T any](c *comm.Comm, v T, root int) (result T, err error) {
 	if failure := own.Usable(op); failure != nil {
 		return result, (*comm.OpError)(failure)
 	}
-	gives := root == comm.Root || root == c.Rank() && !c.IsInter()
+	gives, _, _ := own.Roles(root) // the first call refuses a bad one, in its turn
 	if gives {
 		data = fault.Pack(value.Encode(v))
 	}

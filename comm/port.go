@@ -94,14 +94,11 @@ func (c *Comm) meetAtPort(ctx context.Context, op string, side func(context.Cont
 }
 
 func (c *Comm) checkRoot(ctx context.Context, root int) error {
-	switch {
-	case uint(root) >= uint(c.Size()):
-		return fault.New(fault.Root, "no such root as %d: ranks run from 0 to %d", root, c.Size()-1)
-	case root == c.Rank() && ctx == nil:
+	isRoot, _, err := c.inner().Roles(root)
+	if isRoot && ctx == nil {
 		return fault.New(fault.Arg, "the context is nil")
-	default:
-		return nil
 	}
+	return err
 }
 
 // Disconnect frees c once all that was sent on it has been delivered. It is

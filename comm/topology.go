@@ -1,7 +1,6 @@
 package comm
 
 import (
-	"github.com/shmpi/shmpi/internal/fault"
 	"github.com/shmpi/shmpi/internal/topo"
 )
 
@@ -10,7 +9,7 @@ func topologyOf[T topo.Topology](c *Comm, op, kind string) (T, error) {
 	t, ok := c.inner().Topology().(T)
 	failure := c.inner().Usable(op)
 	if failure == nil && !ok {
-		failure = c.inner().Failure(op, fault.New(fault.Topology, "the communicator is not a %s", kind))
+		failure = c.inner().Failure(op, topo.NotA(kind))
 	}
 	return t, opError(failure)
 }

@@ -5,6 +5,7 @@ import (
 	"github.com/shmpi/shmpi/internal/elem"
 	"github.com/shmpi/shmpi/internal/fault"
 	"github.com/shmpi/shmpi/internal/sentinel"
+	"github.com/shmpi/shmpi/internal/topo"
 )
 
 // Prepare readies a call for Start, and returns what is wrong with this member's arguments, if anything.
@@ -70,7 +71,7 @@ func (l *layout) check(c *Call) error {
 	case k.flow == upwards && l.inter:
 		return fault.New(fault.Comm, "an intercommunicator has no scan")
 	case k.flow == amongNeighbours && l.routes == nil:
-		return fault.New(fault.Topology, "the communicator has no topology")
+		return topo.ErrNone
 	case k.flow == amongNeighbours && l.routes.Err != nil:
 		return l.routes.Err
 	}
@@ -104,23 +105,32 @@ func (l *layout) check(c *Call) error {
 	return l.checkOverlap(c, c.Dst, c.Src)
 }
 
+// Roles says what a root argument makes of the caller, who has this rank: the root, a leaf that the root deals with, both,
+// or on an intercommunicator neither. The root is one of so many others.
+func Roles(root, rank, others int, inter bool) (isRoot, isLeaf bool, err error) {
+	switch {
+	case uint(root) < uint(others):
+		return !inter && root == rank, true, nil
+	case inter && (root == sentinel.Root || root == sentinel.ProcNull):
+		return root == sentinel.Root, false, nil
+	default:
+		return false, false, fault.New(fault.Root, "no such root as %d: ranks run from 0 to %d", root, others-1)
+	}
+}
+
 // checkRoot also says whether this member gives data, and whether it takes any.
 func (l *layout) checkRoot(c *Call) (gives, takes bool, err error) {
-	others, across := l.others(c), l.across(c)
-	var root, leaf bool
-	switch {
-	case uint(c.Root) < uint(len(others)):
+	others := l.others(c)
+	isRoot, isLeaf, err := Roles(c.Root, l.rank, len(others), l.across(c))
+	if isLeaf {
 		c.header.Root = int16(others[c.Root])
-		root, leaf = int(c.header.Root) == l.rank, true
-	case across && c.Root == sentinel.Root:
-		c.header.Root, root = int16(l.rank), true
-	case !across || c.Root != sentinel.ProcNull:
-		return false, false, fault.New(fault.Root, "no such root as %d: ranks run from 0 to %d", c.Root, len(others)-1)
+	} else if isRoot {
+		c.header.Root = int16(l.rank)
 	}
 	if kinds[c.Kind].flow == toRoot {
-		return leaf, root, nil
+		return isLeaf, isRoot, err
 	}
-	return root, leaf, nil
+	return isRoot, isLeaf, err
 }
 
 func (c *Call) wrongLength(buffer string, has, needs int) error {

@@ -20,7 +20,7 @@ func (r *request) failure(err error) *fault.Failure {
 	if peer == sentinel.AnySource || peer == sentinel.ProcNull {
 		peer = sentinel.Undefined
 	}
-	return r.comm.failure(r.op, peer, fault.At(r.envelope(), r.withNearMiss(err)))
+	return r.comm.failure(r.op, peer, fault.At(envelope(r.role == sending, r.rank, r.tag), r.withNearMiss(err)))
 }
 
 // blame tells the launcher that a failure of this rank may be only the echo of p's.
@@ -30,19 +30,19 @@ func (p *Peer) blame(err error) {
 	}
 }
 
-// envelope says whom a send, a receive or a probe is with.
-func (r *request) envelope() string {
-	rank, tag := fmt.Sprintf("rank %d", r.rank), fmt.Sprintf("tag %d", r.tag)
-	if r.role == sending {
-		return fmt.Sprintf("to %s, %s", rank, tag)
+// envelope says whom a send is to, or whom a receive or a probe is from.
+func envelope(sends bool, rank, tag int) string {
+	who, what := fmt.Sprintf("rank %d", rank), fmt.Sprintf("tag %d", tag)
+	if sends {
+		return fmt.Sprintf("to %s, %s", who, what)
 	}
-	if r.rank == sentinel.AnySource {
-		rank = "any rank"
+	if rank == sentinel.AnySource {
+		who = "any rank"
 	}
-	if r.tag == sentinel.AnyTag {
-		tag = "any tag"
+	if tag == sentinel.AnyTag {
+		what = "any tag"
 	}
-	return fmt.Sprintf("from %s, %s", rank, tag)
+	return fmt.Sprintf("from %s, %s", who, what)
 }
 
 // withNearMiss adds to the error of a receive whose peer has gone that the peer did send, but with another tag.

@@ -1,5 +1,7 @@
 package engine
 
+import "github.com/shmpi/shmpi/internal/coll"
+
 // Who is in a communicator does not change once it is open, so the functions of this file need no lock.
 
 // Engine is the one that made c.
@@ -16,6 +18,11 @@ func (c *Comm) IsInter() bool { return len(c.local) != len(c.all) }
 
 // Others is the number of ranks that messages can go to.
 func (c *Comm) Others() int { return len(c.members) }
+
+// Roles is coll.Roles on c.
+func (c *Comm) Roles(root int) (isRoot, isLeaf bool, err error) {
+	return coll.Roles(root, c.rank, c.Others(), c.IsInter())
+}
 
 // IsPermanent reports whether c is the world or Self.
 func (c *Comm) IsPermanent() bool { return c.permanent }

@@ -41,11 +41,20 @@ func (c *Comm) check(t *Transfer, wildcards bool) error {
 	if !c.ready() {
 		return c.unready()
 	}
-	return cmp.Or(c.CheckEnvelope(t.Rank, t.Tag, wildcards), t.Elem.Err)
+	return cmp.Or(c.checkEnvelope(t.Rank, t.Tag, wildcards), t.Elem.Err)
 }
 
-// CheckEnvelope refuses a rank or a tag that a send on c cannot have or, with wildcards, a receive. It needs no lock.
-func (c *Comm) CheckEnvelope(rank, tag int, wildcards bool) error {
+// CheckEnvelope refuses a rank or a tag that a send on c cannot have or, with wildcards, a receive.
+// It is for a caller that must know before it starts the call, and needs no lock.
+func (c *Comm) CheckEnvelope(rank, tag int, wildcards bool) *fault.Failure {
+	if err := c.checkEnvelope(rank, tag, wildcards); err != nil {
+		return c.Failure("", fault.At(envelope(!wildcards, rank, tag), err))
+	}
+	return nil
+}
+
+// checkEnvelope needs no lock.
+func (c *Comm) checkEnvelope(rank, tag int, wildcards bool) error {
 	if uint(rank) >= uint(len(c.members)) && rank != sentinel.ProcNull && (!wildcards || rank != sentinel.AnySource) {
 		if world := c.permanent && c != &c.engine.self; world && len(c.members) == 1 {
 			return fault.New(fault.Rank, "no such rank: the job has only rank 0; shmrun -n starts more")

@@ -2,6 +2,8 @@
 // of ranks that keeps neighbours close. It communicates with nobody.
 package topo
 
+import "github.com/shmpi/shmpi/internal/fault"
+
 // A Location names the domains that a rank runs in, from the widest: host, package, NUMA node, L3.
 // Only equality means anything. A level is -1 if the rank's CPUs span several of its domains.
 type Location [4]int32
@@ -23,3 +25,9 @@ type Routes struct {
 type Topology interface {
 	Routes() *Routes
 }
+
+// ErrNone refuses a call that needs a topology.
+var ErrNone = fault.New(fault.Topology, "the communicator has no topology")
+
+// NotA refuses a call that needs the kind of topology that is named.
+func NotA(kind string) error { return fault.New(fault.Topology, "the communicator is not a %s", kind) }

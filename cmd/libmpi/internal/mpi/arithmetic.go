@@ -61,17 +61,17 @@ type located[V, I collectives.Real] struct {
 }
 
 func locations[V, I collectives.Real]() *arithmetic {
-	op := func(better func(a, b V) bool) coll.Op[located[V, I]] {
+	op := func(greatest bool) coll.Op[located[V, I]] {
 		return coll.Op[located[V, I]](collectives.Func(func(a, b located[V, I]) located[V, I] {
-			if better(b.value, a.value) || b.value == a.value && b.index < a.index {
+			if coll.Wins(greatest, b.value, b.index, a.value, a.index) {
 				return b
 			}
 			return a
 		}))
 	}
 	return newArithmetic(map[handle]coll.Op[located[V, I]]{
-		MPI_MINLOC: op(func(a, b V) bool { return a < b }),
-		MPI_MAXLOC: op(func(a, b V) bool { return a > b }),
+		MPI_MINLOC: op(false),
+		MPI_MAXLOC: op(true),
 	})
 }
 

@@ -76,13 +76,9 @@ func (k *collective) others() int { return k.comm.engine().Others() }
 // roles says whether this rank is the root, and whether it is one of those that the root deals with.
 func (k *collective) roles(root int) (isRoot, isLeaf bool) {
 	k.call.Root = root
-	switch inter := k.comm.IsInter(); {
-	case uint(root) < uint(k.others()):
-		return !inter && root == k.comm.Rank(), true
-	case !inter || root != MPI_ROOT && root != MPI_PROC_NULL:
-		raise(MPI_ERR_ROOT, "no such root as %d: ranks run from 0 to %d", root, k.others()-1)
-	}
-	return root == MPI_ROOT, false
+	isRoot, isLeaf, err := k.comm.engine().Roles(root)
+	must(err)
+	return isRoot, isLeaf
 }
 
 // inPlace reports whether a buffer for which MPI_IN_PLACE is allowed is that.

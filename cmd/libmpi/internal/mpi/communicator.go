@@ -40,7 +40,7 @@ func (c *communicator) made(inner *comm.Comm, err error) handle {
 
 func (c *communicator) inter() *communicator {
 	if !c.IsInter() {
-		raise(MPI_ERR_COMM, "the communicator has only one group")
+		must(construct.ErrNotInter)
 	}
 	return c
 }

@@ -20,23 +20,9 @@ func transfer(op string, bytes []byte, rank, tag int) *engine.Transfer {
 	return &engine.Transfer{Op: op, Buf: bytes, Elem: elem.Byte, Rank: rank, Tag: tag}
 }
 
-// checkDest is for the calls that return before the engine would say so.
-func (c *communicator) checkDest(rank, tag int) {
-	if n := c.engine().Others(); uint(rank) >= uint(n) && rank != MPI_PROC_NULL {
-		raise(MPI_ERR_RANK, "no such rank as %d: they run from 0 to %d", rank, n-1)
-	}
-	requireNotNegative(MPI_ERR_TAG, "the tag", tag)
-}
-
-func (c *communicator) checkSource(rank, tag int) {
-	if rank == MPI_ANY_SOURCE {
-		rank = MPI_PROC_NULL
-	}
-	if tag == MPI_ANY_TAG {
-		tag = 0
-	}
-	c.checkDest(rank, tag)
-}
+// checkDest and checkSource are for the calls that return before the engine would say so.
+func (c *communicator) checkDest(rank, tag int)   { succeed(c.engine().CheckEnvelope(rank, tag, false)) }
+func (c *communicator) checkSource(rank, tag int) { succeed(c.engine().CheckEnvelope(rank, tag, true)) }
 
 func Send(m mode, d data, dest, tag int, c *communicator) {
 	if m == buffered {

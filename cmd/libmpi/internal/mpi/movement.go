@@ -1,6 +1,9 @@
 package mpi
 
-import "github.com/shmpi/shmpi/internal/coll"
+import (
+	"github.com/shmpi/shmpi/internal/coll"
+	"github.com/shmpi/shmpi/internal/topo"
+)
 
 func Bcast(k *collective, d data, root int) {
 	k.begin(coll.Bcast, "Bcast")
@@ -142,7 +145,7 @@ func (k *collective) beginNeighbors(kind coll.Kind, name string, source uintptr)
 	k.beginVaried(kind, name)
 	t := k.comm.engine().Topology()
 	if t == nil {
-		raise(MPI_ERR_TOPOLOGY, "the communicator has no topology")
+		must(topo.ErrNone)
 	}
 	if source == MPI_IN_PLACE {
 		raise(MPI_ERR_ARG, "MPI_IN_PLACE is not allowed among neighbours")

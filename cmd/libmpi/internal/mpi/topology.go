@@ -2,6 +2,7 @@ package mpi
 
 import (
 	"github.com/shmpi/shmpi/comm"
+	"github.com/shmpi/shmpi/internal/construct"
 	"github.com/shmpi/shmpi/internal/topo"
 )
 
@@ -21,7 +22,7 @@ func TopoTest(c *communicator) int {
 // shaped raises if a communicator lacks the topology that was asked for.
 func shaped[T any](topology *T, kind string) *T {
 	if topology == nil {
-		raise(MPI_ERR_TOPOLOGY, "the communicator is not a %s", kind)
+		must(topo.NotA(kind))
 	}
 	return topology
 }
@@ -32,9 +33,7 @@ func (c *communicator) distGraph() *comm.DistGraph { return shaped(c.DistGraph()
 
 // mapped is the caller's rank in a topology of so many nodes, which the map calls never renumber.
 func (c *communicator) mapped(nodes int) int {
-	if c.IsInter() {
-		raise(MPI_ERR_COMM, "an intercommunicator cannot have a topology")
-	}
+	succeed(construct.TopologyCall{Parent: c.engine()}.CheckParent())
 	if c.Rank() >= nodes {
 		return MPI_UNDEFINED
 	}
