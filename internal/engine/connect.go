@@ -29,7 +29,7 @@ func (e *Engine) Listen(ip netip.Addr) (Endpoint, error) {
 		return Endpoint{}, err
 	}
 	if !e.listening {
-		e.listening, e.known, e.remotes, e.dialed.L = true, map[ProcessID]weak.Pointer[Peer]{}, map[int][]*Peer{}, &e.mu
+		e.listening, e.known, e.remotes, e.dialed = true, map[ProcessID]weak.Pointer[Peer]{}, map[int][]*Peer{}, make(chan struct{}, 1)
 	}
 	e.me().endpoint.Address = address
 	return e.me().endpoint, nil
@@ -154,7 +154,7 @@ func (p *Peer) stopDialing() {
 	if p.remote.dialing {
 		p.remote.dialing = false
 		p.engine.dialing--
-		p.engine.dialed.Broadcast()
+		p.engine.signalDialed()
 	}
 }
 

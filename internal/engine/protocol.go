@@ -37,6 +37,19 @@ const (
 	resumed       // idle.go
 )
 
+// FrameName names a kind of frame in a trace.
+func FrameName(kind link.Kind) string {
+	if kind == link.Continued {
+		return "(continued)"
+	}
+	return [...]string{
+		eager: "EAGER", eagerMore: "MORE", rts: "RTS", cts: "CTS", data: "DATA", dataCut: "DATA CUT",
+		senderFIN: "sender's FIN", receiverFIN: "receiver's FIN", revoke: "REVOKE", backpressure: "BACKPRESSURE",
+		teamMessage: "TEAM", teamClosed: "TEAM CLOSED", cancelRequest: "CANCEL REQUEST", cancelAck: "CANCEL ACK",
+		pullFIN: "PULL FIN", idleLink: "IDLE", resume: "RESUME", resumed: "RESUMED",
+	}[kind]
+}
+
 // longestEager is the most that a receiver accepts without a rendezvous.
 const longestEager = 256 << 10
 

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"sync"
 	"time"
 	"weak"
 
@@ -26,7 +25,7 @@ type remoteState struct {
 	unused      []*Peer // those whose link may be idle
 
 	dialing int
-	dialed  sync.Cond // when dialing goes down
+	dialed  chan struct{} // has a token once a dial has ended, or the wait for them is over
 }
 
 // A remotePeer is the part of a Peer that a rank of this segment does not need.
@@ -119,10 +118,18 @@ func (e *Engine) connectToOtherJobs() {
 		e.mu.Lock()
 		defer e.mu.Unlock()
 		late = true
-		e.dialed.Broadcast()
+		e.signalDialed()
 	})
 	for e.dialing > 0 && !late {
-		e.dialed.Wait()
+		e.mu.Unlock()
+		e.system.Park(e.dialed)
+		e.mu.Lock()
+	}
+}
+
+func (e *Engine) signalDialed() {
+	if len(e.dialed) == 0 {
+		e.dialed <- struct{}{}
 	}
 }
 

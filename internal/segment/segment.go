@@ -13,7 +13,7 @@ import (
 // A Segment is one process's view of a job's memory. Resolve, ResolveAlone, Locate and Close need the caller's lock;
 // the other methods may be called from any goroutine.
 type Segment struct {
-	shared    *shm.Segment
+	shared    Memory
 	mappings  [][]byte
 	header    *header
 	mailboxes []Mailbox
@@ -25,7 +25,7 @@ func Create(places []Place) (*Segment, error) {
 	if len(places) < 1 || len(places) > MaxRanks {
 		return nil, fmt.Errorf("a job has 1 to %d ranks, not %d", MaxRanks, len(places))
 	}
-	fixed := int64(mailboxesOffset+len(places)*mailboxSize+shm.Align-1) &^ (shm.Align - 1)
+	fixed := fixedSize(len(places))
 	size := min(largestFile()-shm.Align, largestSize) // shm has a header of its own
 	if size < fixed {
 		return nil, fmt.Errorf("the shared memory of %d ranks is a file of at least %d KiB, which is more than ulimit -f allows", len(places), (fixed+shm.Align)>>10)
@@ -34,12 +34,22 @@ func Create(places []Place) (*Segment, error) {
 	if err != nil {
 		return nil, fmt.Errorf("creating the job's shared memory: %w", err)
 	}
-	s, err := attach(shared, len(places))
+	return Format(memfd{shared}, rand.Uint64(), places)
+}
+
+// fixedSize is the room of the header and the mailboxes.
+func fixedSize(ranks int) int64 {
+	return int64(mailboxesOffset+ranks*mailboxSize+shm.Align-1) &^ (shm.Align - 1)
+}
+
+// Format is Create in zeroed memory, which it takes over.
+func Format(memory Memory, id uint64, places []Place) (*Segment, error) {
+	s, err := attach(memory, len(places))
 	if err != nil {
 		return nil, err
 	}
-	s.header.id, s.header.ranks = rand.Uint64(), len(places)
-	s.header.claimed.Store(fixed)
+	s.header.id, s.header.ranks = id, len(places)
+	s.header.claimed.Store(fixedSize(len(places)))
 	for rank, place := range places {
 		s.header.places[rank] = place
 		s.header.severalNodes = s.header.severalNodes || place.Node != places[0].Node
@@ -56,16 +66,21 @@ func Open(file *os.File) (*Segment, error) {
 	if err != nil {
 		return nil, errors.Join(err, file.Close())
 	}
+	return Attach(memfd{shared})
+}
+
+// Attach takes over memory that another rank has formatted.
+func Attach(shared Memory) (*Segment, error) {
 	mem, err := shared.Map(0, mailboxesOffset)
 	if err != nil {
 		return nil, errors.Join(fault.New(fault.NoMemory, "cannot map the job's shared memory: %v", err), shared.Close())
 	}
 	ranks := View[header](mem).ranks
-	_ = shm.Unmap(mem) // fails only for bad arguments
+	_ = shared.Unmap(mem) // fails only for bad arguments
 	return attach(shared, ranks)
 }
 
-func attach(shared *shm.Segment, ranks int) (*Segment, error) {
+func attach(shared Memory, ranks int) (*Segment, error) {
 	s := &Segment{shared: shared, zones: make([][][]byte, ranks)}
 	mem, err := s.mapRange(0, mailboxesOffset+ranks*mailboxSize)
 	if err != nil {
@@ -79,7 +94,7 @@ func attach(shared *shm.Segment, ranks int) (*Segment, error) {
 func (s *Segment) Close() error {
 	err := s.shared.Close()
 	for _, mem := range s.mappings {
-		err = errors.Join(err, shm.Unmap(mem))
+		err = errors.Join(err, s.shared.Unmap(mem))
 	}
 	return err
 }

@@ -66,7 +66,6 @@ func (s *Segment) mapRange(offset int64, n int) ([]byte, error) {
 	if err != nil {
 		return nil, fault.New(fault.NoMemory, "cannot map %d bytes of shared memory (see ulimit -v and vm.max_map_count): %v", n, err)
 	}
-	leaveOutOfCore(mem)
 	return mem, nil
 }
 
