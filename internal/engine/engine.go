@@ -144,6 +144,7 @@ func (e *Engine) Stop() error {
 	for _, c := range e.collecting {
 		c.team.Leave()
 	}
+	e.retireFreed() // or the other members could never reuse their slot tables
 	// Peers that wait for an answer which is only queued should get it.
 	e.flushBacklog()
 	e.phase = finalized

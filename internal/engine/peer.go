@@ -54,6 +54,9 @@ func (p *Peer) hasTransfers() bool {
 
 // handleNotification acts on a notification from the peers with this id.
 func (e *Engine) handleNotification(id int) {
+	if e.phase != running { // a goroutine that Stop has woken may still make a pass of progress
+		return
+	}
 	if id < segment.MaxRanks {
 		e.locals[id].handleNotify()
 		return

@@ -40,6 +40,9 @@ func (e *Engine) advanceTransfers(awaited *request) {
 
 // tidy gives back what was needed once, and is no longer.
 func (e *Engine) tidy() {
+	if e.phase != running {
+		return
+	}
 	e.retireFreed()
 	e.closeIdleLinks()
 	e.arena.Tidy()
