@@ -40,9 +40,10 @@ type op struct {
 	needs   []int // ranks of the world
 	mayFail error // even with no fault
 
-	request engine.Request // zero if the call blocks
-	buffers []buffer
-	done    func(engine.Status, error)
+	request   engine.Request // zero if the call blocks
+	hasStatus bool
+	buffers   []buffer
+	done      func(engine.Status, error)
 }
 
 // An opKind says how the failure of another rank bears on a call. See waits.go.
@@ -63,7 +64,12 @@ func (r *rank) main() {
 	}
 	for i, st := range s.plan.strands {
 		a := r.actors[i]
-		if a.gaveUp = r.actors[0].gaveUp; !a.gaveUp {
+		if a.gaveUp = a.gaveUp || r.actors[0].gaveUp; s.severalJobs {
+			if i > 0 && s.chance(0.7) {
+				s.block(func() bool { return r.actors[0].ended })
+			}
+			a.openRoot(st)
+		} else if !a.gaveUp {
 			(&dup{s.plan.world, st.root, false}).runOn(a, r.world)
 		}
 		r.spawn(a.name, func() { a.run(st) })
@@ -91,7 +97,7 @@ func (a *actor) run(st *strand) {
 // leaveOrIdle is for a rank whose program has ended. One that leaves shows that its completed calls need nothing more from it.
 func (r *rank) leaveOrIdle() {
 	s := r.sim
-	if !s.faulted && s.chance(0.3) {
+	if !s.faulted && !s.severalJobs && s.chance(0.3) { // to another job with no link, it would seem to have died
 		s.logf("leaves")
 		r.leave()
 		return
@@ -161,7 +167,7 @@ func (a *actor) wait(ops ...*op) {
 			requests[i] = o.request
 		}
 		a.awaited = some
-		switch s.random.IntN(5) {
+		switch s.random.IntN(6) {
 		case 0:
 			s.logf("tests %s", o.name)
 			if status, done, failure := o.request.Test(); done {
@@ -173,13 +179,26 @@ func (a *actor) wait(ops ...*op) {
 			a.settle(some[i], status, failure)
 		case 2:
 			s.logf("advances until one of %d is done", len(some))
-			a.engine.Advance(requests, true)
+			if a.engine.Advance(requests, true); s.chance(0.3) {
+				a.engine.Drain()
+			}
+		case 3:
+			a.waitAll(o)
 		default:
 			s.logf("waits for %s", o.name)
 			a.awaited = []*op{o}
 			status, failure := o.request.Wait(context.Background())
 			a.settle(o, status, failure)
 		}
+	}
+}
+
+// waitAll is WaitAll for o, if its status is not needed, since WaitAll gives none.
+func (a *actor) waitAll(o *op) {
+	if !o.hasStatus {
+		a.sim.logf("waits for all of %s", o.name)
+		a.awaited = []*op{o}
+		a.settle(o, engine.Status{}, a.engine.WaitAll([]engine.Request{{}, o.request}))
 	}
 }
 

@@ -47,9 +47,9 @@ var shapes = [...]shape{
 	coll.Alltoallv:     {name: "Alltoallv", varied: true, scatters: true, across: true},
 }
 
-// planCollective plans a run of them, now and then a longer one than a slot table has slots.
+// planCollective plans a run of them. Now and then it repeats one so often that a root can get further ahead than it has slots.
 func (s *simulation) planCollective(st *strand, c *planned) {
-	for range pick(s, 1, 1, 1, 1, 2, 2, 3, 3, 4, 20) {
+	for range pick(s, 1, 1, 2, 3) {
 		call := &collectiveCall{on: c, root: s.random.IntN(len(c.sides[0])), unit: pick(s, 1, 8, 24), nonblocking: s.chance(0.4)}
 		for call.kind == coll.Refused || c.isInter() && !shapes[call.kind].across {
 			call.kind = coll.Kind(s.random.IntN(len(shapes)))
@@ -58,7 +58,11 @@ func (s *simulation) planCollective(st *strand, c *planned) {
 			call.count = pick(s, 0, 1, 1, s.random.IntN(64/call.unit+1), s.random.IntN(800/call.unit))
 		}
 		call.noise, call.inPlace = s.random.IntN(1<<19), shapes[call.kind].mayBeInPlace && !c.isInter() && s.chance(0.3)
-		st.steps = append(st.steps, call)
+		for repeats := pick(s, 1, 1, 1, 1, 1, 1, 1, 1, 2, 20); repeats > 0; repeats-- {
+			again := *call
+			again.noise += repeats
+			st.steps = append(st.steps, &again)
+		}
 	}
 }
 

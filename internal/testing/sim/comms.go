@@ -57,6 +57,24 @@ func creationOp(name string, parent *planned) *op {
 	return &op{name: name, on: parent, kind: collective, needs: parent.members()}
 }
 
+// openRoot stands for Connect and Accept, whose sockets are not simulated: the plan has told every rank the addresses.
+func (a *actor) openRoot(st *strand) {
+	pending := st.pending[a.number]
+	if a.gaveUp {
+		a.sim.plan.creationFailed = true
+		pending.Abandon(fault.Canceled)
+		return
+	}
+	var members []engine.Member
+	for number, p := range a.peers {
+		members = append(members, engine.Member{Peer: p, Address: st.pending[number].Address})
+	}
+	a.create(creationOp("Open", st.root), st.root, func() (*engine.Comm, *fault.Failure) {
+		c, err := pending.Open(members, 0)
+		return c, a.world.Failure("Open", err)
+	})
+}
+
 type dup struct {
 	parent, made *planned
 	nonblocking  bool

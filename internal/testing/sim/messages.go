@@ -136,7 +136,7 @@ func (a *actor) send(x *exchange, m *message, blocking bool) {
 // receiveOf returns a call with r's pattern, whose outcome goes to r.
 func (a *actor) receiveOf(c *planned, r *receive) (*op, *engine.Transfer) {
 	_, others := c.groups(a.number)
-	o := &op{name: fmt.Sprintf("Recv(%d bytes from rank %d, tag %d)", r.room, r.source, r.tag), on: c, kind: wildcard, needs: others, mayFail: fault.Truncated}
+	o := &op{name: fmt.Sprintf("Recv(%d bytes from rank %d, tag %d)", r.room, r.source, r.tag), on: c, kind: wildcard, needs: others, mayFail: fault.Truncated, hasStatus: true}
 	t := &engine.Transfer{Op: "Recv", Buf: a.newBuffer(o, r.room, nil), Elem: elem.Byte, Rank: r.source, Tag: r.tag}
 	if r.source != sentinel.AnySource {
 		o.kind, o.needs, t.Rank = withPeer, []int{r.source}, slices.Index(others, r.source)

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/shmpi/shmpi/internal/engine"
 	"github.com/shmpi/shmpi/internal/topo"
 )
 
@@ -23,9 +24,10 @@ type plan struct {
 }
 
 type strand struct {
-	root  *planned // a Dup of the world
-	steps []step
-	live  []*planned // while planning
+	root    *planned              // has all ranks
+	pending []*engine.PendingComm // by rank: what becomes the root, if there are several jobs
+	steps   []step
+	live    []*planned // while planning
 }
 
 // A step is run by each rank's actor, and does nothing on a rank that has no part in it.
@@ -69,8 +71,11 @@ func (s *simulation) makePlan() {
 	for range pick(s, 1, 1, 2) {
 		st := &strand{root: s.newPlanned(everyone, nil)}
 		st.live = []*planned{st.root}
+		for i := 0; i < len(s.ranks) && s.severalJobs; i++ {
+			st.pending = append(st.pending, s.ranks[i].engine.NewPendingComm())
+		}
 		for range 2 + s.random.IntN(8) {
-			planStep := pick(s, s.planExchange, s.planExchange, s.planExchange, s.planCancelRace, s.planCollective, s.planCollective, s.planCreation, s.planFree)
+			planStep := pick(s, s.planExchange, s.planExchange, s.planExchange, s.planShift, s.planCancelRace, s.planCollective, s.planCollective, s.planCreation, s.planFree)
 			planStep(st, pick(s, st.live...))
 		}
 		s.plan.strands = append(s.plan.strands, st)

@@ -39,7 +39,9 @@ type simulation struct {
 	segments  []*memory
 	pipes     []*pipe
 	realRings bool // local peers use link.Shared, and so the short paths
-	plan      plan
+	// Each segment is a job of its own. They have no world in common, so links close when they are idle, and open again.
+	severalJobs bool
+	plan        plan
 }
 
 // A rank is one process.
@@ -52,6 +54,7 @@ type rank struct {
 	engine   *engine.Engine
 	world    *engine.Comm
 	endpoint engine.Endpoint
+	peers    []*engine.Peer // of all ranks, if there are several jobs
 	actors   []*actor
 
 	dead, left bool
@@ -146,12 +149,15 @@ func (s *simulation) startRanks() {
 		endpoints = append(endpoints, r.endpoint)
 		s.logf("rank %d is in segment %d, on host %d", number, r.endpoint.ID.Segment, r.memory.host)
 	}
+	s.severalJobs = len(s.segments) > 1 && s.chance(0.3)
 	for _, r := range s.ranks {
-		if err := r.world.Span(endpoints); err != nil {
+		if s.severalJobs {
+			r.peers = check.Must(r.engine.Peers(endpoints))
+		} else if err := r.world.Span(endpoints); err != nil {
 			s.failf("Span: %v", err)
 		}
 	}
-	s.logf("real rings: %v; crowded: %v\n%+v\n%+v", s.realRings, crowded, limits, coll.Limits)
+	s.logf("real rings: %v; several jobs: %v; crowded: %v\n%+v\n%+v", s.realRings, s.severalJobs, crowded, limits, coll.Limits)
 }
 
 // pickLimits shrinks the thresholds, so that a few hundred bytes take every path.

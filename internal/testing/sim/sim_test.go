@@ -40,7 +40,8 @@ func TestSchedulesReachEveryProtocolAndFault(t *testing.T) {
 	missing := []string{
 		"taken MORE", "taken (continued)", "taken RTS", "taken CTS", "taken DATA from", "taken DATA CUT", "taken PULL FIN",
 		"taken sender's FIN", "taken receiver's FIN", "taken REVOKE", "taken BACKPRESSURE", "taken TEAM from", "taken TEAM CLOSED",
-		"taken CANCEL REQUEST", "taken CANCEL ACK", " full", "parks", "timer ", "link false",
+		"taken CANCEL REQUEST", "taken CANCEL ACK", "taken IDLE", "taken RESUME from", "taken RESUMED",
+		" full", "parks", "timer ", "link false",
 		"FAULT: revokes", " dies", "FAULT: leaves early", "FAULT: a mapping fails",
 	}
 	if !canPull() {

@@ -79,10 +79,11 @@ func (s *simulation) inexcusable(a *actor, excused map[*actor]bool) *op {
 	return nil
 }
 
-// mayHaveMissedAnError reports whether a broken link may have failed a call whose outcome the actor has not taken yet.
-// Unlike a death, that can leave two live ranks waiting for each other: a wildcard receive has failed in place of another.
+// mayHaveMissedAnError reports whether a wildcard receive may have failed, for a broken link or a death in
+// another job, without the actor having looked yet. The live rank whose message it was meant for then waits too.
 func (a *actor) mayHaveMissedAnError() bool {
-	return a.sim.mapFailed && slices.ContainsFunc(a.open, func(o *op) bool { return !o.isPending() })
+	s := a.sim
+	return (s.mapFailed || s.severalJobs && s.ranksFailed) && slices.ContainsFunc(a.open, func(o *op) bool { return !o.isPending() })
 }
 
 // revokeAll ends the waits that had an excuse, as a program's error handler would.
