@@ -171,26 +171,30 @@ func (s *simulation) planFree(st *strand, c *planned) {
 	st.live = slices.DeleteFunc(st.live, func(other *planned) bool { return other == c })
 	stray := s.newMessage(c)
 	if stray.from == stray.to || s.chance(0.3) {
-		st.steps = append(st.steps, &free{on: c, except: -1, disconnects: s.chance(0.3)})
+		st.steps = append(st.steps, &free{on: c, disconnects: s.chance(0.3)})
 		return
 	}
-	st.steps = append(st.steps, &free{on: c, except: stray.from})
+	keepers, revokes := []int{stray.from}, s.chance(0.15)
+	if revokes {
+		keepers = append(keepers, stray.to)
+	}
+	st.steps = append(st.steps, &free{on: c, keepers: keepers})
 	if s.chance(0.7) {
 		s.planCreation(st, st.root)
 	}
-	st.steps = append(st.steps, &straySend{c, stray})
+	st.steps = append(st.steps, &straySend{c, stray, revokes})
 	s.planExchange(st, st.live[len(st.live)-1])
 }
 
 type free struct {
 	on          *planned
-	except      int // a rank of the world, or -1
+	keepers     []int // ranks of the world that free it later
 	disconnects bool
 }
 
 func (f *free) run(a *actor) {
 	switch c := a.comm(f.on); {
-	case c == nil || a.number == f.except:
+	case c == nil || slices.Contains(f.keepers, a.number):
 	case f.disconnects:
 		a.call(creationOp("Disconnect", f.on), func() (engine.Status, *fault.Failure) {
 			defer func() { a.held = slices.DeleteFunc(a.held, func(h held) bool { return h.comm == c }) }()
@@ -204,9 +208,15 @@ func (f *free) run(a *actor) {
 type straySend struct {
 	on      *planned
 	message *message
+	revokes bool // its receiver has kept the communicator too, and revokes it
 }
 
 func (st *straySend) run(a *actor) {
+	if a.number == st.message.to && st.revokes {
+		a.sim.yield()
+		a.revoke(held{st.on, a.comm(st.on)})
+		a.free(st.on)
+	}
 	if a.number != st.message.from {
 		return
 	}

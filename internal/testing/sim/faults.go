@@ -7,7 +7,7 @@ import (
 	"github.com/shmpi/shmpi/internal/fault"
 )
 
-// faults are what goes wrong in a schedule. Half of all schedules have none.
+// faults are what goes wrong in a schedule. About half of all schedules have none.
 type faults struct {
 	pending     []pendingFault
 	mapFailure  float64 // the chance for each mapping
@@ -44,16 +44,18 @@ func (s *simulation) injectFaults() {
 
 func (r *rank) revokeOne() {
 	r.spawn("revoker", func() {
-		s, held := r.sim, r.heldComms()
-		if len(held) == 0 {
-			return
-		}
-		if h := pick(s, held...); h.comm.Usable("Revoke") == nil {
-			s.logf("FAULT: revokes %v", h.planned)
-			s.faulted, s.onlyDeaths, h.revoker = true, false, r
-			h.comm.Revoke()
+		if held := r.heldComms(); len(held) > 0 {
+			r.revoke(pick(r.sim, held...))
 		}
 	})
+}
+
+func (r *rank) revoke(h held) {
+	if s := r.sim; h.comm.Usable("Revoke") == nil {
+		s.logf("FAULT: revokes %v", h.planned)
+		s.faulted, s.onlyDeaths, h.revoker = true, false, r
+		h.comm.Revoke()
+	}
 }
 
 // die stops the rank where it is, perhaps with its lock held. Its launcher notices some time later.

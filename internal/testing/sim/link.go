@@ -131,6 +131,9 @@ func (l *memoryLink) Next() (*link.Frame, []byte, error) {
 	if sender := p.from.mailbox(); p.local && (sender.Gone() || sender.HasDropped(p.to.local)) {
 		p.arrived = len(p.frames)
 	}
+	if !p.local && p.arrived == 0 && l.sim.chance(0.5) { // the rank reads its socket before the poller does, which then tells nobody
+		p.arrived = p.flushed
+	}
 	switch {
 	case p.arrived > 0:
 		if err := l.mayFail(); err != nil {
