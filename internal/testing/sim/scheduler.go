@@ -48,7 +48,7 @@ type event struct {
 	timer  *timer
 }
 
-// mostTurns is over 20 times what any schedule has needed.
+// mostTurns catches a livelock. Most schedules take a few thousand.
 const mostTurns = 2_000_000
 
 func (s *simulation) pickPace() {
