@@ -29,7 +29,7 @@ func TestSchedules(t *testing.T) {
 
 func TestASeedRepeatsItsSchedule(t *testing.T) {
 	for seed := range uint64(50) {
-		if check.Must(Trace(seed)) != check.Must(Trace(seed)) {
+		if first := check.Must(Trace(seed)); check.Must(Trace(seed)) != first {
 			t.Fatalf("seed %d gives two different traces", seed)
 		}
 	}
