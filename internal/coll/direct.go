@@ -62,38 +62,40 @@ func (d *direct) step(t *transport.Transport, c *Call) bool {
 
 // deliver works out the result, once every source has posted.
 func (d *direct) deliver(t *transport.Transport, c *Call) {
-	n := len(c.Dst)
-	if n == 0 {
-		return
+	if len(c.Dst) > 0 {
+		d.fill(t, c)
 	}
-	if c.Op == nil || d.to-d.from == 1 {
-		n = min(n, int(c.header.Length))
-		for r := d.from; r < d.to; r++ {
-			if dst, src := c.Dst[(r-d.from)*n:], d.operand(t, c, r, n); simd.IsWords(n) {
-				simd.CopyWords(dst, src)
-			} else {
-				place(dst, src)
-			}
-		}
-		return
-	}
-	sum := d.operand(t, c, d.from, n)
-	for r := d.from + 1; r < d.to-1; r++ {
-		partial := t.Temporary(n)
-		c.Op.Combine(partial, sum, d.operand(t, c, r, n))
-		sum = partial
-	}
-	c.Op.Combine(c.Dst, sum, d.operand(t, c, d.to-1, n))
 }
 
-// operand is the n bytes of member r's source that this member needs.
-func (d *direct) operand(t *transport.Transport, c *Call, r, n int) []byte {
-	switch {
-	case r == t.Rank():
-		return c.Src[c.skip:][:n]
-	case d.long:
-		return t.InOverflow(r)[c.skip:][:n]
-	default:
-		return t.InSlot(r)[c.skip:][:n]
+func (d *direct) fill(t *transport.Transport, c *Call) {
+	n, copies := len(c.Dst), c.Op == nil || d.to-d.from == 1
+	if copies {
+		n = min(n, int(c.header.Length))
+	}
+	var sum []byte
+	for r := d.from; r < d.to; r++ {
+		var operand []byte
+		switch {
+		case r == t.Rank():
+			operand = c.Src
+		case d.long:
+			operand = t.InOverflow(r)
+		default:
+			operand = t.InSlot(r)
+		}
+		switch operand = operand[c.skip:][:n]; {
+		case copies && simd.IsWords(n):
+			simd.CopyWords(c.Dst[(r-d.from)*n:], operand)
+		case copies:
+			place(c.Dst[(r-d.from)*n:], operand)
+		case r == d.from:
+			sum = operand
+		case r == d.to-1:
+			c.Op.Combine(c.Dst, sum, operand)
+		default: // Dst may be an operand that is still to come
+			partial := t.Temporary(n)
+			c.Op.Combine(partial, sum, operand)
+			sum = partial
+		}
 	}
 }

@@ -5,6 +5,12 @@ import "github.com/shmpi/shmpi/internal/simd"
 // Post and Await do the work of Open, Send and Peek for a call in which each member
 // writes one short item to the first lane. Every member must have a table.
 
+// A posting is what Post last left in a slot. To read the slot itself could be a cache miss.
+type posting struct {
+	header Header
+	intact bool // no other algorithm has had the slot since
+}
+
 // Post publishes this member's operand, which may be empty. Unless the call's operands are long, it has at most InlineSize
 // bytes. The result is for Await.
 func (t *Transport) Post(operand []byte, long bool) (call uint64) {
@@ -14,7 +20,10 @@ func (t *Transport) Post(operand []byte, long bool) (call uint64) {
 			return t.number
 		}
 	}
-	s.header, s.depth = t.header, 0
+	// Loops repeat their calls. While more than one store is on its way to the slot, a reader's poll can take the line in between.
+	if last := &t.posted[t.number%slotCount]; !last.intact || last.header != t.header {
+		s.header, s.depth, *last = t.header, 0, posting{t.header, true}
+	}
 	if simd.IsWords(len(operand)) {
 		simd.CopyWords(s.payload[:], operand)
 	} else if len(operand) > 0 && !long {

@@ -36,6 +36,7 @@ func (s *Sequencer) AwaitSlot() bool {
 		s.Release(Second, 0)
 	}
 	s.writers[First].announced, s.writers[Second].announced = false, false
+	s.posted[s.number%slotCount].intact = false
 	s.moves++
 	return true
 }

@@ -60,11 +60,13 @@ type descriptor struct {
 	exposed bool
 }
 
-// slotStep keeps the slots of successive calls apart, or a reader's prefetcher would take the next one from its writer.
-// It has no factor in common with slotCount.
-const slotStep = 7
+// slotOrder has the slot of each call, in hexadecimal digits from the right. Successive calls never have neighbouring slots, and no step is
+// made twice in a row. Otherwise a reader's prefetcher would take the next slot from its writer, which costs both a cache miss.
+const slotOrder uint64 = 0x9e3b60d52f8c41a7
 
-func (b *slotTable) slot(l Lane, call uint64) *slot { return &b.slots[l][call*slotStep%slotCount] }
+func (b *slotTable) slot(l Lane, call uint64) *slot {
+	return &b.slots[l][slotOrder>>(call%slotCount*4)%slotCount]
+}
 
 // stamp joins a call's number and a count of items. See Sequencer.wrapping for the wrap-around.
 func stamp(call uint64, items int) uint64 { return call<<32 | uint64(uint32(items)) }

@@ -44,6 +44,7 @@ type Transport struct {
 	closed  bool
 
 	history
+	posted   [slotCount]posting
 	overflow overflow
 	handover simd.Handover
 }

@@ -107,3 +107,23 @@ func TestAMemberThatIgnoresItsCreditIsRefused(t *testing.T) {
 		})
 	}
 }
+
+func TestSuccessiveSlotsFollowNoPattern(t *testing.T) {
+	var table slotTable
+	place := func(call uint64) int {
+		for i := range table.slots[First] {
+			if table.slot(First, call) == &table.slots[First][i] {
+				return i
+			}
+		}
+		return -1
+	}
+	used := map[int]bool{}
+	for call := range uint64(slotCount) {
+		used[place(call)] = true
+		step, next := place(call+1)-place(call), place(call+2)-place(call+1)
+		check.Equal(t, step != next && step != 1 && step != -1, true)
+		check.Equal(t, place(call+slotCount), place(call))
+	}
+	check.Equal(t, len(used), slotCount)
+}
