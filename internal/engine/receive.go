@@ -46,7 +46,11 @@ func (c *Comm) Irecv(t *Transfer) Request {
 	}
 	e := c.engine
 	e.mu.Lock()
-	h := c.startReceive(t).handle()
+	r := c.postAtOnce(t)
+	if r == nil {
+		r = c.startReceive(t)
+	}
+	h := r.handle()
 	e.mu.Unlock()
 	return h
 }
@@ -98,12 +102,6 @@ func (r *request) pattern() match.Key { return match.Key{Source: int32(r.rank), 
 
 // startReceive takes the oldest unexpected message that fits, or else posts the receive.
 func (c *Comm) startReceive(t *Transfer) *request {
-	if p := c.sourceToPostFor(t); p != nil {
-		r := c.engine.newRequest(receiving, t.Op, c)
-		r.peer, r.rank, r.tag, r.elem, r.buf, r.appends = p, t.Rank, t.Tag, t.Elem, t.Buf, t.Appends
-		r.post()
-		return r
-	}
 	r := c.newTransfer(receiving, t)
 	if r.state == done {
 		return r
@@ -113,16 +111,10 @@ func (c *Comm) startReceive(t *Transfer) *request {
 	} else if err := c.unreachable(r); err != nil {
 		r.complete(err)
 	} else {
-		r.post()
+		r.entry.Key = r.pattern()
+		r.moveTo(posted)
 	}
 	return r
-}
-
-// post is moveTo(posted), in fewer instructions.
-func (r *request) post() {
-	r.setState(posted)
-	r.entry.Key = r.pattern()
-	r.comm.posted.Push(&r.entry)
 }
 
 // accept binds the receive r to a message of the given length, and decides how much of it to keep.

@@ -41,8 +41,8 @@ func (c *Comm) receiveAtOnce(t *Transfer) (n int, tag int32) {
 }
 
 // completeAtOnce is receiveAtOnce for a request, if that is the oldest posted receive. The caller recycles it.
-func (r *request) completeAtOnce() (n int, tag int32) {
-	e, c, p := r.engine, r.comm, r.peer
+func (e *Engine) completeAtOnce(r *request) (n int, tag int32) {
+	c, p := r.comm, r.peer
 	if r.state != posted || p == nil || r.appends || c.posted.Oldest() != r || !p.isBetweenMessages() || !e.isQuiet() || e.mailbox.Notified() {
 		return -1, 0
 	}
@@ -65,14 +65,21 @@ func (p *Peer) isBetweenMessages() bool { return p.shared != nil && p.polled && 
 // isQuiet reports whether a caller may watch one link for a moment without holding anything up.
 func (e *Engine) isQuiet() bool { return len(e.backlogged)+len(e.collecting)+e.waiters == 0 }
 
-// sourceToPostFor returns t's source if the receive can be posted unchecked: nothing could match it yet, and the peer is there.
-func (c *Comm) sourceToPostFor(t *Transfer) *Peer {
-	if c.isPlain(t) && isTag(t.Tag) && c.unexpected.Empty() {
-		if p := c.members[t.Rank].Peer; p.polled && p.connected && p.gone == nil {
-			return p
-		}
+// postAtOnce posts a receive unchecked, if nothing could match it yet and its source is there. Otherwise it returns nil.
+func (c *Comm) postAtOnce(t *Transfer) *request {
+	if !c.isPlain(t) || !isTag(t.Tag) || !c.unexpected.Empty() {
+		return nil
 	}
-	return nil
+	p := c.members[t.Rank].Peer
+	if !p.polled || !p.connected || p.gone != nil {
+		return nil
+	}
+	r := c.engine.newRequest(receiving, t.Op, c)
+	r.peer, r.rank, r.tag, r.elem, r.buf, r.appends = p, t.Rank, t.Tag, t.Elem, t.Buf, t.Appends
+	r.setState(posted)
+	r.entry.Key = r.pattern()
+	c.posted.Push(&r.entry)
+	return r
 }
 
 // deliverAtOnce takes a whole message for the oldest posted receive, if that names this peer and needs nothing but a copy.

@@ -18,7 +18,7 @@ func (h Request) Wait(ctx context.Context) (Status, *fault.Failure) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if r := h.r; h.pending() {
-		if n, tag := r.completeAtOnce(); n >= 0 {
+		if n, tag := e.completeAtOnce(r); n >= 0 {
 			status := Status{r.rank, int(tag), r.elem.Count(n)}
 			r.recycle()
 			return status, nil
@@ -73,7 +73,7 @@ func (e *Engine) WaitAll(handles []Request) (first *fault.Failure) {
 		}
 		if r := h.r; r.state == done && r.err == nil {
 			r.recycle()
-		} else if n, _ := r.completeAtOnce(); n >= 0 {
+		} else if n, _ := e.completeAtOnce(r); n >= 0 {
 			r.recycle()
 		} else {
 			for last > i && !handles[last].pending() {
