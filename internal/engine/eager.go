@@ -41,7 +41,9 @@ func (p *Peer) onEager(f *link.Frame, payload []byte) error {
 	}
 	r := p.match(f, int(f.Length))
 	if r.moveTo(eagerReceiving); r.role == unexpected {
-		r.comm.keepUnexpected(r)
+		if r.comm.keepUnexpected(r); p.gone != nil { // it has failed as it was told that this rank is full
+			return nil
+		}
 	}
 	return p.onEagerMore(payload)
 }

@@ -236,16 +236,29 @@ func (r *request) abort(why error) {
 	if r.state.needsPeer() && r.peer.isReachable() {
 		r.leaveStandIn()
 	}
-	// A receive that has pulled its message needs nothing more. See finalize.go for the send.
-	if r.state == pullFINQueued || r.needsNoReceive && r.peer.isInFinalize() && errors.Is(why, fault.PeerGone) {
+	if r.hasSucceeded(why) {
 		why = nil
 	}
 	r.complete(why)
 }
 
+// hasSucceeded reports whether r has done all that its caller needs, although it is aborted.
+func (r *request) hasSucceeded(why error) bool {
+	switch {
+	case r.state == pullFINQueued: // it has its message
+		return true
+	case r.state == flushing && r.peer.remote.saidFarewell: // what the link still holds may be only later frames
+		return true
+	default: // see finalize.go
+		return r.needsNoReceive && r.peer.isInFinalize() && errors.Is(why, fault.PeerGone)
+	}
+}
+
 func (r *request) mayAbort() bool {
 	switch r.state {
-	case finQueued, finSent, finReceived:
+	case finReceived: // the peer still needs our FIN
+		return !r.peer.isReachable()
+	case finQueued, finSent:
 		// The peer needs our FIN, and may be copying to or from our buffer until it sends its own, or is known to have stopped.
 		p := r.peer
 		return !p.isReachable() && (r.header.ref == 0 || p.departure() != nil || r.engine.phase != running)
