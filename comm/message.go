@@ -20,7 +20,7 @@ func Send[T any](c *Comm, buf []T, dest, tag int) error {
 
 // Ssend is [Send], but returns only once a receive has matched the message.
 func Ssend[T any](c *Comm, buf []T, dest, tag int) error {
-	return opError(c.inner().Send(&engine.Transfer{Op: "Ssend", Buf: elem.Bytes(buf), Elem: elem.Of[T](), Rank: dest, Tag: tag, Matched: true}))
+	return opError(c.inner().Send(&engine.Transfer{Op: "Ssend", Buf: elem.Bytes(buf), Elem: elem.Of[T](), Rank: dest, Tag: tag, Synchronous: true}))
 }
 
 // Recv waits for a message from source, or [AnySource], with this tag, or [AnyTag], and puts it at the start of buf.

@@ -23,7 +23,7 @@ func Isend[T any](c *Comm, buf []T, dest, tag int) Request {
 
 // Issend starts an [Ssend].
 func Issend[T any](c *Comm, buf []T, dest, tag int) Request {
-	return Request(c.inner().Isend(&engine.Transfer{Op: "Issend", Buf: elem.Bytes(buf), Elem: elem.Of[T](), Rank: dest, Tag: tag, Matched: true}))
+	return Request(c.inner().Isend(&engine.Transfer{Op: "Issend", Buf: elem.Bytes(buf), Elem: elem.Of[T](), Rank: dest, Tag: tag, Synchronous: true}))
 }
 
 // Irecv starts a [Recv].

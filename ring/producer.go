@@ -73,7 +73,7 @@ func (p *Producer) Position() uint64 { return p.position }
 // Released is the position up to which the consumer is known to have finished.
 func (p *Producer) Released() uint64 { return p.released.Load() }
 
-// Ahead returns the line that lies so many lines past the start of the next record, for a caller that prefetches.
+// Ahead returns the line that lies the given number of lines past the start of the next record, for a caller that prefetches.
 func (p *Producer) Ahead(lines int) []byte {
 	return p.lines[p.offset(p.position+uint64(lines)*lineSize):][:lineSize]
 }

@@ -36,7 +36,7 @@ func TestKillAtRandom(t *testing.T) {
 	t.Logf("the slowest job took %v from the death to its last process's end", slowest)
 }
 
-// killCommand runs so many ranks under the launcher, and has them spawn the rest. With two hosts, both jobs may have some on each.
+// killCommand runs the launched ranks under the launcher, and has them spawn the rest. With two hosts, both jobs may have some on each.
 func killCommand(t *testing.T, shape killShape, random *rand.Rand, launched, ranks int, traffic string) *exec.Cmd {
 	traffic += fmt.Sprintf(" -spawn %d", ranks-launched)
 	if !shape.twoHosts {

@@ -9,6 +9,7 @@ import (
 // out its result straight from the slots of its sources.
 //
 // Restrictions: equal blocks, at most Limits.Direct bytes from a member, one group, and a slot table for every member.
+// A member's sources must be consecutive ranks, in ascending order.
 // Cost: one hop. The operand is written once, and read once by each member that needs it; up to 32 bytes, that is one line.
 type direct struct {
 	call     uint64

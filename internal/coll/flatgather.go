@@ -5,7 +5,8 @@ import "github.com/shmpi/shmpi/internal/coll/transport"
 // The flat (or linear) gather: each member writes one buffer for all its readers, who copy it straight
 // from its lane. With one source it is a broadcast, and with nothing to write a barrier.
 //
-// Restrictions: no operator, and the same data for every reader.
+// Restrictions: no operator, and the same data for every reader. The destination is written while the source
+// may still be going out, so they overlap only where a member's own block is in place already.
 // Cost: one hop; one copy in, and one copy out for each source.
 type flatGather struct {
 	layout  *layout

@@ -25,15 +25,15 @@ const (
 	NeighborAlltoall
 )
 
-// A flow says which members give to which.
+// A flow says which members give to which; layout.partners spells it out.
 type flow uint8
 
 const (
-	amongAll flow = iota
-	upwards
-	toRoot
-	fromRoot
-	amongNeighbours
+	amongAll        flow = iota // each to all; a kind that names no flow has this one
+	upwards                     // each to the higher ranks, as in a scan
+	toRoot                      // each to the root
+	fromRoot                    // the root to each
+	amongNeighbours             // along the edges of a topology
 )
 
 var kinds = [...]struct {

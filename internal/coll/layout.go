@@ -79,7 +79,7 @@ func (l *layout) partners(c *Call) (sources, readers []int32) {
 		return others[:l.rank+1], others[l.rank+1:]
 	case amongNeighbours:
 		return l.neighbours.in, l.neighbours.out
-	default:
+	case toRoot, fromRoot:
 		var root, leaves []int32
 		if r := int(c.header.Root); r == l.rank {
 			leaves = others
@@ -91,6 +91,8 @@ func (l *layout) partners(c *Call) (sources, readers []int32) {
 			return leaves, root
 		}
 		return root, leaves
+	default:
+		panic("coll: a flow has no partners")
 	}
 }
 

@@ -14,7 +14,8 @@ const (
 // pieces cuts a length into equal pieces and a shorter last one. An empty length has one empty piece.
 type pieces struct{ length, size, count int }
 
-// cut returns pieces of whole units, of which there are several as soon as that pays. An item holds so many side by side.
+// cut divides length bytes into pieces, as soon as that pays. Each is a multiple of unit, and
+// short enough that sideBySide of them fit in one item of a lane.
 func (l *layout) cut(c *Call, length, unit, sideBySide int) pieces {
 	if length <= Limits.LeastPiece {
 		return pieces{length, length, 1}

@@ -21,7 +21,7 @@ func (t *Team) Prepare(c *Call) (err error) {
 	return err
 }
 
-// prepareCommon is check for the commonest calls, in fewer instructions. It leaves every doubt to check.
+// prepareCommon accepts the commonest calls in fewer instructions than layout.check, to which it leaves every doubt.
 func (l *layout) prepareCommon(c *Call) bool {
 	if c.Parts != nil || c.Type.Err != nil || l.inter {
 		return false
@@ -106,7 +106,7 @@ func (l *layout) check(c *Call) error {
 }
 
 // Roles says what a root argument makes of the caller, who has this rank: the root, a leaf that the root deals with, both,
-// or on an intercommunicator neither. The root is one of so many others.
+// or on an intercommunicator neither. others is the size of the group that root is a rank of.
 func Roles(root, rank, others int, inter bool) (isRoot, isLeaf bool, err error) {
 	switch {
 	case uint(root) < uint(others):

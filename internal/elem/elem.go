@@ -74,7 +74,7 @@ type Type struct {
 	log  uint8 // of Size, rounded down
 }
 
-// Count is the number of elements in so many bytes.
+// Count is the number of elements in a length that is given in bytes.
 func (t *Type) Count(bytes int) int {
 	if t.Size == 1<<(t.log&63) { // a division would be a tenth of a short Recv
 		return bytes >> (t.log & 63)

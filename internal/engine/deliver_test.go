@@ -93,7 +93,7 @@ func FuzzFramesFromAnotherHost(f *testing.F) {
 		requests := []Request{
 			c.Irecv(&Transfer{Op: "Irecv", Buf: buf[:4], Elem: elem.Byte, Rank: 1}),
 			c.Irecv(&Transfer{Op: "Irecv", Elem: elem.Byte, Rank: -1, Tag: -2, Appends: true}),
-			c.Isend(&Transfer{Op: "Issend", Buf: buf[4:8], Elem: elem.Byte, Rank: 1, Matched: true}),
+			c.Isend(&Transfer{Op: "Issend", Buf: buf[4:8], Elem: elem.Byte, Rank: 1, Synchronous: true}),
 			c.Icollective("Ibcast", &coll.Call{Kind: coll.Bcast, Root: 1, Type: elem.Byte, Dst: buf[8:12], Src: buf[8:12]}),
 		}
 		e.mu.Lock()

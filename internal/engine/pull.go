@@ -44,7 +44,7 @@ func (p *Peer) watchStream(r *request) {
 	e.wakeDriver() // it does the pulling, and a sender that makes no calls would never wake it
 }
 
-// pullStalled pulls from the peers whose streams have brought nothing for so long.
+// pullStalled pulls from the peers whose streams have brought nothing for the time patience.
 func (e *Engine) pullStalled(now, patience time.Duration) {
 	for i := 0; i < len(e.pullable); i++ {
 		p := e.pullable[i]

@@ -16,7 +16,7 @@ func (p *Peer) emitRTS(r *request) bool {
 	e := p.engine
 	r.header.sendID = p.lastSendID + 1
 	payload := e.encode(r.header)
-	if p.segment != nil && r.header.ref == 0 && r.length > 0 {
+	if p.segment != nil && r.header.ref == 0 && r.length > 0 { // on this host, but not in shared memory: the receiver may pull it
 		r.leased = true
 		payload = e.encodePullable(pullableHeader{r.header, r.lease.Grant(r.buf)})
 	}

@@ -31,6 +31,9 @@ const (
 	teamReceive
 )
 
+// isInternal reports whether nobody takes the outcome of a request in this role.
+func (r role) isInternal() bool { return r >= controlSend }
+
 func (r role) sends() bool { return r == sending || r == controlSend || r == teamSend }
 
 // A request is any work that outlasts a moment. Requests are reused, and generation tells the uses apart.

@@ -58,7 +58,7 @@ func (r *request) dispose() {
 	r.recycle()
 }
 
-// shelveRequests shelves all free requests if they outnumber those in use by more than so many.
+// shelveRequests shelves all free requests if they outnumber those in use by more than most.
 func (e *Engine) shelveRequests(most int) {
 	if len(e.listed) <= 2*e.inUse+most {
 		return

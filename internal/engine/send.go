@@ -63,7 +63,8 @@ func (c *Comm) startSend(t *Transfer) *request {
 		Length: uint32(min(r.length, math.MaxUint32)), Context: c.members[t.Rank].Context,
 	}
 	r.header = rendezvousHeader{length: r.length, ref: p.locate(t.Buf)}
-	r.needsNoReceive = !t.Matched && r.length <= c.engine.limits.LongestEager
+	// A short standard send goes at once, unless its buffer is shared, and a rendezvous saves a copy.
+	r.needsNoReceive = !t.Synchronous && r.length <= c.engine.limits.LongestEager
 	switch {
 	case p.gone == nil && p.mailbox.Gone(): // its ring would still take the message
 		r.abort(errLeft)

@@ -25,7 +25,7 @@ type sharedHeader struct {
 
 func (b *SharedBlock) header() *sharedHeader { return segment.View[sharedHeader](b.block.Mem) }
 
-// ReserveShared is member 0's part: it finds room, with no pages yet, for a block of so many bytes with its header.
+// ReserveShared is member 0's part: it finds room, with no pages yet, for a block of size bytes with its header.
 func (c *Comm) ReserveShared(size int) (segment.Ref, error) {
 	e := c.engine
 	e.mu.Lock()

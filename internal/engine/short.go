@@ -15,7 +15,7 @@ func (c *Comm) isPlain(t *Transfer) bool {
 
 // sendAtOnce sends on a shared link, without a request.
 func (c *Comm) sendAtOnce(t *Transfer) bool {
-	if !c.isPlain(t) || !isTag(t.Tag) || len(t.Buf) > link.LongestMessage || t.Matched {
+	if !c.isPlain(t) || !isTag(t.Tag) || len(t.Buf) > link.LongestMessage || t.Synchronous {
 		return false
 	}
 	m := &c.members[t.Rank]

@@ -220,7 +220,7 @@ func (r *request) complete(err error) {
 	}
 	r.moveTo(done)
 	r.engine.moves++
-	if r.role > unexpected {
+	if r.role.isInternal() {
 		r.dispose()
 	} else if len(r.waiters) > 0 {
 		r.wakeWaiters()

@@ -11,14 +11,14 @@ import (
 
 // A Transfer is the arguments of a send, a receive or a probe.
 type Transfer struct {
-	Op        string
-	Buf       []byte
-	Elem      *elem.Type
-	Rank, Tag int
-	Matched   bool // a send is done only once a receive has matched it
-	Appends   bool // a receive appends to Buf
-	Reserves  bool // a probe keeps the message that it finds for itself
-	Quiet     bool // observers hear of it from the caller
+	Op          string
+	Buf         []byte
+	Elem        *elem.Type
+	Rank, Tag   int
+	Synchronous bool // a send is done only once a receive has matched it
+	Appends     bool // a receive appends to Buf
+	Reserves    bool // a probe keeps the message that it finds for itself
+	Quiet       bool // observers hear of it from the caller
 }
 
 // newTransfer returns the request for t, which is already done if there is nothing to start.

@@ -59,7 +59,7 @@ type spawnedJob struct {
 
 var errEnded = errors.New("ended with the job that spawned it")
 
-// NewSpawnedJobs is for a process that has no shmrun, and whose job has so many ranks. Its jobs die with it.
+// NewSpawnedJobs is for a process that has no shmrun, and whose job has the given number of ranks. Its jobs die with it.
 func NewSpawnedJobs(own *segment.Segment, ranks int) (*SpawnedJobs, error) {
 	host, err := ThisHost()
 	if err != nil {

@@ -51,7 +51,7 @@ func (s *Shared) PutMessage(payload []byte, source uint16, tag int32, code elem.
 	return true
 }
 
-// TakeMessage polls so many times for the next frame. If that is the whole of a message
+// TakeMessage looks up to polls times for the next frame. If that is the whole of a message
 // with this envelope, and fits buf, it copies and drops it, and returns its length and tag. Otherwise the length
 // is -1. A negative tag takes any.
 func (s *Shared) TakeMessage(buf []byte, tag int32, code elem.Code, context uint64, polls int) (n int, _ int32) {

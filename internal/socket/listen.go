@@ -155,7 +155,7 @@ func (s *spareDescriptor) release() {
 	s.file = nil
 }
 
-// dropOldest ends a handshake if there are so many.
+// dropOldest ends a handshake if the given number are under way.
 func (l *Listener) dropOldest(handshakes int) {
 	l.mu.Lock()
 	defer l.mu.Unlock()

@@ -83,7 +83,7 @@ func (g *Grid) NodeAt(coords []int) (int, error) {
 	return node, nil
 }
 
-// Shift returns the nodes that lie so many steps behind and ahead, or ProcNull beyond an end.
+// Shift returns the nodes that lie at a distance of by behind and ahead, or ProcNull beyond an end.
 func (g *Grid) Shift(node, dim, by int) (behind, ahead int, err error) {
 	switch {
 	case len(g.dims) == 0:

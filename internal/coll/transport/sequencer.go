@@ -82,7 +82,7 @@ func (s *Sequencer) ReclaimAhead() {
 	}
 }
 
-// FinishDirect ends a call that has only posted its operand, and has seen the operands of so many members.
+// FinishDirect ends a call that has only posted its operand, and has seen those of all its sources.
 func (s *Sequencer) FinishDirect(sources int) {
 	// This wakes nobody. A member that waits for its slot back is in
 	// a later call, and is woken when this one enters that call too.

@@ -23,6 +23,7 @@ func (t *Transport) Locate(buf []byte) segment.Ref {
 }
 
 // OpenOn is Open for items that are parts of home, which is exposed if it can be.
+// Readers may then take them from there until the call ends, so home must not change before that.
 func (t *Transport) OpenOn(l Lane, readers []int32, home []byte, size, items int) {
 	ref := t.Locate(home)
 	if ref == 0 {

@@ -24,7 +24,7 @@ var rankLine = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?i)^rank\s*(\d+)\s*=\s*(\S+)(?:\s+slots?\s*=\s*(\S.*))?$`)
 })
 
-// ParseRankfile reads lines such as "rank 0=a slot=1:0-2", in any order. The host +nK is hosts[K]. A job has at most so many ranks.
+// ParseRankfile reads lines such as "rank 0=a slot=1:0-2", in any order. The host +nK is hosts[K]. A job has at most mostRanks ranks.
 func ParseRankfile(r io.Reader, name string, hosts []string, mostRanks int) (*Rankfile, error) {
 	f := new(Rankfile)
 	err := textfile.Each(r, func(line string, number int) error {

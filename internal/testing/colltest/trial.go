@@ -51,6 +51,7 @@ func (x *trial[T]) hash(side, rank, block int) uint64 {
 	return rand.NewPCG(x.salt, uint64(side+rank<<1+block<<32)).Uint64()
 }
 
+// mine and theirs are the n elements of one of a rank's blocks. A call with one operand has only block 0.
 func (x *trial[T]) mine(block, n int) []T         { return x.data(x.side, x.c.Rank(), block, n) }
 func (x *trial[T]) theirs(rank, block, n int) []T { return x.data(x.otherSide, rank, block, n) }
 
@@ -113,7 +114,7 @@ func (x *trial[T]) source(data []T, inPlace func() buffer[T]) buffer[T] {
 	return b
 }
 
-// result must come to hold want, and in place it is the given part of the source.
+// result must come to hold want, and in place it is the part of the source that starts at element at.
 func (x *trial[T]) result(want []T, src buffer[T], at int) (dst buffer[T]) {
 	if x.inPlace {
 		dst = src.part(at, len(want))

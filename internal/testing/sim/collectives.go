@@ -24,34 +24,36 @@ type collectiveCall struct {
 
 // A shape is what a kind of collective does, as the standard has it.
 type shape struct {
-	name                              string
-	reduces, scatters, varied, across bool
-	toRoot, fromRoot, mayBeInPlace    bool
+	name                           string
+	reduces, scatters, varied      bool
+	toRoot, fromRoot, mayBeInPlace bool
+	triedOnInter                   bool // it is planned on intercommunicators too
 }
 
+// shapes leaves out the kinds that are not simulated.
 var shapes = [...]shape{
-	coll.Barrier:       {name: "Barrier", across: true},
+	coll.Barrier:       {name: "Barrier", triedOnInter: true},
 	coll.Scan:          {name: "Scan", reduces: true, mayBeInPlace: true},
 	coll.Exscan:        {name: "Exscan", reduces: true},
 	coll.Reduce:        {name: "Reduce", reduces: true, toRoot: true},
-	coll.Allreduce:     {name: "Allreduce", reduces: true, across: true, mayBeInPlace: true},
+	coll.Allreduce:     {name: "Allreduce", reduces: true, triedOnInter: true, mayBeInPlace: true},
 	coll.ReduceScatter: {name: "ReduceScatter", reduces: true, scatters: true},
 	coll.Bcast:         {name: "Bcast", fromRoot: true},
 	coll.Gather:        {name: "Gather", toRoot: true},
 	coll.Scatter:       {name: "Scatter", scatters: true, fromRoot: true},
-	coll.Allgather:     {name: "Allgather", across: true},
-	coll.Alltoall:      {name: "Alltoall", scatters: true, across: true, mayBeInPlace: true},
+	coll.Allgather:     {name: "Allgather", triedOnInter: true},
+	coll.Alltoall:      {name: "Alltoall", scatters: true, triedOnInter: true, mayBeInPlace: true},
 	coll.Gatherv:       {name: "Gatherv", varied: true, toRoot: true},
 	coll.Scatterv:      {name: "Scatterv", varied: true, scatters: true, fromRoot: true},
-	coll.Allgatherv:    {name: "Allgatherv", varied: true, across: true},
-	coll.Alltoallv:     {name: "Alltoallv", varied: true, scatters: true, across: true},
+	coll.Allgatherv:    {name: "Allgatherv", varied: true, triedOnInter: true},
+	coll.Alltoallv:     {name: "Alltoallv", varied: true, scatters: true, triedOnInter: true},
 }
 
 // planCollective plans a run of them. Now and then it repeats one so often that a root can get further ahead than it has slots.
 func (s *simulation) planCollective(st *strand, c *planned) {
 	for range pick(s, 1, 1, 2, 3) {
 		call := &collectiveCall{on: c, root: s.random.IntN(len(c.sides[0])), unit: pick(s, 1, 8, 24), nonblocking: s.chance(0.4)}
-		for call.kind == coll.Refused || c.isInter() && !shapes[call.kind].across {
+		for shapes[call.kind].name == "" || c.isInter() && !shapes[call.kind].triedOnInter {
 			call.kind = coll.Kind(s.random.IntN(len(shapes)))
 		}
 		if call.kind != coll.Barrier {

@@ -116,7 +116,7 @@ func (a *actor) sendOf(c *planned, m *message) (*op, *engine.Transfer) {
 	o := &op{on: c, kind: withPeer, needs: []int{m.to}}
 	t := &engine.Transfer{Op: "Send", Buf: a.newBuffer(o, len(m.bytes), m.bytes), Elem: elem.Byte, Rank: slices.Index(others, m.to), Tag: m.tag}
 	if a.sim.chance(0.25) {
-		t.Op, t.Matched = "Ssend", true
+		t.Op, t.Synchronous = "Ssend", true
 	}
 	o.name = fmt.Sprintf("%s(%d bytes to rank %d, tag %d)", t.Op, len(m.bytes), m.to, m.tag)
 	return o, t

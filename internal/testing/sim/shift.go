@@ -33,7 +33,7 @@ func (sh *shift) run(a *actor) {
 	sending, out := a.sendOf(sh.on, mine)
 	o, in := a.receiveOf(sh.on, r)
 	o.name, o.kind, o.needs, o.buffers = sending.name+" and "+o.name, protocol, []int{mine.to, due.from}, append(o.buffers, sending.buffers...)
-	if out.Matched = false; sh.replaces {
+	if out.Synchronous = false; sh.replaces {
 		out.Buf = in.Buf[:copy(in.Buf, out.Buf)]
 	}
 	a.call(o, func() (engine.Status, *fault.Failure) { return c.Sendrecv(out, in) })

@@ -78,7 +78,7 @@ func (a array) write(values []int) {
 	}
 }
 
-// fill is write to an array that has room for so many entries.
+// fill is write to an array that holds at most room entries.
 func (a array) fill(room int, values []int) {
 	if room < len(values) {
 		raise(MPI_ERR_ARG, "%s has room for %d entries, and needs %d", a.name, room, len(values))

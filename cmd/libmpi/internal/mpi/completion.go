@@ -39,7 +39,7 @@ type survey struct {
 	awaited          []engine.Request // what the others wait for
 }
 
-// surveyOf stops at so many requests that are done.
+// surveyOf stops once limit requests are done.
 func surveyOf(n int, handles array, limit int) (s survey) {
 	for i := 0; i < n && len(s.done) < limit; i++ {
 		r := requestOf(handle(handles.at(i)))

@@ -58,7 +58,7 @@ func (r region) bytes() int { return r.count * r.Size() }
 // times is n regions like r, end to end.
 func (r region) times(n int) region { return data{r.address, r.count * n, r.handle}.check() }
 
-// shifted is r, moved on by so many extents of its type.
+// shifted is r, moved on by one extent of its type for each of the elements.
 func (r region) shifted(elements int) region {
 	r.address += uintptr(elements * r.extent())
 	return r

@@ -35,7 +35,7 @@ func Send(m mode, d data, dest, tag int, c *communicator) {
 	}
 	t := transfer("Send", bytes, dest, tag)
 	if m == synchronous {
-		t.Op, t.Matched = "Ssend", true
+		t.Op, t.Synchronous = "Ssend", true
 	}
 	succeed(c.engine().Send(t))
 }
@@ -80,7 +80,7 @@ func (r *request) startSend(m mode, from region, dest, tag int) {
 	}
 	t := transfer("Isend", from.source(), dest, tag)
 	if m == synchronous {
-		t.Op, t.Matched = "Issend", true
+		t.Op, t.Synchronous = "Issend", true
 	}
 	r.main = r.comm.engine().Isend(t)
 }

@@ -84,7 +84,7 @@ func (u userCombiner) combine(t *dataType, dst, lower, upper []byte) {
 	t.Pack(dst, inout, count)
 }
 
-// room returns memory for so many elements with their gaps, and the address that a buffer there would have.
+// room returns memory for count elements with their gaps, and the address that a buffer there would have.
 func (t *dataType) room(count int) (memory []byte, base uintptr) {
 	const alignment = 16
 	first, span := t.TrueBounds()

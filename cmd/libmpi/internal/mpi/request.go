@@ -18,7 +18,7 @@ type request struct {
 	main  engine.Request   // gives the status
 	sends []engine.Request // that must be done too
 
-	// finish is what is left to do in this layer once so many bytes have come, if anything.
+	// finish is what is left to do in this layer once the bytes have come, if anything.
 	finish  func(bytes int, failure *fault.Failure) *fault.Failure
 	restart func(*request) // nil unless it is persistent
 	general *generalized

@@ -31,7 +31,7 @@ func (c *communicator) cart() *comm.Cart           { return shaped(c.Cart(), "gr
 func (c *communicator) graph() *comm.Graph         { return shaped(c.Graph(), "graph") }
 func (c *communicator) distGraph() *comm.DistGraph { return shaped(c.DistGraph(), "distributed graph") }
 
-// mapped is the caller's rank in a topology of so many nodes, which the map calls never renumber.
+// mapped is the caller's rank in a topology with the given number of nodes, which the map calls never renumber.
 func (c *communicator) mapped(nodes int) int {
 	succeed(construct.TopologyCall{Parent: c.engine()}.CheckParent())
 	if c.Rank() >= nodes {
