@@ -208,6 +208,7 @@ var faultErrors = []error{fault.PeerGone, fault.Canceled, fault.NoMemory, fault.
 // settle takes the outcome of a call.
 func (a *actor) settle(o *op, status engine.Status, failure *fault.Failure) {
 	s := a.sim
+	s.lastEnd = s.turns
 	a.awaited, a.open = nil, slices.DeleteFunc(a.open, func(other *op) bool { return other == o })
 	var err error
 	if failure == nil {

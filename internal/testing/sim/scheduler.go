@@ -15,6 +15,7 @@ type scheduler struct {
 	current *thread // nil between turns
 	timers  []*timer
 	turns   int
+	lastEnd int  // the turn at which a call last ended
 	over    bool // the verdict is in, and threads only unwind
 
 	now        time.Duration
@@ -48,7 +49,8 @@ type event struct {
 	timer  *timer
 }
 
-// mostTurns catches a livelock. Most schedules take a few thousand.
+// mostTurns between the ends of two calls catches a livelock. Most whole schedules take a few thousand,
+// but a long plan over the narrowest and slowest links takes millions.
 const mostTurns = 2_000_000
 
 func (s *simulation) pickPace() {
@@ -102,8 +104,8 @@ func (t *thread) canRun() bool {
 // runUntilQuiet runs until nothing can happen but timers. No wait may need one, so they would only hide a lost wake-up.
 func (s *simulation) runUntilQuiet() {
 	for s.failure == nil && s.listEvents() {
-		if s.turns++; s.turns > mostTurns {
-			s.failf("the job is still busy after %d turns", mostTurns)
+		if s.turns++; s.turns > s.lastEnd+mostTurns {
+			s.failf("the job is busy, but no call has ended in %d turns", mostTurns)
 		}
 		switch e := s.pickEvent(); {
 		case e.thread != nil:
