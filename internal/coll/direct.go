@@ -61,7 +61,7 @@ func (d *direct) step(t *transport.Transport, c *Call) bool {
 	return true
 }
 
-// deliver works out the result, once every source has posted.
+// deliver works out the result, once every source has posted. It is inlined, so a member with no result makes no call.
 func (d *direct) deliver(t *transport.Transport, c *Call) {
 	if len(c.Dst) > 0 {
 		d.fill(t, c)

@@ -96,10 +96,10 @@ func FuzzFramesFromAnotherHost(f *testing.F) {
 			c.Isend(&Transfer{Op: "Issend", Buf: buf[4:8], Elem: elem.Byte, Rank: 1, Synchronous: true}),
 			c.Icollective("Ibcast", &coll.Call{Kind: coll.Bcast, Root: 1, Type: elem.Byte, Dst: buf[8:12], Src: buf[8:12]}),
 		}
-		e.mu.Lock()
-		for p.receive(nil) {
-		}
-		e.mu.Unlock()
+		e.locked(func() {
+			for p.receive(nil) {
+			}
+		})
 		for _, r := range requests {
 			if status, failure := r.Wait(context.Background()); failure == nil && status != emptyStatus && status.Source != 1 {
 				t.Errorf("a message came from rank %d", status.Source)

@@ -101,9 +101,7 @@ func TestADroppedCommunicatorRefusesItsTeamsMessages(t *testing.T) {
 	e := alone(t)
 	d, p := e.pendingWith(func(uint64) link.Link { return m })
 	deliver := func(f link.Frame, payload ...byte) {
-		e.mu.Lock()
-		defer e.mu.Unlock()
-		check.OK(t, p.deliver(&f, payload))
+		e.locked(func() { check.OK(t, p.deliver(&f, payload)) })
 	}
 	asked := link.Frame{Kind: teamMessage, Source: 1, Tag: query, Length: 2, Context: d.Context}
 	deliver(asked, 1, 2)
