@@ -2,12 +2,14 @@
 #
 #   make install PREFIX=DIR
 #
-# It needs Go and a C compiler, and gfortran for the Fortran half, which FC= leaves out.
+# It needs Go and a C compiler with its binutils, and gfortran for the Fortran half, which FC= leaves out.
 
 PREFIX ?= /usr/local
 BUILD ?= build
 GO ?= go
 CFLAGS ?= -O2
+OBJCOPY ?= objcopy
+NM ?= nm
 ifeq ($(origin FC),default)
 FC = gfortran
 endif
@@ -27,25 +29,37 @@ all: $(BUILD)/shmrun $(BUILD)/libmpi_abi.so.1 $(if $(FC),$(BUILD)/libmpifort_abi
 $(BUILD)/shmrun: always
 	CGO_ENABLED=0 $(GO) build -o $@ ./cmd/shmrun
 
-$(BUILD)/engine.a: always
-	CGO_ENABLED=1 $(GO) build -buildmode=c-archive -o $@ ./$(source)
+# The runtime is to send the program's threads no signals, and to leave their stacks room for the program's handlers.
+# Its debugging information would only slow a backtrace down, and older tools cannot read it.
+$(BUILD)/archive.a: always
+	CGO_ENABLED=1 $(GO) build -buildmode=c-archive -o $@ \
+		-ldflags='-w -X runtime.godebugDefault=asyncpreemptoff=1,gcshrinkstackoff=1' ./$(source)
 
-# With it come mpi.h, mpif.h, mpi.f90 and mpifort.c.
-$(BUILD)/mpi.c: $(wildcard $(source)/gen/*)
-	$(GO) run ./$(source)/gen -out $(BUILD)
+# The front starts the runtime itself: see c/runtime.c. The linker wants c/unwind.S in one object with the code that it describes.
+$(BUILD)/engine.o: $(BUILD)/archive.a $(source)/c/unwind.S
+	$(OBJCOPY) --rename-section .init_array=go_constructor \
+		--redefine-sym pthread_create=go_pthread_create --redefine-sym mmap=go_mmap \
+		--redefine-sym runtime.sigtable=go_signals --globalize-symbol go_signals \
+		--redefine-sym runtime.text=go_text --globalize-symbol go_text $< $(BUILD)/renamed.a
+	$(CC) -r -nostdlib -Wl,--traditional-format -o $@ -DGO_TEXT_SIZE=0x$$($(NM) --defined-only $< 2>/dev/null | sed -n 's/ . runtime\.etext$$//p') \
+		$(source)/c/unwind.S -Wl,--whole-archive $(BUILD)/renamed.a
 
-$(BUILD)/mpi.o: $(BUILD)/mpi.c $(source)/c/layer.h
-	$(CC) $(CFLAGS) -fPIC -I$(source)/c -c -o $@ $<
+# With it come mpi.h, shared.h, mpif.h, mpi.f90 and mpifort.c. They hold layouts and the version, which the archive has too.
+$(BUILD)/mpi.c: $(wildcard $(source)/gen/*) $(BUILD)/archive.a
+	$(GO) run -buildvcs=auto ./$(source)/gen -out $(BUILD)
 
-# Go's runtime cannot be unloaded, hence nodelete.
-$(BUILD)/libmpi_abi.so.1: $(BUILD)/mpi.o $(BUILD)/engine.a $(source)/c/exports.map
-	$(shared) $(BUILD)/mpi.o $(BUILD)/engine.a -pthread -Wl,-z,nodelete -Wl,--version-script,$(source)/c/exports.map
+front := $(filter-out %/fortran.c,$(wildcard $(source)/c/*.c))
+
+# Go's runtime cannot be unloaded, hence nodelete. An error handler's exception passes through the front, hence exceptions.
+$(BUILD)/libmpi_abi.so.1: $(BUILD)/mpi.c $(BUILD)/engine.o $(wildcard $(source)/c/*)
+	$(shared) -fexceptions $(BUILD)/mpi.c $(front) $(BUILD)/engine.o -pthread \
+		-Wl,-z,nodelete -Wl,--version-script,$(source)/c/exports.map
 
 $(BUILD)/module.o: $(BUILD)/mpi.c
 	$(FC) $(FFLAGS) -fPIC -J$(BUILD) -c -o $@ $(BUILD)/mpi.f90
 
 $(BUILD)/libmpifort_abi.so: $(BUILD)/module.o $(source)/c/fortran.c $(source)/c/layer.h | $(BUILD)/libmpi_abi.so.1
-	$(shared) $(BUILD)/mpifort.c $(source)/c/fortran.c $(BUILD)/module.o $| -Wl,-rpath,'$$ORIGIN'
+	$(shared) -fexceptions $(BUILD)/mpifort.c $(source)/c/fortran.c $(BUILD)/module.o $| -Wl,-rpath,'$$ORIGIN'
 
 install: all
 	install -D -t $(root)/bin $(BUILD)/shmrun
@@ -55,12 +69,16 @@ install: all
 	install -D -t $(root)/include -m 644 $(BUILD)/mpi.h
 	ln -sf libmpi_abi.so.1 $(root)/lib/libmpi_abi.so
 	install $(source)/install/wrapper.sh $(root)/bin/shmpicc
+	install $(source)/install/wrapper.sh $(root)/bin/shmpicxx
+	ln -sf shmpicc $(root)/bin/mpicc
+	for name in mpicxx mpic++; do ln -sf shmpicxx $(root)/bin/$$name || exit; done
 	install -d $(root)/lib/pkgconfig
 	{ printf 'prefix=%s\n' "$$(realpath -ms -- "$$PREFIX")"; cat $(source)/install/shmpi.pc; } >$(root)/lib/pkgconfig/shmpi.pc
 ifneq ($(FC),)
 	install -t $(root)/lib $(BUILD)/libmpifort_abi.so
 	install -t $(root)/include -m 644 $(BUILD)/mpif.h $(BUILD)/mpi.mod
 	install $(source)/install/wrapper.sh $(root)/bin/shmpifort
+	for name in mpifort mpif90 mpif77; do ln -sf shmpifort $(root)/bin/$$name || exit; done
 endif
 
 clean:

@@ -1,5 +1,5 @@
 // Libmpi is the Go half of libmpi_abi.so, which the Makefile builds as a C archive. It is the module's
-// only cgo, and no more than the door: package mpi does the work.
+// only cgo, and no more than the door: the front in c/ comes before it, and package mpi does the work.
 package main
 
 //go:generate go run ./gen -module ../..
@@ -10,13 +10,22 @@ import "C"
 import (
 	"unsafe"
 
+	"github.com/shmpi/shmpi/cmd/libmpi/internal/front"
 	"github.com/shmpi/shmpi/cmd/libmpi/internal/mpi"
 	"github.com/shmpi/shmpi/internal/sys/nofork"
 )
 
-//export shmpi_call
-func shmpi_call(number, fortran C.int, arguments *C.intptr_t) C.int {
-	return C.int(mpi.Call(int(number), fortran != 0, (*mpi.Words)(unsafe.Pointer(arguments))))
+// A call from C waits until every package has been initialized.
+//
+//export go_await_start
+func go_await_start() {}
+
+//export go_attach
+func go_attach(state unsafe.Pointer, threads C.int) { mpi.Attach((*front.State)(state), int(threads)) }
+
+//export go_call
+func go_call(number, fortran C.int, arguments, raised unsafe.Pointer) C.int {
+	return C.int(mpi.Call(int(number), fortran != 0, (*mpi.Words)(arguments), (*front.Handler)(raised)))
 }
 
 // native is what only C can do.

@@ -24,16 +24,18 @@ func BenchmarkPack(b *testing.B) {
 		{"stride/16", must(Vector(blocks, 2, 32, double))},
 		{"stride/24", must(Vector(blocks, 3, 32, double))},
 		{"indexed/8", must(Indexed(lengths, offsets, double))},
+		{"subarray/8", must(Subarray([]int{32, 32, 4}, []int{32, 16, 1}, []int{0, 0, 0}, false, double))},
 		{"struct", must(Vector(1, blocks/2, 0, must(Struct([]int{1, 1}, []int{0, 8}, []*Type{integer, double}))))},
 	} {
 		b.Run(c.name, func(b *testing.B) {
 			_, extent := c.typ.Bounds()
 			_, base := mapped(b, extent)
 			packed := make([]byte, c.typ.Size())
-			c.typ.Unpack(base, 1, packed)
+			buffer := c.typ.Compile().Buffer(base, 1)
+			buffer.Unpack(packed, 0)
 			b.SetBytes(int64(len(packed)))
 			for b.Loop() {
-				c.typ.Pack(packed, base, 1)
+				buffer.Pack(packed, 0)
 			}
 		})
 	}

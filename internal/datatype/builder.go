@@ -11,7 +11,8 @@ type builder struct {
 	arithmetic
 	size, externalSize, elements int
 	alignment                    int
-	data, markers                span
+	data                         span
+	lowers, uppers               span  // of the markers of each kind
 	first                        *Type // what Uniform says of the first member with data
 	mixed                        bool
 	typed, untyped               sequence
@@ -26,8 +27,11 @@ func (b *builder) place(offset, count, stride, length int, old *Type) {
 	across, within := b.mul(count-1, stride), b.mul(length-1, old.extent)
 	least := b.add(offset, b.add(min(across, 0), min(within, 0)))
 	greatest := b.add(offset, b.add(max(across, 0), max(within, 0)))
-	if old.marked {
-		b.markers.cover(b.add(least, old.lower), b.add(greatest, b.add(old.lower, old.extent)))
+	if old.lowerMarked {
+		b.lowers.cover(b.add(least, old.lower), b.add(greatest, old.lower))
+	}
+	if upper := b.add(old.lower, old.extent); old.upperMarked {
+		b.uppers.cover(b.add(least, upper), b.add(greatest, upper))
 	}
 	if old.size == 0 {
 		return
@@ -55,24 +59,19 @@ func (b *builder) place(offset, count, stride, length int, old *Type) {
 	b.untyped.add(spread(untyped))
 }
 
-// finish returns the type. Its bounds are its markers if it has any, or else the span of its data,
-// padded to a multiple of the strictest alignment (MPI 5.0, section 6.1.6).
+// finish returns the type.
 func (b *builder) finish() (*Type, error) {
 	t := &Type{
 		size:         b.size,
 		trueLower:    b.data.lower,
 		trueExtent:   b.sub(b.data.upper, b.data.lower),
-		marked:       b.markers.set,
+		lowerMarked:  b.lowers.set,
+		upperMarked:  b.uppers.set,
 		alignment:    b.alignment,
 		elements:     b.elements,
 		externalSize: b.externalSize,
 	}
-	if t.marked {
-		t.lower, t.extent = b.markers.lower, b.sub(b.markers.upper, b.markers.lower)
-	} else if b.data.set {
-		padding := (t.alignment - t.trueExtent%t.alignment) % t.alignment
-		t.lower, t.extent = t.trueLower, b.add(t.trueExtent, padding)
-	}
+	t.lower, t.extent = b.bounds()
 	if b.overflowed {
 		return nil, fault.New(fault.Count, "the datatype's size or bounds overflow an address")
 	}
@@ -86,7 +85,27 @@ func (b *builder) finish() (*Type, error) {
 	return t, nil
 }
 
-// A span is the least lower and the greatest upper bound it has covered. Markers may put upper below lower.
+// bounds are those of the markers, which may put the upper below the lower. A bound without markers is that of all
+// entries, and an upper one is then padded to the strictest alignment (MPI 5.0, section 6.1.6).
+func (b *builder) bounds() (lower, extent int) {
+	var entries span
+	for _, s := range []span{b.data, b.lowers, b.uppers} {
+		if s.set {
+			entries.cover(s.lower, s.upper)
+		}
+	}
+	if lower = entries.lower; b.lowers.set {
+		lower = b.lowers.lower
+	}
+	if b.uppers.set {
+		return lower, b.sub(b.uppers.upper, lower)
+	}
+	extent = b.sub(entries.upper, lower)
+	alignment := max(b.alignment, 1)
+	return lower, b.add(extent, (alignment-extent%alignment)%alignment)
+}
+
+// A span is the least lower and the greatest upper bound it has covered.
 type span struct {
 	lower, upper int
 	set          bool

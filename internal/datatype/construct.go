@@ -46,7 +46,14 @@ func Struct(blockLengths, byteOffsets []int, types []*Type) (*Type, error) {
 // Resized returns old's data with the given bounds.
 func Resized(old *Type, lower, extent int) *Type {
 	t := *old
-	t.lower, t.extent, t.marked = lower, extent, true
+	t.lower, t.extent, t.lowerMarked, t.upperMarked = lower, extent, true, true
 	t.setLongestRun()
 	return &t
+}
+
+// Marker returns MPI_LB or MPI_UB: a type without data, whose place in a Struct sets that one bound.
+func Marker(upper bool) *Type {
+	t := &Type{lowerMarked: !upper, upperMarked: upper}
+	t.setLongestRun()
+	return t
 }

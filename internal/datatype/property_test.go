@@ -6,6 +6,8 @@ import (
 	"math/rand/v2"
 	"slices"
 	"testing"
+
+	"github.com/shmpi/shmpi/internal/testing/check"
 )
 
 // A trial is an array of a random type in memory, with guard bytes on either side.
@@ -107,23 +109,28 @@ func (c *trial) checkView(t *testing.T) {
 	}
 }
 
+// checkPacking moves the whole array, and then parts that start and end anywhere.
 func (c *trial) checkPacking(t *testing.T) {
-	offsets := c.array.offsets()
-	packed := make([]byte, len(offsets))
-	c.typ.Pack(packed, c.base, c.count)
-	for i, at := range offsets {
-		if packed[i] != c.mem[c.origin+at] {
-			t.Fatalf("packed byte %d is not the one at %d", i, at)
+	offsets, buffer := c.array.offsets(), c.typ.Compile().Buffer(c.base, c.count)
+	check.Equal(t, buffer.Len(), len(offsets))
+	for from, to, parts := 0, len(offsets), 0; parts < 4; parts++ {
+		packed := make([]byte, to-from)
+		buffer.Pack(packed, from)
+		for i, at := range offsets[from:to] {
+			if packed[i] != c.mem[c.origin+at] {
+				t.Fatalf("of bytes %d to %d, packed byte %d is not the one at %d", from, to, from+i, at)
+			}
 		}
-	}
-	for _, n := range []int{len(offsets), c.IntN(len(offsets) + 1)} {
-		src, want := c.noise(n), slices.Clone(c.mem)
-		for i, b := range src {
-			want[c.origin+offsets[i]] = b
+		// Entries that overlap may be unpacked in any order, so they all get one value.
+		values, want := c.noise(len(c.mem)), slices.Clone(c.mem)
+		for i, at := range offsets[from:to] {
+			packed[i], want[c.origin+at] = values[c.origin+at], values[c.origin+at]
 		}
-		if c.typ.Unpack(c.base, c.count, src); !bytes.Equal(c.mem, want) {
-			t.Fatalf("memory is wrong after unpacking %d of %d bytes", n, len(offsets))
+		if buffer.Unpack(packed, from); !bytes.Equal(c.mem, want) {
+			t.Fatalf("memory is wrong after unpacking bytes %d to %d of %d", from, to, len(offsets))
 		}
+		from = c.IntN(len(offsets) + 1)
+		to = from + c.IntN(len(offsets)-from+1)
 	}
 }
 

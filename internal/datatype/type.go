@@ -8,16 +8,16 @@ import "math"
 
 // A Type is a type map. It is immutable, and so safe for concurrent use.
 type Type struct {
-	size                  int
-	longestRun            int // the greatest count that lies in memory as it does packed
-	lower, extent         int
-	trueLower, trueExtent int
-	marked                bool // lower and extent come from Resized, and stick to what is built from this type
-	alignment             int
-	elements              int
-	externalSize          int
-	uniform               *Type
-	class                 Class // of a basic type
+	size                     int
+	longestRun               int // the greatest count that lies in memory as it does packed
+	lower, extent            int
+	trueLower, trueExtent    int
+	lowerMarked, upperMarked bool // the bound comes from Resized or a Marker, and sticks to what is built from this type
+	alignment                int
+	elements                 int
+	externalSize             int
+	uniform                  *Type
+	class                    Class // of a basic type
 
 	// Two layouts of the same data. The first keeps basic types apart; the second merges across them.
 	typed, untyped piece

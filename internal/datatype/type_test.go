@@ -4,11 +4,13 @@ import (
 	"bytes"
 	"errors"
 	"math"
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/shmpi/shmpi/internal/fault"
+	"github.com/shmpi/shmpi/internal/testing/check"
 )
 
 func TestExamplesOfTheStandard(t *testing.T) {
@@ -44,7 +46,7 @@ func TestExamplesOfTheStandard(t *testing.T) {
 			array := trial{typ: c.typ, count: 1, array: m}
 			array.checkElements(t)
 			packed := make([]byte, c.typ.Size())
-			c.typ.Pack(packed, base+128, 1)
+			c.typ.Compile().Buffer(base+128, 1).Pack(packed, 0)
 			for i, at := range m.offsets() {
 				if got := int(packed[i]) - 128; got != at {
 					t.Fatalf("packed byte %d comes from %d, want %d", i, got, at)
@@ -71,9 +73,10 @@ func TestAbsoluteAddresses(t *testing.T) {
 	a, first := mapped(t, 4)
 	b, second := mapped(t, 2)
 	typ := must(Struct([]int{1, 2}, []int{int(first), int(second)}, []*Type{integer, char}))
-	typ.Unpack(0, 1, []byte("abcdef"))
+	buffer := typ.Compile().Buffer(0, 1)
+	buffer.Unpack([]byte("abcdef"), 0)
 	packed := make([]byte, 6)
-	typ.Pack(packed, 0, 1)
+	buffer.Pack(packed, 0)
 	view, _ := must(Indexed([]int{2}, []int{int(second)}, char)).View(0, 1)
 	if got, want := string(bytes.Join([][]byte{a, b, packed, view}, []byte(" "))), "abcd ef abcdef ef"; got != want {
 		t.Errorf("got %q, want %q", got, want)
@@ -107,12 +110,63 @@ func TestHugeTypesAreNotFlattened(t *testing.T) {
 	if got, want := doubled.Bytes(3<<50-1), 7<<50-1; got != want {
 		t.Errorf("a type that doubles 50 times has %d bytes, want %d", got, want)
 	}
+	check.Equal(t, doubled.Compile().Buffer(0, 1).Len(), doubled.Size())
+}
+
+func TestMarkersSetOneBoundEach(t *testing.T) {
+	lower, upper := Marker(false), Marker(true)
+	of := func(offsets []int, types ...*Type) *Type {
+		return must(Struct(slices.Repeat([]int{1}, len(types)), offsets, types))
+	}
+	both := of([]int{-3, 0, 6}, lower, integer, upper) // the example of MPI 2.2, section 4.1.6
+	for name, c := range map[string]struct {
+		typ  *Type
+		want [2]int
+	}{
+		"both":                 {both, [2]int{-3, 9}},
+		"repeated":             {must(Vector(1, 2, 0, both)), [2]int{-3, 18}},
+		"upper":                {of([]int{4, 27}, integer, upper), [2]int{4, 23}},
+		"lower, and padding":   {of([]int{-3, 0}, lower, integer), [2]int{-3, 8}},
+		"data past the marker": {of([]int{0, 100}, of([]int{0, 8}, integer, upper), integer), [2]int{0, 8}},
+		"the outer of two":     {of([]int{0, 8, 16}, integer, upper, upper), [2]int{0, 16}},
+		"a marker is an entry": {of([]int{10}, upper), [2]int{10, 0}},
+	} {
+		if got := pair(c.typ.Bounds()); got != c.want {
+			t.Errorf("%s: the bounds are %v, want %v", name, got, c.want)
+		}
+	}
+}
+
+// Random types are small, so this takes each loop and each size of block past its batches and its unrolling.
+func TestLongArraysOfEachShape(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for size := 1; size <= 40; size++ {
+		var lengths, equal, offsets []int
+		for i := range 20 {
+			lengths, equal, offsets = append(lengths, 1+random.IntN(size)), append(equal, size), append(offsets, (19-i)*50+random.IntN(10))
+		}
+		for _, s := range []struct{ lengths, offsets []int }{{equal[:1], offsets[:1]}, {lengths[:3], offsets[:3]}, {equal, offsets}, {lengths, offsets}} {
+			const count, extent = 700, 1000
+			mem, base := mapped(t, count*extent)
+			c := trial{generator: generator{random}, typ: Resized(must(Indexed(s.lengths, s.offsets, char)), 0, extent), mem: mem, base: base}
+			for c.count = 0; c.count < count/len(s.lengths); c.count++ {
+				for i, length := range s.lengths {
+					for j := range length {
+						c.array.entries = append(c.array.entries, entry{char, c.count*extent + s.offsets[i] + j})
+					}
+				}
+			}
+			c.mem = mem[:c.count*extent]
+			copy(c.mem, c.noise(len(c.mem)))
+			c.checkPacking(t)
+		}
+	}
 }
 
 func TestOffsetsPastFourGiB(t *testing.T) {
 	const stride = 1<<31 + 8
 	mem, base := mapped(t, 2*stride+1)
-	must(Vector(3, 1, stride, char)).Unpack(base, 1, []byte("abc"))
+	must(Vector(3, 1, stride, char)).Compile().Buffer(base, 1).Unpack([]byte("abc"), 0)
 	if got := string([]byte{mem[0], mem[stride], mem[2*stride]}); got != "abc" {
 		t.Errorf("got %q", got)
 	}
@@ -125,7 +179,8 @@ func TestPackingDoesNotAllocate(t *testing.T) {
 	typ := must(Vector(3, 1, 24, must(Indexed([]int{1, 2}, []int{0, 8}, integer))))
 	_, base := mapped(t, 4096)
 	packed := make([]byte, 5*typ.Size())
-	if n := testing.AllocsPerRun(10, func() { typ.Pack(packed, base, 5); typ.Unpack(base, 5, packed) }); n != 0 {
+	buffer := typ.Compile().Buffer(base, 5)
+	if n := testing.AllocsPerRun(10, func() { buffer.Pack(packed, 0); buffer.Unpack(packed, 0) }); n != 0 {
 		t.Errorf("%v allocations", n)
 	}
 }

@@ -3,7 +3,7 @@ package engine
 import "time"
 
 // A send has to arrive even while its sender computes, and the receiver cannot always pull it (pull.go): the send may still
-// wait for room in its link, the sender may have to copy or answer (singlecopy.go), the kernel may refuse, or the two may be
+// wait for room in its link, the sender may have to copy, pack or answer (singlecopy.go), the kernel may refuse, or the two may be
 // on different hosts. So while a send is pending, a timer advances the transfers of a rank that is outside the library.
 //
 // Each turn takes the CPU from the program. So the timer is quick only for a send that is known to need it, or while it
@@ -18,7 +18,7 @@ type backstop struct {
 // armBackstop follows a call that leaves the send r pending.
 func (e *Engine) armBackstop(r *request) {
 	delay := mostBackstop
-	if !r.peer.outbox.empty() || r.header.ref != 0 {
+	if !r.peer.outbox.empty() || r.header.ref != 0 || r.gapped.Exists() {
 		delay = leastBackstop
 	}
 	if e.backstop.delay == 0 || delay < e.backstop.delay {

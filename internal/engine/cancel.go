@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"github.com/shmpi/shmpi/internal/datatype"
 	"github.com/shmpi/shmpi/internal/fault"
 	"github.com/shmpi/shmpi/internal/link"
 	"github.com/shmpi/shmpi/internal/sys/cma"
@@ -98,10 +99,9 @@ func (r *request) disown() {
 		if r.leased {
 			r.lease.End()
 		}
-		own := r.engine.buffers.get(len(r.buf))
-		copy(own, r.buf)
-		r.role, r.buf, r.leased = controlSend, own, false
+		r.buf = r.copyOfBuffer()
+		r.role, r.gapped, r.leased = controlSend, datatype.Buffer{}, false
 	default:
-		r.role, r.buf, r.target, r.pull.source = controlReceive, nil, nil, cma.Handle{}
+		r.role, r.buf, r.gapped, r.kept, r.pull.source = controlReceive, nil, datatype.Buffer{}, 0, cma.Handle{}
 	}
 }

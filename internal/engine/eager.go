@@ -21,7 +21,7 @@ func (p *Peer) emitEager(r *request) bool {
 		if r.state == eagerSending {
 			kind = eagerMore
 		}
-		n, ok := p.put(&r.frame, kind, r.buf[r.moved:r.length])
+		n, ok := p.putRest(r, kind)
 		if !ok {
 			return false
 		}

@@ -21,14 +21,14 @@ func (c *Comm) beginTransfer(t *Transfer) observe.Span {
 func (c *Comm) observedSend(t *Transfer) *fault.Failure {
 	span := c.beginTransfer(t)
 	failure := c.Send(t)
-	span.Moved(t.Op, t.Rank, t.Tag, len(t.Buf))
+	span.Moved(t.Op, t.Rank, t.Tag, t.length())
 	return failure
 }
 
 func (c *Comm) observedIsend(t *Transfer) Request {
 	span := c.beginTransfer(t)
 	h := c.Isend(t)
-	span.Moved(t.Op, t.Rank, t.Tag, len(t.Buf))
+	span.Moved(t.Op, t.Rank, t.Tag, t.length())
 	return h
 }
 
@@ -42,14 +42,14 @@ func (c *Comm) observedRecv(t *Transfer) ([]byte, Status, *fault.Failure) {
 func (c *Comm) observedIrecv(t *Transfer) Request {
 	span := c.beginTransfer(t)
 	h := c.Irecv(t)
-	span.Moved(t.Op, t.Rank, t.Tag, len(t.Buf))
+	span.Moved(t.Op, t.Rank, t.Tag, t.length())
 	return h
 }
 
 func (c *Comm) observedSendrecv(out, in *Transfer) (Status, *fault.Failure) {
 	span := c.beginTransfer(out)
 	status, failure := c.Sendrecv(out, in)
-	span.Moved(out.Op, out.Rank, out.Tag, len(out.Buf)+status.Count*in.Elem.Size)
+	span.Moved(out.Op, out.Rank, out.Tag, out.length()+status.Count*in.Elem.Size)
 	return status, failure
 }
 

@@ -99,7 +99,10 @@ func (p *Peer) emitLast(r *request, kind link.Kind, payload []byte) bool {
 // put is link.Link.Put of f as the given kind.
 func (p *Peer) put(f *link.Frame, kind link.Kind, payload []byte) (n int, ok bool) {
 	f.Kind = kind
-	n, ok, err := p.link.Put(f, payload)
+	return p.notePut(p.link.Put(f, payload))
+}
+
+func (p *Peer) notePut(n int, ok bool, err error) (int, bool) {
 	if err != nil {
 		p.markFailed(err)
 	}

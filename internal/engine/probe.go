@@ -50,7 +50,7 @@ func (m Message) Irecv(t *Transfer) Request {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	r := e.newRequest(receiving, t.Op, m.reserved.comm)
-	r.elem, r.buf = t.Elem, t.Buf
+	r.elem, r.buf, r.gapped = t.Elem, t.Buf, t.Gapped
 	r.takeOver(m.reserved)
 	return r.handle()
 }

@@ -78,7 +78,7 @@ func (p *Peer) pullSome() bool {
 	}
 	e.moves++
 	from := max(r.pull.from-e.limits.PullSize, r.moved)
-	if !e.system.ReadPeer(r.pull.source, r.target[from:r.pull.from], from) {
+	if !r.pullFrom(from) {
 		r.pull.source = cma.Handle{}
 		return true
 	}
@@ -86,6 +86,21 @@ func (p *Peer) pullSome() bool {
 		p.endPull(r)
 	}
 	return true
+}
+
+// pullFrom reads the message from an offset up to the part that is in place, and reports whether it could.
+func (r *request) pullFrom(offset int) bool {
+	e := r.engine
+	if !r.gapped.Exists() {
+		return e.system.ReadPeer(r.pull.source, r.target()[offset:r.pull.from], offset)
+	}
+	packed := e.buffers.get(r.pull.from - offset)
+	defer e.buffers.put(packed)
+	ok := e.system.ReadPeer(r.pull.source, packed, offset)
+	if ok {
+		r.write(packed, offset)
+	}
+	return ok
 }
 
 // endPull tells the sender that r has all of its message. A stand-in drops what the stream still brings.

@@ -125,14 +125,13 @@ func (r *request) accept(p *Peer, f *link.Frame, length int) {
 	case r.appends && segment.Affordable(length) != nil:
 		r.err = fault.New(fault.NoMemory, "message of %s is longer than the memory that is free", f.Type.Amount(length))
 	case r.appends:
-		n := len(r.buf)
-		r.buf = slices.Grow(r.buf, length)[:n+length]
-		r.target = r.buf[n:]
-	case length > len(r.buf):
-		r.target = r.buf
-		r.err = fault.New(fault.Truncated, "message of %s is longer than the buffer of %d", r.elem.Code.Amount(length), len(r.buf)/r.elem.Size)
+		r.start, r.kept = len(r.buf), length
+		r.buf = slices.Grow(r.buf, length)[:r.start+length]
+	case length > r.room():
+		r.kept = r.room()
+		r.err = fault.New(fault.Truncated, "message of %s is longer than the buffer of %d", r.elem.Code.Amount(length), r.kept/r.elem.Size)
 	default:
-		r.target = r.buf[:length]
+		r.kept = length
 	}
 }
 
@@ -143,12 +142,4 @@ func (r *request) suits(code elem.Code) bool {
 	}
 	r.err = fault.New(fault.Type, "message of %s cannot be received as %v", code.Amount(r.length), r.elem.Code)
 	return false
-}
-
-// fill takes the next bytes of r's message from its peer's link, and drops those that do not fit.
-func (r *request) fill(payload []byte) {
-	if r.moved < len(r.target) {
-		r.peer.link.Copy(r.target[r.moved:], payload)
-	}
-	r.moved += len(payload)
 }

@@ -16,7 +16,7 @@ func (p *Peer) emitRTS(r *request) bool {
 	e := p.engine
 	r.header.sendID = p.lastSendID + 1
 	payload := e.encode(r.header)
-	if p.segment != nil && r.header.ref == 0 && r.length > 0 { // on this host, but not in shared memory: the receiver may pull it
+	if p.segment != nil && r.header.ref == 0 && len(r.buf) > 0 { // on this host and without gaps, but not in shared memory: the receiver may pull it
 		r.leased = true
 		payload = e.encodePullable(pullableHeader{r.header, r.lease.Grant(r.buf)})
 	}
@@ -47,7 +47,7 @@ func (p *Peer) onRTS(f *link.Frame, h pullableHeader) error {
 
 // sendCTS asks p for as much of the message behind an RTS as the receive r keeps.
 func (p *Peer) sendCTS(r *request, offered pullableHeader) {
-	r.length = len(r.target)
+	r.length = r.kept
 	r.header = rendezvousHeader{sendID: offered.sendID, length: r.length}
 	r.pull = pull{offered.source, r.length}
 	p.planSingleCopy(r, offered.ref)
@@ -99,7 +99,7 @@ func (p *Peer) refuseCTS(h rendezvousHeader) {
 
 func (p *Peer) emitData(r *request) bool {
 	for r.moved < r.length {
-		n, ok := p.put(&r.frame, data, r.buf[r.moved:r.length])
+		n, ok := p.putRest(r, data)
 		if !ok {
 			return false
 		}

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"github.com/shmpi/shmpi/internal/coll"
+	"github.com/shmpi/shmpi/internal/datatype"
 	"github.com/shmpi/shmpi/internal/elem"
 	"github.com/shmpi/shmpi/internal/fault"
 	"github.com/shmpi/shmpi/internal/link"
@@ -66,7 +67,8 @@ type task struct {
 
 	frame        link.Frame // the envelope of a send or an unexpected message
 	buf          []byte
-	target       []byte           // the part of buf that takes the message
+	gapped       datatype.Buffer  // in place of buf
+	start, kept  int              // the part of the buffer that takes the message
 	length       int              // of what travels
 	moved        int              // of that, so far
 	header       rendezvousHeader // that this end sends; of an unexpected message, the one that came
@@ -100,7 +102,7 @@ func (r *request) take() (Status, *fault.Failure) {
 	if r.role == receiving || r.role == probing {
 		status = Status{r.rank, r.tag, r.length}
 		if r.role == receiving {
-			status.Count = len(r.target)
+			status.Count = r.kept
 		}
 		if r.length > 0 {
 			status.Count = r.elem.Count(status.Count)

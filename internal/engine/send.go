@@ -38,14 +38,17 @@ func (c *Comm) Isend(t *Transfer) Request {
 	e := c.engine
 	e.mu.Lock()
 	e.progressNowAndThenOrUnlock()
-	var r *request
-	if c.sendAtOnce(t) {
-		r = e.newRequest(sending, t.Op, c)
+	var h Request
+	if !c.sendAtOnce(t) {
+		r := c.startSend(t)
+		if h = r.handle(); r.state != done {
+			e.armBackstop(r)
+		}
+	} else if !t.Forgets {
+		r := e.newRequest(sending, t.Op, c)
 		r.setState(done)
-	} else if r = c.startSend(t); r.state != done {
-		e.armBackstop(r)
+		h = r.handle()
 	}
-	h := r.handle()
 	e.mu.Unlock()
 	return h
 }
@@ -57,7 +60,7 @@ func (c *Comm) startSend(t *Transfer) *request {
 		return r
 	}
 	p := r.peer
-	r.length = len(t.Buf)
+	r.length = t.length()
 	r.frame = link.Frame{
 		Kind: eager, Source: uint16(c.rank), Tag: int32(t.Tag), Type: t.Elem.Code,
 		Length: uint32(min(r.length, math.MaxUint32)), Context: c.members[t.Rank].Context,

@@ -7,6 +7,7 @@ import (
 
 // The short paths are for a message that fits one frame, when nothing at all is in the way.
 // They change nothing unless they succeed, and leave every error to the general path.
+// A receive into a buffer with gaps has an empty slice here, so only an empty message fits it.
 
 // isPlain reports whether t names one rank that exists, and a sound type, and a call on c may start with no news to look at first.
 func (c *Comm) isPlain(t *Transfer) bool {
@@ -15,7 +16,7 @@ func (c *Comm) isPlain(t *Transfer) bool {
 
 // sendAtOnce sends on a shared link, without a request.
 func (c *Comm) sendAtOnce(t *Transfer) bool {
-	if !c.isPlain(t) || !isTag(t.Tag) || len(t.Buf) > link.LongestMessage || t.Synchronous {
+	if !c.isPlain(t) || !isTag(t.Tag) || len(t.Buf) > link.LongestMessage || t.Synchronous || t.Gapped.Exists() {
 		return false
 	}
 	m := &c.members[t.Rank]
@@ -75,7 +76,7 @@ func (c *Comm) postAtOnce(t *Transfer) *request {
 		return nil
 	}
 	r := c.engine.newRequest(receiving, t.Op, c)
-	r.peer, r.rank, r.tag, r.elem, r.buf, r.appends = p, t.Rank, t.Tag, t.Elem, t.Buf, t.Appends
+	r.peer, r.rank, r.tag, r.elem, r.buf, r.gapped, r.appends = p, t.Rank, t.Tag, t.Elem, t.Buf, t.Gapped, t.Appends
 	r.setState(posted)
 	r.entry.Key = r.pattern()
 	c.posted.Push(&r.entry)
@@ -92,8 +93,8 @@ func (p *Peer) deliverAtOnce(f *link.Frame, payload []byte) bool {
 	if r.peer != p || r.tag != int(f.Tag) || f.Tag < 0 || f.Type != r.elem.Code || r.appends || len(payload) > len(r.buf) {
 		return false
 	}
-	r.length, r.target = len(payload), r.buf[:len(payload)]
-	p.link.Copy(r.target, payload)
+	r.length, r.kept = len(payload), len(payload)
+	p.link.Copy(r.buf[:r.kept], payload)
 	c.posted.Remove(&r.entry)
 	r.setState(done)
 	if p.engine.moves++; len(r.waiters) > 0 {

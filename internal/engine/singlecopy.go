@@ -37,7 +37,7 @@ func (h *rendezvousHeader) isSingleCopy() bool { return h.ref != 0 || h.split > 
 
 // planSingleCopy says in r's CTS who copies what. The sender's buffer is 0 unless it is shared.
 func (p *Peer) planSingleCopy(r *request, senderBuffer segment.Ref) {
-	r.senderBuffer, r.header.ref = senderBuffer, p.locate(r.target)
+	r.senderBuffer, r.header.ref = senderBuffer, p.locate(r.target())
 	if senderBuffer == 0 {
 		return
 	}
@@ -53,7 +53,7 @@ func (p *Peer) planSingleCopy(r *request, senderBuffer segment.Ref) {
 func (p *Peer) copyIn(r *request) {
 	if n := r.header.split; n > 0 {
 		src, _ := p.resolve(r.senderBuffer, n) // planSingleCopy has mapped it
-		simd.Copy(r.target, src)
+		r.write(src, 0)
 		// A sender that has left has its buffer back. The fence keeps our reads before the load.
 		if simd.Fence(); p.mailbox.Gone() {
 			r.err = errLeft
@@ -70,7 +70,7 @@ func (p *Peer) copyOut(r *request, h rendezvousHeader) {
 	if h.ref != 0 && !p.mailbox.Gone() {
 		var dst []byte
 		if dst, r.err = p.resolve(h.ref, h.length); dst != nil {
-			simd.Copy(dst[h.split:], r.buf[h.split:])
+			r.read(dst[h.split:], h.split)
 		}
 	}
 	if r.frame.Tag, r.header.length = 0, h.length; r.err != nil {

@@ -280,8 +280,7 @@ func (r *request) leaveStandIn() {
 	switch r.state {
 	case eagerSending: // the receiver would take anything else for the rest of the message
 		s = e.newRequest(controlSend, "", nil)
-		s.buf = e.buffers.get(r.length)
-		copy(s.buf, r.buf)
+		s.buf = r.copyOfBuffer()
 	case streaming:
 		s, next = e.newRequest(controlSend, "", nil), cutQueued
 	case eagerReceiving, awaitingData: // with no buffer, it drops what still comes

@@ -63,7 +63,7 @@ func (p *Peer) onTeamMessage(f *link.Frame, payload []byte) error {
 	r, isQuery := e.newRequest(controlReceive, "", c), f.Tag == query
 	if r.peer, r.rank, r.length = p, int(f.Source), int(f.Length); c != nil {
 		r.role, r.buf = teamReceive, e.buffers.get(r.length)
-		r.target = r.buf
+		r.kept = r.length
 	}
 	r.moveTo(eagerReceiving)
 	err := p.onEagerMore(payload)

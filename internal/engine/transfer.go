@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 
+	"github.com/shmpi/shmpi/internal/datatype"
 	"github.com/shmpi/shmpi/internal/elem"
 	"github.com/shmpi/shmpi/internal/fault"
 	"github.com/shmpi/shmpi/internal/sentinel"
@@ -13,18 +14,23 @@ import (
 type Transfer struct {
 	Op          string
 	Buf         []byte
+	Gapped      datatype.Buffer // in place of Buf
 	Elem        *elem.Type
 	Rank, Tag   int
 	Synchronous bool // a send is done only once a receive has matched it
 	Appends     bool // a receive appends to Buf
 	Reserves    bool // a probe keeps the message that it finds for itself
+	Forgets     bool // a send that is done at once gets no request
 	Quiet       bool // observers hear of it from the caller
 }
+
+// length is that of the buffer, in bytes. It needs no lock.
+func (t *Transfer) length() int { return len(t.Buf) + t.Gapped.Len() }
 
 // newTransfer returns the request for t, which is already done if there is nothing to start.
 func (c *Comm) newTransfer(role role, t *Transfer) *request {
 	r := c.engine.newRequest(role, t.Op, c)
-	r.rank, r.tag, r.elem, r.buf, r.appends = t.Rank, t.Tag, t.Elem, t.Buf, t.Appends
+	r.rank, r.tag, r.elem, r.buf, r.gapped, r.appends = t.Rank, t.Tag, t.Elem, t.Buf, t.Gapped, t.Appends
 	if err := c.check(t, role != sending); err != nil {
 		r.complete(err)
 	} else if t.Rank == sentinel.ProcNull {

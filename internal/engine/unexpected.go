@@ -2,7 +2,6 @@ package engine
 
 import (
 	"github.com/shmpi/shmpi/internal/link"
-	"github.com/shmpi/shmpi/internal/simd"
 )
 
 // A message that arrives before its receive waits in its communicator's unexpected queue: an eager one with a copy of its
@@ -15,8 +14,7 @@ const envelopeCost = 384
 func (c *Comm) keepUnexpected(m *request) {
 	e := c.engine
 	if m.state == eagerReceiving && m.length > 0 {
-		m.buf = e.buffers.get(m.length)
-		m.target = m.buf
+		m.buf, m.kept = e.buffers.get(m.length), m.length
 	}
 	c.unexpected.Push(&m.entry)
 	e.countUnexpected(envelopeCost + cap(m.buf))
@@ -39,7 +37,7 @@ func (r *request) takeOver(m *request) {
 		m.answerRTS(r)
 		return
 	}
-	simd.Copy(r.target, m.buf[:m.moved])
+	r.write(m.buf[:m.moved], 0)
 	if r.moved = m.moved; m.state == done {
 		r.complete(m.err)
 	} else {

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/shmpi/shmpi/internal/launch/join"
+	"github.com/shmpi/shmpi/internal/sys/signals"
 )
 
 // A process is the child that was started for a rank. It leads a process group, so that
@@ -31,12 +32,13 @@ func startProcess(program *Program, env []string, stdin, stdout, stderr int) (*p
 	// Only its controlling terminal answers this. A child that gives that up may read it from the background.
 	_, notTerminal := unix.IoctlGetUint32(stdin, unix.TIOCGSID)
 	var err error
-	p.pid, err = syscall.ForkExec(program.Path, program.Args, &syscall.ProcAttr{
+	attributes := &syscall.ProcAttr{
 		Dir:   program.Dir,
 		Env:   env,
 		Files: []uintptr{uintptr(stdin), uintptr(stdout), uintptr(stderr)},
 		Sys:   &syscall.SysProcAttr{Setpgid: true, Noctty: notTerminal == nil, Pdeathsig: syscall.SIGKILL},
-	})
+	}
+	signals.WithProgramMask(func() { p.pid, err = syscall.ForkExec(program.Path, program.Args, attributes) })
 	if err != nil {
 		closeAll(p.tripwire[:]...)
 		return nil, err

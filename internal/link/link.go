@@ -1,7 +1,10 @@
 // Package link carries frames between two ranks, in order. It knows nothing of what they mean.
 package link
 
-import "github.com/shmpi/shmpi/internal/elem"
+import (
+	"github.com/shmpi/shmpi/internal/datatype"
+	"github.com/shmpi/shmpi/internal/elem"
+)
 
 // Whole is the longest payload that Put never splits, and that Next returns in one part.
 const Whole = 4096
@@ -42,6 +45,8 @@ type Link interface {
 	// It sends nothing, and reports false, while there is no room.
 	// What was put arrives without any further call.
 	Put(f *Frame, payload []byte) (n int, ok bool, err error)
+	// PutPacked is Put of the packed bytes of a buffer, from offset up to end.
+	PutPacked(f *Frame, from datatype.Buffer, offset, end int) (n int, ok bool, err error)
 
 	// Flushed reports whether all that was put would arrive even if this process ended now.
 	Flushed() bool
@@ -63,10 +68,13 @@ type Link interface {
 type Unconnected struct{}
 
 func (Unconnected) Put(*Frame, []byte) (int, bool, error) { return 0, false, nil }
-func (Unconnected) Flushed() bool                         { return true }
-func (Unconnected) Next() (*Frame, []byte, error)         { return nil, nil, nil }
-func (Unconnected) Copy(dst, payload []byte)              { copy(dst, payload) }
-func (Unconnected) Done()                                 {}
-func (Unconnected) Poll(bool)                             {}
-func (Unconnected) Notify()                               {}
-func (Unconnected) Close()                                {}
+func (Unconnected) PutPacked(*Frame, datatype.Buffer, int, int) (int, bool, error) {
+	return 0, false, nil
+}
+func (Unconnected) Flushed() bool                 { return true }
+func (Unconnected) Next() (*Frame, []byte, error) { return nil, nil, nil }
+func (Unconnected) Copy(dst, payload []byte)      { copy(dst, payload) }
+func (Unconnected) Done()                         {}
+func (Unconnected) Poll(bool)                     {}
+func (Unconnected) Notify()                       {}
+func (Unconnected) Close()                        {}

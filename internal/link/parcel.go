@@ -61,13 +61,13 @@ func (s *Shared) swap(n int) *chunk {
 }
 
 // putChunk is Put through a chunk.
-func (s *Shared) putChunk(f *Frame, payload []byte) (n int, ok bool, err error) {
+func (s *Shared) putChunk(f *Frame, from *payload) (n int, ok bool, err error) {
 	record := s.out.Reserve(frameSize + parcelSize)
 	if record == nil {
 		return 0, false, nil
 	}
 	simd.PrefetchWrite(&record[0], 1) // while the payload is copied
-	n = min(len(payload), chunkSize)
+	n = min(from.length, chunkSize)
 	c := s.swap(n)
 	swapped := c != nil
 	if !swapped {
@@ -80,10 +80,10 @@ func (s *Shared) putChunk(f *Frame, payload []byte) (n int, ok bool, err error) 
 		handover = &s.warm
 	}
 	written := min(n, pieceSize)
-	if len(payload) >= simd.LeastHuge { // the receiver may use non-temporal stores, and pay a fence for each piece
+	if from.length >= simd.LeastHuge { // the receiver may use non-temporal stores, and pay a fence for each piece
 		written = n
 	}
-	handover.Copy(c.bytes[:written], payload[:written])
+	from.copyTo(c.bytes[:written], 0, handover)
 	segment.View[Frame](record).set(f, true)
 	p := segment.View[parcel](record[frameSize:])
 	p.mem, p.word, p.turn, p.length, p.swapped = c.mem, c.word, c.turn, uint16(n), swapped
@@ -96,7 +96,7 @@ func (s *Shared) putChunk(f *Frame, payload []byte) (n int, ok bool, err error) 
 	for written < n {
 		s.signal()
 		end := min(written+pieceSize, n)
-		handover.Copy(c.bytes[written:end], payload[written:end])
+		from.copyTo(c.bytes[written:end], written, handover)
 		written = end
 		simd.StoreRelease(&p.written, uint64(written))
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync/atomic"
 
+	"github.com/shmpi/shmpi/internal/datatype"
 	"github.com/shmpi/shmpi/internal/segment"
 	"github.com/shmpi/shmpi/internal/simd"
 	"github.com/shmpi/shmpi/ring"
@@ -78,26 +79,35 @@ func NewSharedRemote(pool *Pool, block segment.Block, r Remote) (*Shared, error)
 }
 
 // Put implements Link.
-func (s *Shared) Put(f *Frame, payload []byte) (n int, ok bool, err error) {
+func (s *Shared) Put(f *Frame, bytes []byte) (n int, ok bool, err error) {
+	return s.put(f, &payload{bytes: bytes, length: len(bytes)})
+}
+
+// PutPacked implements Link.
+func (s *Shared) PutPacked(f *Frame, from datatype.Buffer, offset, end int) (n int, ok bool, err error) {
+	return s.put(f, &payload{gapped: from, offset: offset, length: end - offset})
+}
+
+func (s *Shared) put(f *Frame, from *payload) (n int, ok bool, err error) {
 	if s.out == nil {
 		if err := s.openOut(); err != nil {
 			return 0, false, err
 		}
 	}
-	if len(payload) > Whole || len(payload) >= leastPooled && s.poolsShort() {
-		if n, ok, err = s.putChunk(f, payload); ok || len(payload) > Whole {
+	if from.length > Whole || from.length >= leastPooled && s.poolsShort() {
+		if n, ok, err = s.putChunk(f, from); ok || from.length > Whole {
 			return n, ok, err
 		}
 	}
-	record := s.out.Reserve(frameSize + len(payload))
+	record := s.out.Reserve(frameSize + from.length)
 	if record == nil {
 		return 0, false, nil
 	}
-	s.cold.Copy(record[frameSize:], payload)
+	from.copyTo(record[frameSize:], 0, &s.cold)
 	segment.View[Frame](record).set(f, false)
 	s.out.Commit(len(record))
 	s.signal()
-	return len(payload), true, nil
+	return from.length, true, nil
 }
 
 // signal follows a commit. We commit, then check polled; the receiver clears polled, then looks once more.

@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/shmpi/shmpi/internal/datatype"
 	"github.com/shmpi/shmpi/internal/elem"
 	"github.com/shmpi/shmpi/internal/simd"
 )
@@ -84,6 +85,7 @@ type Stream struct {
 	held     int  // by the peer's packets, as it counts
 	outHead  [1]head
 	out      []byte
+	packed   []byte // a frame of a buffer with gaps
 
 	inHead      [1]head
 	arriving    *packet // nil until its head is whole
@@ -107,10 +109,19 @@ func NewStream(pipe Pipe, notify func()) *Stream {
 }
 
 // Put implements Link.
-func (s *Stream) Put(f *Frame, payload []byte) (n int, ok bool, err error) {
+func (s *Stream) Put(f *Frame, bytes []byte) (n int, ok bool, err error) {
+	return s.put(f, &payload{bytes: bytes, length: len(bytes)})
+}
+
+// PutPacked implements Link.
+func (s *Stream) PutPacked(f *Frame, from datatype.Buffer, offset, end int) (n int, ok bool, err error) {
+	return s.put(f, &payload{gapped: from, offset: offset, length: end - offset})
+}
+
+func (s *Stream) put(f *Frame, from *payload) (n int, ok bool, err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	n = min(len(payload), LongestPayload)
+	n = min(from.length, LongestPayload)
 	for s.credit < charge(n) && s.err == nil && (s.read() || s.err != nil) {
 		s.notify()
 	}
@@ -120,7 +131,7 @@ func (s *Stream) Put(f *Frame, payload []byte) (n int, ok bool, err error) {
 	}
 	s.credit -= charge(n)
 	s.outHead[0].frame = *f
-	s.write(int32(n), payload[:n])
+	s.write(int32(n), from.first(n, &s.packed))
 	return n, true, nil
 }
 

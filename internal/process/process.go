@@ -56,7 +56,9 @@ func Join() (*engine.Comm, error) {
 		return nil, fault.New(fault.Comm, "a process can call Init only once")
 	}
 	job.tried = true
-	sysmon.Quiet()
+	if !Native { // there the front has seen to it, and the runtime takes no signals
+		sysmon.Quiet()
+	}
 	world, err := joinJob()
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", fault.Comm, err)

@@ -9,6 +9,8 @@ import (
 	"net/netip"
 	"os"
 	"syscall"
+
+	"github.com/shmpi/shmpi/internal/sys/signals"
 )
 
 // LongestMessage has room for the roster of a hundred thousand ranks.
@@ -48,6 +50,7 @@ func (c *Conn) stream() io.ReadWriter {
 
 // Send sends a message and, if the connection shares and file is not nil, a copy of that.
 func (c *Conn) Send(message []byte, file *os.File) error {
+	defer signals.MuteSIGPIPE()()
 	data := append(binary.LittleEndian.AppendUint32(nil, uint32(len(message))), message...)
 	if c.shares && file != nil {
 		n, _, err := c.transport.Conn.(*net.UnixConn).WriteMsgUnix(data, rights(file), nil)

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"syscall"
 	"time"
+
+	"github.com/shmpi/shmpi/internal/sys/signals"
 )
 
 // ErrHostOnly reports a listener on another machine that has no TCP address.
@@ -17,6 +19,7 @@ var ErrHostOnly = errors.New("it serves only the host that opened it")
 
 // Dial connects to a listener. It waits for any time while that is stopped, as long as its host answers.
 func Dial(ctx context.Context, a *Address) (*Conn, error) {
+	defer signals.MuteSIGPIPE()()
 	for {
 		start := time.Now()
 		c, err := dial(ctx, a)

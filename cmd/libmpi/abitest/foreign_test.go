@@ -24,7 +24,7 @@ func foreign(t *testing.T) (include string, link []string) {
 	return "-I" + filepath.Dir(header), []string{filepath.Join(lib, "libmpi_abi.so.1"), "-Wl,--enable-new-dtags,-rpath," + lib}
 }
 
-// inOurHeader returns the first group of each match.
+// inOurHeader returns the first group of each match, unless the standard ABI lacks that.
 func inOurHeader(t *testing.T, pattern string, atLeast int) (found []string) {
 	t.Helper()
 	header, err := os.ReadFile(installed(t, "include/mpi.h"))
@@ -32,7 +32,9 @@ func inOurHeader(t *testing.T, pattern string, atLeast int) (found []string) {
 		t.Fatal(err)
 	}
 	for _, match := range regexp.MustCompile("(?m)"+pattern).FindAllStringSubmatch(string(header), -1) {
-		found = append(found, match[1])
+		if !extra.MatchString(match[1]) {
+			found = append(found, match[1])
+		}
 	}
 	if len(found) < atLeast {
 		t.Fatalf("mpi.h has %d matches of %s, want at least %d", len(found), pattern, atLeast)

@@ -11,6 +11,9 @@ import (
 
 const functionsInABI = 664
 
+// extra are the names that old programs use, and the standard ABI lacks.
+var extra = regexp.MustCompile(`MPI_(Address|Errhandler_(create|get|set)|Type_(extent|hindexed|hvector|lb|struct|ub)|\w+_(c2f|f2c)|Handler_function|LB|UB|COMBINER_(HVECTOR|HINDEXED|STRUCT)_INTEGER)\b`)
+
 // symbols returns what a library defines for others, and the names that the loader resolves for it.
 func symbols(t *testing.T, path string) (exported map[string]elf.Symbol, referenced []string) {
 	t.Helper()
@@ -46,12 +49,12 @@ func symbols(t *testing.T, path string) (exported map[string]elf.Symbol, referen
 	return exported, referenced
 }
 
-// cFunctions returns the C library's names that start with MPI_.
+// cFunctions returns the C library's functions that start with MPI_.
 func cFunctions(t *testing.T) (names []string) {
 	t.Helper()
 	exported, _ := symbols(t, installed(t, "lib/libmpi_abi.so.1"))
-	for name := range exported {
-		if strings.HasPrefix(name, "MPI_") {
+	for name, s := range exported {
+		if strings.HasPrefix(name, "MPI_") && elf.ST_TYPE(s.Info) == elf.STT_FUNC {
 			names = append(names, name)
 		}
 	}
@@ -72,7 +75,7 @@ func checkTwins(t *testing.T, exported map[string]elf.Symbol, name, twin string)
 func checkNoOwnCalls(t *testing.T, referenced []string) {
 	t.Helper()
 	for _, name := range referenced {
-		if strings.HasPrefix(strings.ToUpper(name), "MPI_") {
+		if strings.HasPrefix(strings.ToUpper(name), "MPI_") && !strings.HasPrefix(name, "MPI_F_STATUS") {
 			t.Errorf("the library itself uses %s", name)
 		}
 	}
@@ -81,8 +84,8 @@ func checkNoOwnCalls(t *testing.T, referenced []string) {
 func TestCSymbols(t *testing.T) {
 	exported, referenced := symbols(t, installed(t, "lib/libmpi_abi.so.1"))
 	names := cFunctions(t)
-	if len(names) != functionsInABI {
-		t.Errorf("%d names start with MPI_, want %d", len(names), functionsInABI)
+	if standard := slices.DeleteFunc(slices.Clone(names), extra.MatchString); len(standard) != functionsInABI {
+		t.Errorf("%d functions of the standard ABI, want %d", len(standard), functionsInABI)
 	}
 	for _, name := range names {
 		checkTwins(t, exported, name, "P"+name)
@@ -90,7 +93,7 @@ func TestCSymbols(t *testing.T) {
 		delete(exported, "P"+name)
 	}
 	for name := range exported {
-		if !strings.HasPrefix(name, "shmpi_") {
+		if !strings.HasPrefix(name, "shmpi_") && !strings.HasPrefix(name, "MPI_F_STATUS") {
 			t.Errorf("%s is exported, and could clash with a name of the program's", name)
 		}
 	}
@@ -98,7 +101,7 @@ func TestCSymbols(t *testing.T) {
 }
 
 // The standard gives mpif.h no large-count forms, no tool interface and no conversion of handles.
-var onlyInC = regexp.MustCompile(`^MPI_T_|_(c|toint|fromint)$`)
+var onlyInC = regexp.MustCompile(`^MPI_T_|_(c|toint|fromint|c2f|f2c)$`)
 
 func TestFortranSymbols(t *testing.T) {
 	need(t, "gfortran")

@@ -1,4 +1,4 @@
-/* What the generated C and Fortran layers stand on. Each call is a number and an array of words, which go to Go. */
+/* What the generated C and Fortran layers stand on. Each call is a number and an array of words. */
 
 #include <stddef.h>
 #include <stdint.h>
@@ -6,10 +6,12 @@
 
 typedef intptr_t word;
 
-int shmpi_call(int number, int fortran, word *arguments);
+/* The bits of a call's form. In a WIDE one, the integers or handles that the front stores have 64 bits. */
+enum { FORTRAN = 1, WIDE = 2 };
 
-#define FROM_C(number, ...) shmpi_call(number, 0, (word[]){__VA_ARGS__})
-#define FROM_FORTRAN(number, ...) shmpi_call(number, 1, (word[]){__VA_ARGS__})
+/* shmpi_call enters Go. A function of the front has the same arguments, and passes them on unless it can finish the call. */
+#define FRONT(name) int shmpi_##name(int number, int form, word *arguments)
+FRONT(call);
 
 /* A Fortran string travels as the address of its address and length. */
 #define TEXT(address, length) (word)(word[]){address, (word)length}

@@ -20,11 +20,15 @@ extern "C" {
 typedef intptr_t MPI_Aint;
 typedef int64_t MPI_Offset;
 typedef int64_t MPI_Count;
+typedef int MPI_Fint;
 
 typedef struct {
 	int MPI_SOURCE, MPI_TAG, MPI_ERROR;
 	int MPI_internal[5];
 } MPI_Status;
+
+/* What Fortran passes for MPI_STATUS_IGNORE and MPI_STATUSES_IGNORE. */
+extern MPI_Fint *MPI_F_STATUS_IGNORE, *MPI_F_STATUSES_IGNORE;
 `
 
 var toolHandles = []string{"T_enum", "T_cvar_handle", "T_pvar_handle", "T_pvar_session", "T_event_registration", "T_event_instance"}
@@ -68,13 +72,21 @@ func (t *table) cHeader(f *file) {
 	f.line("\n#ifdef __cplusplus\n}\n#endif\n\n#endif")
 }
 
-// conversions are the toint and fromint calls. Every handle fits in an int, so they are casts.
+// conversions are the toint and fromint calls, and c2f and f2c, which are their older names. Every handle fits in an int, so they are casts.
 func conversions() (all []function) {
-	for _, h := range handles {
-		name, variable := strings.Replace(h, "Datatype", "Type", 1), strings.ToLower(h)
-		all = append(all,
-			function{name: name + "_toint", native: "int", parameters: []parameter{{name: variable, kind: kindNamed(h)}}},
-			function{name: name + "_fromint", native: h, parameters: []parameter{{name: variable, kind: kindNamed("int")}}})
+	for _, names := range []struct {
+		to, from, section string
+		flags             []string
+	}{{"_toint", "_fromint", "Handles as integers", nil}, {"_c2f", "_f2c", "Between C and Fortran", []string{"extra"}}} {
+		for _, h := range handles {
+			conversion := func(suffix, from, to string) function {
+				return function{
+					name: strings.Replace(h, "Datatype", "Type", 1) + suffix, section: names.section, flags: names.flags,
+					native: to, parameters: []parameter{{name: strings.ToLower(h), kind: kindNamed(from)}},
+				}
+			}
+			all = append(all, conversion(names.to, h, "int"), conversion(names.from, "int", h))
+		}
 	}
 	return all
 }
@@ -116,8 +128,30 @@ func (p parameter) cDeclaration(large bool) string {
 	}
 }
 
+func (t *table) layerPreamble(f *file) {
+	f.line("/* %s */\n\n#include \"mpi.h\"\n#include \"layer.h\"\n", generated)
+	for _, fn := range t.functions {
+		if fn.front != "" {
+			f.line("FRONT(%s);", fn.front)
+		}
+	}
+}
+
+// entry is the expression that hands a call's words to the front, or straight on to Go.
+func (fn function) entry(number int, words string, fortran bool) string {
+	form := "0"
+	if fortran {
+		form = "FORTRAN"
+	}
+	if i := slices.IndexFunc(fn.parameters, parameter.isWritten); i >= 0 && fn.front != "" && fn.parameters[i].isWide(fn.large, fortran) {
+		form += " | WIDE"
+	}
+	return fmt.Sprintf("shmpi_%s(%d, %s, (word[]){%s})", cmp.Or(fn.front, "call"), number, form, cmp.Or(words, "0"))
+}
+
 func (t *table) cLayer(f *file) {
-	f.line("/* %s */\n\n#include \"mpi.h\"\n#include \"layer.h\"", generated)
+	t.layerPreamble(f)
+	f.line("\n/* Fortran's library sets these when it is loaded. */\nMPI_Fint *MPI_F_STATUS_IGNORE, *MPI_F_STATUSES_IGNORE;")
 	define := func(fn function, value string) {
 		f.line("\n%s { return %s; }", fn.cPrototype("PMPI_"), value)
 		f.line("WEAK_TWIN(MPI_%s, PMPI_%[1]s);", fn.name)
@@ -128,7 +162,7 @@ func (t *table) cLayer(f *file) {
 			continue
 		}
 		words := each(fn.parameters, func(p parameter) string { return "(word)" + p.name })
-		define(fn, fmt.Sprintf("FROM_C(%d, %s)", number, cmp.Or(words, "0")))
+		define(fn, fn.entry(number, words, false))
 	}
 	for _, fn := range conversions() {
 		define(fn, fmt.Sprintf("(%s)(word)%s", fn.cResult(), fn.parameters[0].name))

@@ -95,7 +95,7 @@ func (t *table) fortranModule(f *file) {
 	t.fortranConstants(f)
 	f.line("interface")
 	for _, fn := range t.functions {
-		if fn.inFortran() {
+		if fn.inFortran() && !fn.is("extra") { // a program may have its own stand-in for a removed name
 			fn.fortranInterface(f, "MPI_")
 			fn.fortranInterface(f, "PMPI_")
 		}
@@ -124,14 +124,18 @@ func (fn function) fortranInterface(f *file, prefix string) {
 }
 
 func (t *table) fortranLayer(f *file) {
-	f.line("/* %s */\n\n#include \"mpi.h\"\n#include \"layer.h\"\n", generated)
-	var cases []string
+	t.layerPreamble(f)
+	var cases, ignored []string
 	offset := 0
 	for _, s := range t.sentinels() {
 		cases = append(cases, fmt.Sprintf("\tcase %d: return (word)MPI_%s;", offset, s.name))
+		if strings.HasPrefix(s.name, "STATUS") {
+			ignored = append(ignored, fmt.Sprintf("\tMPI_F_%s = (MPI_Fint *)(shmpi_sentinels_ + %d);", s.name, offset))
+		}
 		offset += s.bytes
 	}
-	f.line("SENTINELS(%d)\n", offset)
+	f.line("\nSENTINELS(%d)\n", offset)
+	f.line("__attribute__((constructor)) static void show_sentinels(void) {\n%s\n}\n", strings.Join(ignored, "\n"))
 	f.line("static word pointer(void *p) {\n\tswitch (sentinel_offset(p)) {\n%s\n\t}\n\treturn (word)p;\n}", strings.Join(cases, "\n"))
 	for number, fn := range t.functions {
 		if fn.inFortran() {
@@ -148,7 +152,7 @@ func (fn function) fortranWrapper(f *file, number int) {
 		}
 	}
 	lower, words := strings.ToLower(fn.name), each(fn.parameters, parameter.fortranWord)
-	result, body := "void", fmt.Sprintf("FROM_FORTRAN(%d, %s)", number, cmp.Or(words, "0"))
+	result, body := "void", fn.entry(number, words, true)
 	if fn.native != "" {
 		result, body = fn.cResult(), fmt.Sprintf("return %s(%s)", lower, words)
 	} else if !fn.is("variadic") {

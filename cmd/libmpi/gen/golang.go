@@ -32,7 +32,7 @@ func (t *table) goConstants(f *file) {
 func (t *table) goCalls(f *file) {
 	f.line("// %s\n\npackage mpi\n\n// calls has the functions by the numbers that the C and Fortran layers pass.\nvar calls = [...]call{", generated)
 	for number, fn := range t.functions {
-		if fn.native != "" {
+		if fn.native != "" || fn.is("front-only") {
 			continue
 		}
 		f.text("%d: {name: \"MPI_%s\", ", number, fn.name)
@@ -134,7 +134,7 @@ func (fn function) goArray(i int) string {
 	switch {
 	case p.kind.name == "index":
 		method = "indices"
-	case p.kind.isHandle() || p.kind.name == "intvalue":
+	case p.kind.isHandle() || p.kind.name == "intvalue" || p.kind.name == "intAint":
 		method = "handles"
 	case p.kind.cType(fn.large) == "int":
 		method = "ints"

@@ -34,6 +34,7 @@ var kinds = []kind{
 	{"disp", "int", "MPI_Aint", integer, "int"},
 	{"span", "MPI_Aint", "MPI_Count", address, "int"},
 	{"Aint", "MPI_Aint", "", address, "int"},
+	{"intAint", "MPI_Aint", "", integer, "int"}, // in the calls of MPI-1
 	{"Count", "MPI_Count", "", address, "int"},
 	{"Offset", "MPI_Offset", "", address, "int"},
 	{"double", "double", "", "double precision", ""},
@@ -110,4 +111,17 @@ func parseParameter(declaration string) (p parameter, err error) {
 // byValue reports whether C passes the parameter itself, where Fortran passes its address.
 func (p parameter) byValue() bool {
 	return p.access == given && !p.array && p.kind.name != "Status" && slices.Contains([]string{integer, address, "logical"}, p.kind.fortran)
+}
+
+// isWritten reports whether the call stores an integer or a handle through the parameter.
+func (p parameter) isWritten() bool {
+	return p.access != given && p.kind.name != "Status" && p.kind.name != "string"
+}
+
+// isWide reports whether the parameter, an integer or a handle, has 64 bits.
+func (p parameter) isWide(large, fortran bool) bool {
+	if fortran {
+		return p.kind.fortran == address
+	}
+	return p.kind.cType(large) != "int"
 }

@@ -40,6 +40,7 @@ func main() {
 		write        func(*file)
 	}{
 		{*out, "mpi.h", t.cHeader},
+		{*out, "shared.h", sharedHeader},
 		{*out, "mpi.c", t.cLayer},
 		{*out, "mpif.h", t.fortranHeader},
 		{*out, "mpi.f90", t.fortranModule},

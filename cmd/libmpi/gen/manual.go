@@ -6,11 +6,9 @@ import (
 )
 
 func (t *table) manual(f *file) {
-	all := slices.Clone(t.functions)
-	for _, fn := range conversions() {
-		fn.section = "Handles as integers"
-		all = append(all, fn)
-	}
+	all := slices.Concat(t.functions, conversions())
+	extra := slices.DeleteFunc(slices.Clone(all), func(fn function) bool { return !fn.is("extra") })
+	all = slices.DeleteFunc(all, func(fn function) bool { return fn.is("extra") })
 	unsupported := func(fn function) bool { return fn.is("unsupported") }
 	working := slices.DeleteFunc(slices.Clone(all), unsupported)
 	f.line("<!-- %s -->\n\n# The calls of the C and Fortran library\n", generated)
@@ -18,6 +16,8 @@ func (t *table) manual(f *file) {
 	f.line("Names leave out `MPI_`. A `*` marks a call whose large-count twin, ending in `_c`, is included.")
 	f.line("\n## These work")
 	listCalls(f, working)
+	f.line("\n## These work too, though the standard ABI lacks them")
+	listCalls(f, extra)
 	f.line("\n## These raise `MPI_ERR_UNSUPPORTED_OPERATION`")
 	listCalls(f, slices.DeleteFunc(all, func(fn function) bool { return !unsupported(fn) }))
 }

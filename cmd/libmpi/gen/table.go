@@ -26,6 +26,7 @@ type function struct {
 	parameters    []parameter
 	flags         []string
 	native        string // the kind of its result
+	front         string // the function of the front's that sees it before Go does
 	large         bool
 	body          string // the Go function
 	bound         string // its first arguments
@@ -33,7 +34,7 @@ type function struct {
 
 func (f function) is(flag string) bool { return slices.Contains(f.flags, flag) }
 
-var flags = []string{"large", "collective", "anytime", "variadic", "c-only", "unsupported"}
+var flags = []string{"large", "collective", "anytime", "variadic", "extra", "c-only", "unsupported"}
 
 func parse(text string) (*table, error) {
 	t, section := new(table), function{}
@@ -85,6 +86,10 @@ func (t *table) addFunction(f function, words []string, rest string) error {
 	for _, flag := range f.flags {
 		if kind, ok := strings.CutPrefix(flag, "native="); ok {
 			f.native = kind
+		} else if name, ok := strings.CutPrefix(flag, "front="); ok {
+			f.front = name
+		} else if flag == "front" || flag == "front-only" {
+			f.front = strings.ToLower(f.name)
 		} else if !slices.Contains(flags, flag) {
 			return fmt.Errorf("no such flag as %s", flag)
 		}

@@ -12,7 +12,9 @@ func TestTableHasTheWholeABI(t *testing.T) {
 	}
 	prototypes := map[string]string{}
 	for _, fn := range append(table.functions, conversions()...) {
-		prototypes[fn.name] = fn.cPrototype("MPI_")
+		if !fn.is("extra") {
+			prototypes[fn.name] = fn.cPrototype("MPI_")
+		}
 	}
 	if len(prototypes) != 664 {
 		t.Errorf("%d functions, want 664", len(prototypes))

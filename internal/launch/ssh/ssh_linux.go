@@ -15,6 +15,8 @@ import (
 	"sync"
 	"syscall"
 	"time"
+
+	"github.com/shmpi/shmpi/internal/sys/signals"
 )
 
 const (
@@ -77,7 +79,7 @@ func Start(host string) (*Session, error) {
 	s.cmd.Stdin, s.cmd.Stdout, s.cmd.Stderr = input, output, &s.stderr
 	s.cmd.WaitDelay = 100 * time.Millisecond // a shared connection's master may keep stderr open
 	if err = errors.Join(inputErr, outputErr); err == nil {
-		err = s.cmd.Start()
+		signals.WithProgramMask(func() { err = s.cmd.Start() })
 	}
 	if err != nil {
 		closeAll(stdin, stdout)

@@ -4,6 +4,7 @@ import (
 	"io"
 	"slices"
 
+	"github.com/shmpi/shmpi/internal/datatype"
 	"github.com/shmpi/shmpi/internal/engine"
 	"github.com/shmpi/shmpi/internal/link"
 	"github.com/shmpi/shmpi/internal/segment"
@@ -90,6 +91,12 @@ type memoryLink struct {
 
 // whole is the longest payload that a memoryLink never splits. It is far below link.Whole, so that short messages come in parts too.
 const whole = 64
+
+func (l *memoryLink) PutPacked(f *link.Frame, from datatype.Buffer, offset, end int) (n int, ok bool, err error) {
+	packed := make([]byte, end-offset)
+	from.Pack(packed, offset)
+	return l.Put(f, packed)
+}
 
 func (l *memoryLink) Put(f *link.Frame, payload []byte) (n int, ok bool, err error) {
 	s, p := l.sim, l.out

@@ -4,9 +4,11 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 
 	"github.com/shmpi/shmpi/internal/coll"
+	"github.com/shmpi/shmpi/internal/datatype"
 	"github.com/shmpi/shmpi/internal/elem"
 	"github.com/shmpi/shmpi/internal/engine"
 	"github.com/shmpi/shmpi/internal/fault"
@@ -122,9 +124,19 @@ func (a *actor) sendOf(c *planned, m *message) (*op, *engine.Transfer) {
 	return o, t
 }
 
+var byteType = datatype.Basic(datatype.Raw, 1, 1).Compile()
+
+// mayUseDatatype gives t's memory to the engine as C gives a buffer with gaps. The op keeps it from the collector.
+func (a *actor) mayUseDatatype(t *engine.Transfer) {
+	if a.sim.chance(0.25) {
+		t.Buf, t.Gapped = nil, byteType.Buffer(reflect.ValueOf(t.Buf).Pointer(), len(t.Buf))
+	}
+}
+
 func (a *actor) send(x *exchange, m *message, blocking bool) {
 	c := a.comm(x.on)
 	o, t := a.sendOf(x.on, m)
+	a.mayUseDatatype(t)
 	o.done = func(_ engine.Status, err error) { m.sent, x.failed = err == nil, x.failed || err != nil }
 	if blocking {
 		a.call(o, func() (engine.Status, *fault.Failure) { return engine.Status{}, c.Send(t) })
@@ -163,6 +175,7 @@ func (a *actor) receive(x *exchange, r *receive, blocking bool) {
 		return
 	}
 	o, t := a.receiveOf(x.on, r)
+	a.mayUseDatatype(t)
 	switch {
 	case blocking && s.chance(0.3):
 		a.probeAndReceive(c, o, t, r)

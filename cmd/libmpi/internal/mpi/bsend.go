@@ -51,7 +51,9 @@ func (c *communicator) sendBuffered(from region, dest, tag int) {
 		raise(MPI_ERR_BUFFER, "no buffer is attached")
 	}
 	b.makeRoom(n)
-	send := c.engine().Isend(transfer("Bsend", from.packed(), dest, tag))
+	t := transfer("Bsend", dest, tag)
+	t.Buf = from.packed()
+	send := c.engine().Isend(t)
 	if !send.Pending() {
 		got(comm.Request(send).Wait())
 		return

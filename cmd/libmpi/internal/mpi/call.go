@@ -5,6 +5,8 @@
 // gives it to the right error handler. So a function here reads as the call that succeeds.
 package mpi
 
+import "github.com/shmpi/shmpi/cmd/libmpi/internal/front"
+
 // A C is what the library needs of its C half.
 type C interface {
 	// Invoke calls one of the program's functions.
@@ -31,24 +33,24 @@ type call struct {
 	indirect bool // that argument points to the handle
 }
 
-// Call runs a function of the ABI, and returns its error code.
-func Call(number int, fortran bool, words *Words) (code int) {
+// Call runs a function of the ABI, and returns its error code. If the program's error handler is to be called, it says so in raised.
+func Call(number int, fortran bool, words *Words, raised *front.Handler) (code int) {
 	c, a, finished := &calls[number], arguments{words, fortran}, false
 	defer func() {
 		if !finished {
-			code = asProblem(recover()).report(c, a)
+			code = asProblem(recover()).report(c, a, raised)
 		}
 	}()
 	if c.run == nil {
 		raise(MPI_ERR_UNSUPPORTED_OPERATION, "shmpi does not have this call")
 	}
-	if !c.anytime && phase.Load() != running {
+	if !c.anytime && shared.Phase.Load() != front.Running {
 		raiseNotRunning()
 	}
-	c.run(a)
-	if orphans.count.Load() > 0 && !c.anytime && !Native.InOperator() { // whose caller holds the engine's lock
-		orphans.collect()
+	if anyNoted() && (!shared.SeveralThreads.Load() || !Native.InOperator()) { // whose caller holds the engine's lock
+		postNoted()
 	}
+	c.run(a)
 	finished = true
 	return MPI_SUCCESS
 }

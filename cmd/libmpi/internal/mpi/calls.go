@@ -32,9 +32,6 @@ var calls = [...]call{
 	5: {name: "MPI_Abi_set_fortran_info", anytime: true, run: func(a arguments) {
 		AbiSetFortranInfo(a.info(0))
 	}},
-	6: {name: "MPI_Abort", anytime: true, subject: 1, run: func(a arguments) {
-		Abort(a.handle(0), a.int(1))
-	}},
 	7: {name: "MPI_Finalize", run: func(a arguments) {
 		Finalize()
 	}},
@@ -82,9 +79,6 @@ var calls = [...]call{
 		to0 := a.ints(0, "flag").required()
 		r0 := IsThreadMain()
 		to0.set(number(r0))
-	}},
-	17: {name: "MPI_Pcontrol", anytime: true, run: func(a arguments) {
-		Pcontrol(a.int(0))
 	}},
 	18: {name: "MPI_Query_thread", run: func(a arguments) {
 		to0 := a.ints(0, "provided").required()
@@ -2208,4 +2202,56 @@ var calls = [...]call{
 	639: {name: "MPI_T_source_get_info"},
 	640: {name: "MPI_T_source_get_num"},
 	641: {name: "MPI_T_source_get_timestamp"},
+	642: {name: "MPI_Address", anytime: true, run: func(a arguments) {
+		Address(a.address(0), a.handles(1, "address").required())
+	}},
+	643: {name: "MPI_Errhandler_create", run: func(a arguments) {
+		to1 := a.handles(1, "errhandler").required()
+		r1 := CreateErrhandler(commFamily, a.callback(0))
+		to1.set(int(r1))
+	}},
+	644: {name: "MPI_Errhandler_get", subject: 1, run: func(a arguments) {
+		to1 := a.handles(1, "errhandler").required()
+		r1 := GetErrhandler(a.comm(0))
+		to1.set(int(r1))
+	}},
+	645: {name: "MPI_Errhandler_set", subject: 1, run: func(a arguments) {
+		SetErrhandler(a.comm(0), a.errhandler(1))
+	}},
+	646: {name: "MPI_Type_extent", run: func(a arguments) {
+		to1 := a.handles(1, "extent").required()
+		r1 := TypeExtent(a.datatype(0))
+		to1.set(r1)
+	}},
+	647: {name: "MPI_Type_hindexed", run: func(a arguments) {
+		to4 := a.handles(4, "newtype").required()
+		r4 := TypeHindexed(false, a.int(0), a.ints(1, "array_of_blocklengths"), a.handles(2, "array_of_displacements"), a.datatype(3))
+		to4.set(int(r4))
+	}},
+	648: {name: "MPI_Type_hvector", run: func(a arguments) {
+		to4 := a.handles(4, "newtype").required()
+		r4 := TypeHvector(false, a.int(0), a.int(1), a.int(2), a.datatype(3))
+		to4.set(int(r4))
+	}},
+	649: {name: "MPI_Type_lb", run: func(a arguments) {
+		to1 := a.handles(1, "displacement").required()
+		r1 := TypeLb(a.datatype(0))
+		to1.set(r1)
+	}},
+	650: {name: "MPI_Type_struct", run: func(a arguments) {
+		to4 := a.handles(4, "newtype").required()
+		r4 := TypeStruct(false, a.int(0), a.ints(1, "array_of_blocklengths"), a.handles(2, "array_of_displacements"), a.handles(3, "array_of_types"))
+		to4.set(int(r4))
+	}},
+	651: {name: "MPI_Type_ub", run: func(a arguments) {
+		to1 := a.handles(1, "displacement").required()
+		r1 := TypeUb(a.datatype(0))
+		to1.set(r1)
+	}},
+	652: {name: "MPI_Status_c2f", anytime: true, run: func(a arguments) {
+		StatusC2f(statuses(a.address(0)).required(), a.ints(1, "f_status"))
+	}},
+	653: {name: "MPI_Status_f2c", anytime: true, run: func(a arguments) {
+		StatusF2c(a.ints(0, "f_status"), statuses(a.address(1)).required())
+	}},
 }

@@ -43,10 +43,10 @@ func (k *collective) run() {
 
 func (k *collective) start() handle {
 	k.made, k.call.Mode = true, coll.Nonblocking
-	r := k.comm.newRequest()
-	r.collective, r.main = true, k.comm.engine().Icollective("I"+strings.ToLower(k.name[:1])+k.name[1:], &k.call)
+	r := newRequest()
+	r.comm, r.collective, r.main = k.comm, true, k.comm.engine().Icollective("I"+strings.ToLower(k.name[:1])+k.name[1:], &k.call)
 	if sinks := k.sinks; sinks != nil {
-		r.finish = func(_ int, failure *fault.Failure) *fault.Failure {
+		r.finish = func(failure *fault.Failure) *fault.Failure {
 			if failure == nil {
 				deliverAll(sinks)
 			}
@@ -58,7 +58,7 @@ func (k *collective) start() handle {
 
 func deliverAll(sinks []sink) {
 	for _, s := range sinks {
-		s.deliver(len(s.bytes))
+		s.deliver()
 	}
 }
 

@@ -26,7 +26,9 @@ func (c *communicator) engine() *engine.Comm { return process.Engine.OrNull((*en
 // child returns a new communicator that has c's error handler.
 func (c *communicator) child(inner *comm.Comm) *communicator {
 	child := &communicator{object: object{family: commFamily, handler: c.errhandler(), hints: info.New()}, Comm: inner}
-	child.handle = communicators.add(child)
+	if child.handle = communicators.add(child); inner != nil {
+		child.show()
+	}
 	return child
 }
 
@@ -91,9 +93,11 @@ func CommIdup(c *communicator) (dup, pending handle) { return CommIdupWithInfo(c
 func CommIdupWithInfo(c *communicator, hints *info.Info) (dup, pending handle) {
 	child := c.duplicate(nil, hints)
 	started, finish := construct.Idup(c.engine())
-	return child.handle, (&request{comm: c, main: started, collective: true, finish: func(_ int, failure *fault.Failure) *fault.Failure {
+	return child.handle, (&request{comm: c, main: started, collective: true, finish: func(failure *fault.Failure) *fault.Failure {
 		inner, failure := finish(failure)
-		child.Comm = (*comm.Comm)(inner)
+		if child.Comm = (*comm.Comm)(inner); inner != nil && communicators.find(child.handle) == child {
+			child.show()
+		}
 		return failure
 	}}).issue()
 }
@@ -122,5 +126,6 @@ func dismiss(variable array, end func(*communicator) error) {
 	c.deleteAttributes()
 	c.buffer.detach()
 	must(end(c))
+	c.hide()
 	communicators.release(variable, MPI_COMM_NULL)
 }

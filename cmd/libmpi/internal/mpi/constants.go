@@ -300,6 +300,11 @@ const (
 	MPI_WIN_NULL_DELETE_FN         = 0
 	MPI_CONVERSION_FN_NULL         = 0
 	MPI_CONVERSION_FN_NULL_C       = 0
+	MPI_LB                         = 268435457
+	MPI_UB                         = 268435458
+	MPI_COMBINER_HVECTOR_INTEGER   = 268435457
+	MPI_COMBINER_HINDEXED_INTEGER  = 268435458
+	MPI_COMBINER_STRUCT_INTEGER    = 268435459
 )
 
 var handleNames = map[handle]string{
@@ -406,6 +411,8 @@ var handleNames = map[handle]string{
 	MPI_REAL16:                  "MPI_REAL16",
 	MPI_COMPLEX16:               "MPI_COMPLEX16",
 	MPI_COMPLEX32:               "MPI_COMPLEX32",
+	MPI_LB:                      "MPI_LB",
+	MPI_UB:                      "MPI_UB",
 }
 
 var classNames = map[int]string{

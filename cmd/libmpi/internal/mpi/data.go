@@ -1,6 +1,10 @@
 package mpi
 
-import "math"
+import (
+	"math"
+
+	"github.com/shmpi/shmpi/internal/datatype"
+)
 
 // data is a buffer, a count and a datatype, as the program gave them.
 type data struct {
@@ -23,25 +27,17 @@ func (d data) check() region {
 		d.datatype = MPI_BYTE
 	}
 	t := datatypes.get(d.datatype)
-	if d.count < 0 || d.address < pageSize || d.count > math.MaxInt32 || !t.committed {
+	if d.count < 0 || d.address < pageSize || d.count > math.MaxInt32 || !t.committed() {
 		d.scrutinize(t)
 	}
 	return region{d.address, d.count, t}
-}
-
-// dense is the short path of check and source, for data with no gaps and nothing to scrutinize.
-func (d data) dense() ([]byte, bool) {
-	if t := datatypes.find(d.datatype); t != nil && t.committed && uint(d.count) <= math.MaxInt32 && d.address >= pageSize {
-		return t.View(d.address, d.count)
-	}
-	return nil, false
 }
 
 func (d data) scrutinize(t *dataType) {
 	requireNotNegative(MPI_ERR_COUNT, "the count", d.count)
 	lower, _ := t.TrueBounds()
 	switch {
-	case !t.committed:
+	case !t.committed():
 		raise(MPI_ERR_TYPE, "the datatype has not been committed")
 	case t.Size() > 0 && d.count > math.MaxInt/t.Size():
 		raise(MPI_ERR_COUNT, "%d elements of %d bytes are more than memory can hold", d.count, t.Size())
@@ -64,10 +60,12 @@ func (r region) shifted(elements int) region {
 	return r
 }
 
+func (r region) buffer() datatype.Buffer { return r.packer.Buffer(r.address, r.count) }
+
 // packed returns a copy of the region's bytes.
 func (r region) packed() []byte {
 	stage := make([]byte, r.bytes())
-	r.Pack(stage, r.address, r.count)
+	r.buffer().Pack(stage, 0)
 	return stage
 }
 
@@ -79,7 +77,7 @@ func (r region) source() []byte {
 	return r.packed()
 }
 
-// A sink is where the engine puts what is meant for a region.
+// A sink is where a collective puts what is meant for a region.
 type sink struct {
 	bytes  []byte
 	staged *region // nil if the bytes are the program's own
@@ -102,10 +100,10 @@ func (r region) loaded() sink {
 
 func (r region) stage(bytes []byte) sink { return sink{bytes, new(r)} }
 
-// deliver makes sure that the first n bytes are in the region.
-func (s sink) deliver(n int) {
+// deliver makes sure that the bytes are in the region.
+func (s sink) deliver() {
 	if r := s.staged; r != nil {
-		r.Unpack(r.address, r.count, s.bytes[:n])
+		r.buffer().Unpack(s.bytes, 0)
 	}
 }
 

@@ -6,10 +6,12 @@ type dataType struct {
 	object
 	*datatype.Type
 	recipe
-	committed  bool
-	arithmetic *arithmetic // nil if no predefined operator suits it
-	padded     *dataType   // a pair with its padding, as a reduction moves it
+	packer     *datatype.Packer // nil until it is committed
+	arithmetic *arithmetic      // nil if no predefined operator suits it
+	padded     *dataType        // a pair with its padding, as a reduction moves it
 }
+
+func (t *dataType) committed() bool { return t.packer != nil }
 
 // operand is the type as which t goes through a reduction.
 func (t *dataType) operand() *dataType {
@@ -21,13 +23,15 @@ func (t *dataType) operand() *dataType {
 
 func (t *dataType) register() *dataType {
 	t.family = typeFamily
-	t.handle = datatypes.add(t)
+	if t.handle = datatypes.add(t); t.committed() {
+		t.show()
+	}
 	return t
 }
 
 // clone returns a new type with t's layout.
 func (t *dataType) clone(r recipe) *dataType {
-	return (&dataType{Type: t.Type, recipe: r, committed: t.committed, arithmetic: t.arithmetic, padded: t.padded}).register()
+	return (&dataType{Type: t.Type, recipe: r, packer: t.packer, arithmetic: t.arithmetic, padded: t.padded}).register()
 }
 
 // permanent reports whether the standard counts t as predefined.
@@ -41,8 +45,9 @@ func (t *dataType) extent() int {
 }
 
 func TypeCommit(variable array) {
-	if t := datatypes.get(variable.handle()); !t.committed {
-		t.committed = true
+	if t := datatypes.get(variable.handle()); !t.committed() {
+		t.packer = t.Compile()
+		t.show()
 	}
 }
 
@@ -59,6 +64,7 @@ func TypeFree(variable array) {
 		raise(MPI_ERR_TYPE, "a predefined datatype cannot be freed")
 	}
 	t.deleteAttributes()
+	t.hide()
 	datatypes.release(variable, MPI_DATATYPE_NULL)
 }
 

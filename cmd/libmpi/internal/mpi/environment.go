@@ -1,34 +1,20 @@
 package mpi
 
 import (
-	"fmt"
 	"os"
-	"runtime"
 	"slices"
-	"sync/atomic"
 
 	"golang.org/x/sys/unix"
 
+	"github.com/shmpi/shmpi/cmd/libmpi/internal/front"
 	"github.com/shmpi/shmpi/internal/launch/join"
 	"github.com/shmpi/shmpi/internal/process"
+	"github.com/shmpi/shmpi/internal/sys/signals"
 
 	"github.com/shmpi/shmpi/comm"
 )
 
-const (
-	beforeInit = iota
-	running
-	finalized
-)
-
-var (
-	phase       atomic.Int32
-	threadLevel int
-	mainThread  int
-)
-
-// leastProcs lets the library's goroutines, and a few more of the program's threads, run while one thread waits.
-const leastProcs = 4
+var mainThread int
 
 func raiseNotRunning() {
 	if Finalized() {
@@ -49,7 +35,7 @@ func InitThread(required int) (provided int) {
 	}
 	process.Native = true
 	Native.CloseAtFork()
-	runtime.GOMAXPROCS(max(runtime.GOMAXPROCS(0), leastProcs))
+	signals.NoteProgramMask()
 	world.Comm, self.Comm = got(comm.Init()), comm.Self()
 	communicators.define(MPI_COMM_WORLD, world)
 	communicators.define(MPI_COMM_SELF, self)
@@ -58,8 +44,10 @@ func InitThread(required int) (provided int) {
 		builtIn[MPI_UNIVERSE_SIZE] = integerValue(size)
 	}
 	meetParent()
-	threadLevel, mainThread = required, unix.Gettid()
-	phase.Store(running)
+	shared.ThreadLevel, mainThread = int32(required), unix.Gettid()
+	showPredefined()
+	stockReceives()
+	shared.Phase.Store(front.Running)
 	return required
 }
 
@@ -73,24 +61,16 @@ func Finalize() {
 	Native.Flush() // the job may be ended while this rank waits for the others
 	awaitConnected()
 	must(comm.Finalize())
-	phase.Store(finalized)
+	hideAll()
+	shared.Phase.Store(front.Finalized)
 	SetErrhandler(self, errorsAreFatal)
 	SetErrhandler(world, errorsAreFatal)
 }
 
-func Initialized() bool  { return phase.Load() != beforeInit }
-func Finalized() bool    { return phase.Load() == finalized }
-func QueryThread() int   { return threadLevel }
+func Initialized() bool  { return shared.Phase.Load() != front.BeforeInit }
+func Finalized() bool    { return shared.Phase.Load() == front.Finalized }
+func QueryThread() int   { return int(shared.ThreadLevel) }
 func IsThreadMain() bool { return unix.Gettid() == mainThread }
-
-// Pcontrol is for profilers to replace.
-func Pcontrol(int) {}
-
-// Abort ends the whole job, whichever communicator it is given.
-func Abort(_ handle, code int) {
-	Native.Flush()
-	process.Exit(code, fmt.Sprintf("called MPI_Abort(%d)", code))
-}
 
 func GetVersion() (version, subversion int) { return MPI_VERSION, MPI_SUBVERSION }
 

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"sync"
 
-	"github.com/shmpi/shmpi/internal/process"
+	"github.com/shmpi/shmpi/cmd/libmpi/internal/front"
 )
 
 // An errhandler outlives its handle for as long as an object has it.
@@ -70,19 +70,15 @@ func SetErrhandler(of owner, h *errhandler) {
 	o.handler = h
 }
 
-func CallErrhandler(of owner, code int) {
-	of.common().handleError(code, "the program called the error handler")
+func CallErrhandler(_ owner, code int) {
+	panic(&problem{code: code, text: "the program called the error handler", asked: true})
 }
 
-// handleError returns unless the handler ends the job.
-func (o *object) handleError(code int, text string) {
-	switch h := o.errhandler(); {
-	case !h.predefined():
-		f := newFrame(int(o.handle), code)
-		defer f.release()
-		h.function.invoke(f, 0, 2)
-	case h.handle != MPI_ERRORS_RETURN:
-		Native.Flush()
-		process.Exit(code, fmt.Sprintf("%s (%s)", text, errorCodes.name(code)))
+// handleError ends the job, or returns the program's handler, if the object has one.
+func (o *object) handleError(code int, text string) front.Handler {
+	h := o.errhandler()
+	if h.predefined() && h.handle != MPI_ERRORS_RETURN {
+		endJob(code, fmt.Sprintf("%s (%s)", text, errorCodes.name(code)))
 	}
+	return front.Handler{Function: h.function.address, Object: int64(o.handle), Code: int32(code)}
 }

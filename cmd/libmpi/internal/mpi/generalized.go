@@ -12,7 +12,6 @@ type generalized struct {
 	state                     int    // in Fortran, the address of the program's variable
 	keep                      func() // the engine's promise
 
-	handle  handle
 	holders atomic.Int32 // of MPI_Request_free and MPI_Grequest_complete, those still to come
 }
 
@@ -20,8 +19,7 @@ func GrequestStart(onQuery, onFree, onCancel callback, state uintptr) handle {
 	r := &request{comm: self, general: &generalized{onQuery: onQuery, onFree: onFree, onCancel: onCancel, state: int(state)}}
 	r.main, r.general.keep = self.engine().Promise("Grequest")
 	r.general.holders.Store(2)
-	r.general.handle = r.issue()
-	return r.general.handle
+	return r.issue()
 }
 
 func GrequestComplete(r *request) {
@@ -36,7 +34,7 @@ func GrequestComplete(r *request) {
 // letGo ends a request that has been both freed and completed, in either order and on any threads.
 func (g *generalized) letGo(r *request) {
 	if g.holders.Add(-1) == 0 {
-		requests.remove(g.handle)
+		requests.remove(r.handle)
 		r.settle()
 		g.release().raise()
 	}
@@ -65,7 +63,7 @@ func (g *generalized) query(to statuses) *problem {
 	own := statuses(f.ref(0))
 	own.set(emptyOutcome)
 	p, s := g.invoke(g.onQuery, "query", int(own)), own.required()
-	to.set(outcome{engine.Status{Source: int(s.source), Tag: int(s.tag), Count: s.bytes()}, TestCancelled(s)})
+	to.set(outcome{engine.Status{Source: int(s.Source), Tag: int(s.Tag), Count: s.bytes()}, TestCancelled(s)})
 	return p
 }
 

@@ -6,6 +6,7 @@ import (
 
 	"github.com/shmpi/shmpi/comm"
 	"github.com/shmpi/shmpi/info"
+	"github.com/shmpi/shmpi/internal/simd"
 )
 
 // A handle names an object. Below 4096 it is a constant of the ABI. Others fit in an int, as Fortran needs:
@@ -34,7 +35,7 @@ type table[T any] struct {
 }
 
 type entry[T any] struct {
-	handle atomic.Uintptr // stored after object, and 0 while the entry is free
+	handle atomic.Uint64 // stored after object, and 0 while the entry is free
 	object atomic.Pointer[T]
 }
 
@@ -58,7 +59,7 @@ func (t *table[T]) page(h handle) *atomic.Pointer[[pageSize]entry[T]] {
 // find returns nil if h names nothing.
 func (t *table[T]) find(h handle) *T {
 	if page := t.page(h).Load(); page != nil {
-		if e := &page[h%pageSize]; e.handle.Load() == uintptr(h) {
+		if e := &page[h%pageSize]; e.handle.Load() == uint64(h) {
 			return e.object.Load()
 		}
 	}
@@ -80,29 +81,49 @@ func raiseUnknown(class int, noun string, h handle) {
 	raise(class, "the %s %#x has been freed, or was never made", noun, h)
 }
 
+func (t *table[T]) entry(h handle) *entry[T] { return &t.page(h).Load()[h%pageSize] }
+
 // define gives a constant its object.
 func (t *table[T]) define(h handle, object *T) {
+	t.place(h, object)
+	t.publish(h)
+}
+
+func (t *table[T]) place(h handle, object *T) {
 	if t.page(h).Load() == nil {
 		t.page(h).CompareAndSwap(nil, new([pageSize]entry[T]))
 	}
-	e := &t.page(h).Load()[h%pageSize]
-	e.object.Store(object)
-	e.handle.Store(uintptr(h))
+	t.entry(h).object.Store(object)
 }
 
-func (t *table[T]) add(object *T) (h handle) {
+// publish makes a reserved handle valid, and withdraw undoes that. The object keeps its index for the next generation.
+func (t *table[T]) publish(h handle)  { simd.StoreRelease(&t.entry(h).handle, uint64(h)) }
+func (t *table[T]) withdraw(h handle) { simd.StoreRelease(&t.entry(h).handle, 0) }
+
+func (h handle) nextGeneration() handle {
+	const generation = 1<<(indexBits+generationBits) - 1<<indexBits
+	return h&^generation | (h+1<<indexBits)&generation
+}
+
+func (t *table[T]) add(object *T) handle {
+	h := t.reserve(object)
+	t.publish(h)
+	return h
+}
+
+// reserve returns a handle for an object, which is not valid yet.
+func (t *table[T]) reserve(object *T) (h handle) {
 	t.mu.Lock()
 	if n := len(t.free); n > 0 {
 		h, t.free = t.free[n-1], t.free[:n-1]
 	} else if t.used < 1<<indexBits-pageSize {
-		h, t.used = pageSize+t.used, t.used+1
+		h, t.used = t.kind<<(indexBits+generationBits)|(pageSize+t.used), t.used+1
 	}
 	t.mu.Unlock()
 	if h == 0 {
 		raise(MPI_ERR_NO_MEM, "%d handles of this kind (%s) are in use, which is the limit", t.used, t.noun)
 	}
-	h |= t.kind << (indexBits + generationBits)
-	t.define(h, object)
+	t.place(h, object)
 	return h
 }
 
@@ -116,13 +137,13 @@ func (t *table[T]) owned(h handle) *T {
 }
 
 func (t *table[T]) remove(h handle) {
-	e := &t.page(h).Load()[h%pageSize]
-	if !e.handle.CompareAndSwap(uintptr(h), 0) {
+	e := t.entry(h)
+	if !e.handle.CompareAndSwap(uint64(h), 0) {
 		return // another thread has freed it too
 	}
 	e.object.Store(nil)
 	t.mu.Lock()
-	t.free = append(t.free, (h+1<<indexBits)%(1<<(indexBits+generationBits)))
+	t.free = append(t.free, h.nextGeneration())
 	t.mu.Unlock()
 }
 

@@ -76,12 +76,12 @@ func (u userCombiner) combine(t *dataType, dst, lower, upper []byte) {
 	spread := func(packed []byte) uintptr {
 		room, base := t.room(count)
 		f.pinner.Pin(&room[0])
-		t.Unpack(base, count, packed)
+		t.packer.Buffer(base, count).Unpack(packed, 0)
 		return base
 	}
 	in, inout := spread(lower), spread(upper)
 	call(in, inout)
-	t.Pack(dst, inout, count)
+	t.packer.Buffer(inout, count).Pack(dst, 0)
 }
 
 // room returns memory for count elements with their gaps, and the address that a buffer there would have.

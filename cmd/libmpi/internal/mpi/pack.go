@@ -19,12 +19,12 @@ func advance(buffer uintptr, size int, position array, n int) []byte {
 
 func Pack(d data, buffer uintptr, size int, position array, _ *communicator) {
 	r := d.check()
-	r.Pack(advance(buffer, size, position, r.bytes()), r.address, r.count)
+	r.buffer().Pack(advance(buffer, size, position, r.bytes()), 0)
 }
 
 func Unpack(buffer uintptr, size int, position array, d data, _ *communicator) {
 	r := d.check()
-	r.Unpack(r.address, r.count, advance(buffer, size, position, r.bytes()))
+	r.buffer().Unpack(advance(buffer, size, position, r.bytes()), 0)
 }
 
 func PackSize(count int, t *dataType, _ *communicator) int {

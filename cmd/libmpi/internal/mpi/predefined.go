@@ -6,7 +6,7 @@ import "github.com/shmpi/shmpi/internal/datatype"
 var basics = map[*datatype.Type]*arithmetic{}
 
 func definePredefined(h handle, layout *datatype.Type, a *arithmetic) *dataType {
-	t := &dataType{Type: layout, committed: true, arithmetic: a, recipe: recipe{combiner: MPI_COMBINER_NAMED}}
+	t := &dataType{Type: layout, packer: layout.Compile(), arithmetic: a, recipe: recipe{combiner: MPI_COMBINER_NAMED}}
 	t.handle, t.family, t.name = h, typeFamily, handleNames[h]
 	datatypes.define(h, t)
 	return t
@@ -54,7 +54,8 @@ func init() {
 		value, index := datatypes.get(p.value).Type, datatypes.get(p.index).Type
 		layout := got(datatype.Struct([]int{1, 1}, []int{0, max(value.Size(), index.Size())}, []*datatype.Type{value, index}))
 		_, extent := layout.Bounds()
-		definePredefined(p.pair, layout, p.arithmetic).padded = &dataType{Type: datatype.Basic(raw, extent, extent)}
+		padded := datatype.Basic(raw, extent, extent)
+		definePredefined(p.pair, layout, p.arithmetic).padded = &dataType{Type: padded, packer: padded.Compile()}
 	}
 }
 

@@ -17,11 +17,11 @@ func (c *communicator) probe(t *engine.Transfer, wait bool, to statuses) (engine
 }
 
 func Probe(source, tag int, c *communicator, to statuses) {
-	c.probe(transfer("Probe", nil, source, tag), true, to)
+	c.probe(transfer("Probe", source, tag), true, to)
 }
 
 func Iprobe(source, tag int, c *communicator, to statuses) bool {
-	_, found := c.probe(transfer("Iprobe", nil, source, tag), false, to)
+	_, found := c.probe(transfer("Iprobe", source, tag), false, to)
 	return found
 }
 
@@ -38,26 +38,22 @@ func (c *communicator) reserve(t *engine.Transfer, wait bool, to statuses) (bool
 }
 
 func Mprobe(source, tag int, c *communicator, to statuses) handle {
-	_, message := c.reserve(transfer("Mprobe", nil, source, tag), true, to)
+	_, message := c.reserve(transfer("Mprobe", source, tag), true, to)
 	return message
 }
 
 func Improbe(source, tag int, c *communicator, to statuses) (bool, handle) {
-	return c.reserve(transfer("Improbe", nil, source, tag), false, to)
+	return c.reserve(transfer("Improbe", source, tag), false, to)
 }
 
 func receiveReserved(d data, variable array) *request {
 	into := d.check()
 	if variable.handle() == MPI_MESSAGE_NO_PROC {
 		variable.set(MPI_MESSAGE_NULL)
-		r := self.newRequest()
-		r.startReceive(into, MPI_PROC_NULL, 0)
-		return r
+		return &request{comm: self, main: self.startReceive(into, MPI_PROC_NULL, 0)}
 	}
 	m := messages.release(variable, MPI_MESSAGE_NULL)
-	r := m.comm.newRequest()
-	r.main = m.Irecv(transfer("Mrecv", r.receiveInto(into), m.Source, m.Tag))
-	return r
+	return &request{comm: m.comm, main: m.Irecv(over(transfer("Mrecv", m.Source, m.Tag), into))}
 }
 
 func Imrecv(d data, variable array) handle { return receiveReserved(d, variable).issue() }

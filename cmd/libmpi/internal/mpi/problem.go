@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/shmpi/shmpi/cmd/libmpi/internal/front"
 	"github.com/shmpi/shmpi/comm"
 	"github.com/shmpi/shmpi/info"
 	"github.com/shmpi/shmpi/internal/fault"
@@ -17,6 +18,7 @@ type problem struct {
 	text    string
 	failure *fault.Failure // in place of text
 	on      *object        // nil for the subject of the call
+	asked   bool           // the program has called the handler, and that call succeeds
 }
 
 func raise(code int, format string, args ...any) {
@@ -86,11 +88,16 @@ func (p *problem) describe(name string) string {
 	return (&fault.Failure{Op: name, Rank: sentinel.Undefined, Err: p.failure.Err}).Describe()
 }
 
-// report calls the error handler, and returns the code for the caller.
-func (p *problem) report(c *call, a arguments) int {
+// report gives the problem to its error handler, and returns the code for the caller.
+func (p *problem) report(c *call, a arguments, raised *front.Handler) int {
+	o := cmp.Or(p.on, c.subjectOf(a))
+	if p.asked {
+		*raised = o.handleError(p.code, p.text)
+		return MPI_SUCCESS
+	}
 	text := p.describe(c.name)
 	errorCodes.note(p.code, text)
-	cmp.Or(p.on, c.subjectOf(a)).handleError(p.code, text)
+	*raised = o.handleError(p.code, text)
 	return p.code
 }
 

@@ -98,5 +98,5 @@ func ReduceLocal(source uintptr, d data, op *operator) {
 		raise(MPI_ERR_BUFFER, "the two buffers are the same")
 	}
 	combiner.Combine(upper.bytes, lower, upper.bytes)
-	upper.deliver(len(lower))
+	upper.deliver()
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"sync"
 
+	"github.com/shmpi/shmpi/cmd/libmpi/internal/front"
 	"github.com/shmpi/shmpi/comm"
 	"github.com/shmpi/shmpi/internal/engine"
 	"github.com/shmpi/shmpi/internal/fault"
@@ -14,13 +15,14 @@ import (
 // A request is done when all of its requests in the engine are. It is then settled, which takes their outcomes,
 // and at last completed, which tells the program.
 type request struct {
-	comm  *communicator
-	main  engine.Request   // gives the status
-	sends []engine.Request // that must be done too
+	handle handle // 0 until one is reserved
+	comm   *communicator
+	main   engine.Request   // gives the status
+	sends  []engine.Request // that must be done too
 
-	// finish is what is left to do in this layer once the bytes have come, if anything.
-	finish  func(bytes int, failure *fault.Failure) *fault.Failure
-	restart func(*request) // nil unless it is persistent
+	// finish is what a collective has left to do in this layer, if anything.
+	finish  func(failure *fault.Failure) *fault.Failure
+	restart func() engine.Request // nil unless it is persistent
 	general *generalized
 
 	collective bool
@@ -31,19 +33,59 @@ type request struct {
 	problem    *problem
 }
 
-// spareRequests keeps a stream of short messages from feeding the garbage collector.
-var spareRequests = sync.Pool{New: func() any { return new(request) }}
+// sent stands for every send that was done when it was started, so that those need no request of their own.
+var sent = &request{handle: front.SentRequest, comm: self, active: true, settled: true, outcome: emptyOutcome}
 
-func (c *communicator) newRequest() *request {
-	r := spareRequests.Get().(*request)
-	r.comm = c
+func init() { requests.define(sent.handle, sent) }
+
+// spare has requests for reuse, each with its handle reserved, so that a stream of short messages costs no memory and no new handles.
+var spare struct {
+	sync.Mutex
+	requests []*request
+}
+
+const mostSpare = 4096
+
+func newRequest() (r *request) {
+	spare.Lock()
+	if n := len(spare.requests); n > 0 {
+		r, spare.requests = spare.requests[n-1], spare.requests[:n-1]
+	}
+	if spare.Unlock(); r == nil {
+		r = new(request)
+		r.handle = requests.reserve(r)
+	}
 	return r
+}
+
+// retire frees a request that has been completed, and its handle.
+func (r *request) retire() {
+	h := r.handle
+	spare.Lock()
+	if len(spare.requests) < mostSpare {
+		requests.withdraw(h)
+		*r = request{handle: h.nextGeneration()}
+		spare.requests = append(spare.requests, r)
+	} else {
+		requests.remove(h)
+	}
+	spare.Unlock()
 }
 
 // issue returns the handle of a request that has been started.
 func (r *request) issue() handle {
-	r.active = true
-	return requests.add(r)
+	if r.active = true; r.handle == 0 {
+		r.handle = requests.reserve(r)
+	}
+	requests.publish(r.handle)
+	return r.handle
+}
+
+// pending returns the handle of a new request that is nothing but one of the engine's.
+func (c *communicator) pending(main engine.Request) handle {
+	r := newRequest()
+	r.comm, r.main = c, main
+	return r.issue()
 }
 
 // requestOf returns nil for MPI_REQUEST_NULL.
@@ -93,7 +135,7 @@ func (r *request) settle() {
 		failure = cmp.Or(failure, process.Engine.WaitAll(r.sends))
 	}
 	if r.finish != nil {
-		failure = r.finish(received.Count, failure)
+		failure = r.finish(failure)
 	}
 	r.settled, r.problem = true, nil
 	r.outcome.Status, r.outcome.cancelled = engine.Status(received), false
@@ -121,22 +163,23 @@ func (r *request) report(to statuses) *problem {
 
 // complete reports on the request at an index of the program's array, and then frees it, unless it is persistent.
 func complete(handles array, i int, to statuses) *problem {
-	h := handle(handles.at(i))
-	r := requestOf(h)
+	r := requestOf(handle(handles.at(i)))
 	p := r.report(to)
-	if !r.isActive() {
+	switch {
+	case !r.isActive():
 		return nil
-	}
-	if r.active = false; r.restart != nil {
+	case r.restart != nil:
+		r.active = false
 		return p
 	}
-	requests.remove(h)
 	handles.put(i, MPI_REQUEST_NULL)
 	if r.general != nil {
+		requests.remove(r.handle)
 		return cmp.Or(r.general.release(), p)
 	}
-	*r = request{}
-	spareRequests.Put(r)
+	if r != sent {
+		r.retire()
+	}
 	return p
 }
 
@@ -148,7 +191,7 @@ func Startall(n int, handles array) {
 		if r.restart == nil || r.active {
 			raise(MPI_ERR_REQUEST, "the request is not persistent, or has been started already")
 		}
-		r.restart(r)
+		r.main = r.restart()
 		r.active, r.settled, r.canceling = true, false, false
 	}
 }
@@ -159,7 +202,7 @@ func Cancel(variable array) {
 		panic(&problem{code: MPI_ERR_REQUEST, text: "a collective cannot be cancelled", on: &r.comm.object})
 	case r.general != nil:
 		r.general.cancel(r.done())
-	default:
+	case r != sent:
 		r.canceling = true
 		r.main.CancelSend()
 	}
@@ -173,9 +216,9 @@ func RequestFree(variable array) {
 	}
 	if variable.set(MPI_REQUEST_NULL); r.general != nil {
 		r.general.letGo(r)
-		return
-	}
-	if requests.remove(h); r.active {
-		orphans.add(r)
+	} else if r != sent {
+		if requests.remove(h); r.active {
+			orphans.add(r)
+		}
 	}
 }

@@ -1,20 +1,17 @@
 package mpi
 
-import "github.com/shmpi/shmpi/internal/engine"
+import (
+	"github.com/shmpi/shmpi/cmd/libmpi/internal/front"
+	"github.com/shmpi/shmpi/internal/engine"
+)
 
-// A status is MPI_Status, which is aligned for an int.
-type status struct {
-	source, tag, error int32
-	cancelled          int32
-	low, high          uint32 // of the length in bytes
-	_                  [2]int32
-}
+type status front.Status
 
 const statusSize = 4 * MPI_F_STATUS_SIZE
 
-func (s *status) bytes() int { return int(s.high)<<32 | int(s.low) }
+func (s *status) bytes() int { return int(s.High)<<32 | int(s.Low) }
 
-func (s *status) setBytes(n int) { s.low, s.high = uint32(n), uint32(n>>32) }
+func (s *status) setBytes(n int) { s.Low, s.High = uint32(n), uint32(n>>32) }
 
 // statuses are the address of one status or several, or MPI_STATUS_IGNORE.
 type statuses uintptr
@@ -45,14 +42,14 @@ var emptyOutcome = outcome{Status: engine.Status{Source: MPI_ANY_SOURCE, Tag: MP
 func (s statuses) set(o outcome) {
 	if s != MPI_STATUS_IGNORE {
 		to := s.required()
-		to.source, to.tag, to.cancelled = int32(o.Source), int32(o.Tag), int32(number(o.cancelled))
+		to.Source, to.Tag, to.Cancelled = int32(o.Source), int32(o.Tag), int32(number(o.cancelled))
 		to.setBytes(o.Count)
 	}
 }
 
 func (s statuses) setError(code int) {
 	if s != MPI_STATUS_IGNORE {
-		s.required().error = int32(code)
+		s.required().Error = int32(code)
 	}
 }
 
@@ -79,11 +76,11 @@ func StatusSetElements(s *status, t *dataType, n int) {
 	s.setBytes(t.Bytes(n))
 }
 
-func TestCancelled(s *status) bool                 { return s.cancelled != 0 }
-func StatusGetSource(s *status) int                { return int(s.source) }
-func StatusGetTag(s *status) int                   { return int(s.tag) }
-func StatusGetError(s *status) int                 { return int(s.error) }
-func StatusSetCancelled(s *status, cancelled bool) { s.cancelled = int32(number(cancelled)) }
-func StatusSetSource(s *status, source int)        { s.source = int32(source) }
-func StatusSetTag(s *status, tag int)              { s.tag = int32(tag) }
-func StatusSetError(s *status, code int)           { s.error = int32(code) }
+func TestCancelled(s *status) bool                 { return s.Cancelled != 0 }
+func StatusGetSource(s *status) int                { return int(s.Source) }
+func StatusGetTag(s *status) int                   { return int(s.Tag) }
+func StatusGetError(s *status) int                 { return int(s.Error) }
+func StatusSetCancelled(s *status, cancelled bool) { s.Cancelled = int32(number(cancelled)) }
+func StatusSetSource(s *status, source int)        { s.Source = int32(source) }
+func StatusSetTag(s *status, tag int)              { s.Tag = int32(tag) }
+func StatusSetError(s *status, code int)           { s.Error = int32(code) }

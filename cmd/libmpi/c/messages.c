@@ -1,0 +1,43 @@
+/* The sends, receives and waits that need not enter Go. Whatever is not plainly right goes there after all. */
+
+#include "front.h"
+
+#include <limits.h>
+
+/* Below it lie the null pointer, MPI_IN_PLACE and their kin. */
+enum { LEAST_ADDRESS = 4096 };
+
+/* MPI_Send, MPI_Isend and MPI_Irecv have these arguments. */
+enum { BUFFER, COUNT, DATATYPE, RANK, TAG, COMM, REQUEST };
+
+static inline bool has_plain_buffer(const word *arguments) {
+	return (uintptr_t)arguments[BUFFER] >= LEAST_ADDRESS && (uintptr_t)arguments[COUNT] <= INT_MAX;
+}
+
+/* See struct receives. */
+FRONT(irecv) {
+	struct receives *r = &state.receives;
+	const struct comm *comm = known_comm(arguments[COMM]);
+	word source = arguments[RANK], tag = arguments[TAG];
+	uint64_t noted = LOAD(r->noted);
+	if (!is_only_thread() || noted == LOAD(r->stocked) || !comm || !known_type(arguments[DATATYPE]) || !has_plain_buffer(arguments) ||
+		((uintptr_t)source >= (uintptr_t)comm->peers && source != MPI_ANY_SOURCE) || (tag < 0 && tag != MPI_ANY_TAG) || !arguments[REQUEST]) {
+		return shmpi_call(number, form, arguments);
+	}
+	struct receive *slot = &r->slots[noted % MOST_NOTED];
+	slot->address = arguments[BUFFER], slot->count = arguments[COUNT], slot->datatype = arguments[DATATYPE];
+	slot->source = source, slot->tag = tag, slot->comm = arguments[COMM];
+	put(form, arguments[REQUEST], slot->request);
+	STORE(r->noted, noted + 1);
+	return MPI_SUCCESS;
+}
+
+/* A request that is null, or that of a send that was done at once, has only the empty status to give. */
+FRONT(wait) {
+	word request = arguments[0] ? fetch(form, arguments[0]) : 0;
+	struct status *status = (struct status *)arguments[1];
+	if ((request != SENT_REQUEST && request != (word)MPI_REQUEST_NULL) || LOAD(state.phase) != RUNNING) return shmpi_call(number, form, arguments);
+	if (status) *status = (struct status){.source = MPI_ANY_SOURCE, .tag = MPI_ANY_TAG, .error = request == SENT_REQUEST ? status->error : MPI_SUCCESS};
+	put(form, arguments[0], (word)MPI_REQUEST_NULL);
+	return MPI_SUCCESS;
+}

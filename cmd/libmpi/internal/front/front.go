@@ -1,0 +1,91 @@
+// Package front is the memory that the library's Go half shares with its front in C, which does what would take
+// longer to reach Go than to finish. The generator writes these types as C structs, so this is their one source.
+//
+// The front knows no rule of MPI. It acts only where the state says that a call is plainly right, and leaves the rest to Go.
+package front
+
+import "sync/atomic"
+
+// State is a variable of the front's, and so is zero until the runtime starts. Go stores to it, except where a field says otherwise.
+type State struct {
+	Phase       atomic.Int32
+	ThreadLevel int32
+	// AbortFD is an eventfd. The front writes AbortAsked and an exit code to it, and a goroutine then ends the job.
+	AbortFD int32
+	// SeveralThreads says that a second thread has entered Go. The front then notes no more. Only the front stores.
+	SeveralThreads atomic.Bool
+
+	// By the index of a handle. An object whose index is higher is known only to Go.
+	Comms [Known]Comm
+	Types [Known]Type
+
+	Receives Receives
+}
+
+// The values of State.Phase.
+const (
+	BeforeInit = iota
+	Running
+	Finalized
+)
+
+const (
+	AbortAsked = 1 << 32
+	Known      = 1 << 13
+)
+
+// A Comm is what never changes about a communicator.
+type Comm struct {
+	Handle     atomic.Int64 // stored last, and 0 if the entry is not in use
+	Rank, Size int32
+	Peers      int32 // the ranks that a message can name
+	Inter      int32
+}
+
+// A Type is what never changes about a committed datatype.
+type Type struct {
+	Handle                atomic.Int64 // as for Comm
+	Size                  int64
+	Lower, Extent         int64
+	TrueLower, TrueExtent int64
+}
+
+// Receives is a ring of the calls of MPI_Irecv that the front has noted, and Go has yet to post. Go posts them at its next
+// entry, which is soon enough, since a receive advances only inside a call. One thread notes, and any thread posts.
+//
+// Invariant: Posted <= Noted <= Stocked <= Posted+MostNoted.
+type Receives struct {
+	Noted   atomic.Uint64 // publishes a slot's arguments; only the front stores
+	Posted  atomic.Uint64
+	Stocked atomic.Uint64 // publishes a slot's Request
+	Slots   [MostNoted]Receive
+}
+
+// MostNoted spreads the cost of an entry to under a nanosecond for each receive.
+const MostNoted = 128
+
+// A Receive has the arguments of MPI_Irecv, and the handle that the call returns.
+type Receive struct {
+	Address                            uintptr
+	Count, Datatype, Source, Tag, Comm int32
+	Request                            int32
+}
+
+// A Handler is an error handler of the program's that a call has raised. The front calls it, once Go has returned,
+// so that it may throw or longjmp.
+type Handler struct {
+	Function uintptr // 0 if there is none
+	Object   int64   // the low half is Fortran's handle, since both of our processors are little-endian
+	Code     int32
+}
+
+// A Status is MPI_Status, which is aligned for an int.
+type Status struct {
+	Source, Tag, Error int32
+	Cancelled          int32
+	Low, High          uint32 // of the length in bytes
+	Unused             [2]int32
+}
+
+// SentRequest is the handle of every MPI_Isend that is done when it returns.
+const SentRequest = 9<<27 | 1

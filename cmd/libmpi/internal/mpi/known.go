@@ -1,0 +1,54 @@
+package mpi
+
+import "github.com/shmpi/shmpi/cmd/libmpi/internal/front"
+
+// The front answers queries about the communicators and the committed datatypes that it has been shown.
+
+// knownEntry returns the place of a handle in one of the front's tables, or else a place that nobody reads.
+func knownEntry[T any](table *[front.Known]T, h handle) *T {
+	if index := h % (1 << indexBits); index < front.Known {
+		return &table[index]
+	}
+	return new(T)
+}
+
+func (c *communicator) show() {
+	e := knownEntry(&shared.Comms, c.handle)
+	e.Rank, e.Size, e.Peers, e.Inter = int32(c.Rank()), int32(c.Size()), int32(c.engine().Others()), int32(number(c.IsInter()))
+	e.Handle.Store(int64(c.handle))
+}
+
+func (c *communicator) hide() { knownEntry(&shared.Comms, c.handle).Handle.Store(0) }
+
+func (t *dataType) show() {
+	e := knownEntry(&shared.Types, t.handle)
+	lower, extent := t.Bounds()
+	trueLower, trueExtent := t.TrueBounds()
+	e.Size, e.Lower, e.Extent, e.TrueLower, e.TrueExtent = int64(t.Size()), int64(lower), int64(extent), int64(trueLower), int64(trueExtent)
+	e.Handle.Store(int64(t.handle))
+}
+
+func (t *dataType) hide() { knownEntry(&shared.Types, t.handle).Handle.Store(0) }
+
+func showPredefined() {
+	world.show()
+	self.show()
+	for h := range handleNames {
+		if t := datatypes.find(h); t != nil {
+			t.show()
+		}
+	}
+}
+
+// hideAll sends every later call to Go, which refuses it.
+func hideAll() {
+	for i := range front.Known {
+		// A store to every entry would make all their pages resident.
+		if e := &shared.Comms[i]; e.Handle.Load() != 0 {
+			e.Handle.Store(0)
+		}
+		if e := &shared.Types[i]; e.Handle.Load() != 0 {
+			e.Handle.Store(0)
+		}
+	}
+}
