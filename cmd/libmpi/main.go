@@ -12,6 +12,7 @@ import (
 
 	"github.com/shmpi/shmpi/cmd/libmpi/internal/front"
 	"github.com/shmpi/shmpi/cmd/libmpi/internal/mpi"
+	"github.com/shmpi/shmpi/internal/link"
 	"github.com/shmpi/shmpi/internal/sys/nofork"
 )
 
@@ -27,6 +28,9 @@ func go_attach(state unsafe.Pointer, threads C.int) { mpi.Attach((*front.State)(
 func go_call(number, fortran C.int, arguments, raised unsafe.Pointer) C.int {
 	return C.int(mpi.Call(int(number), fortran != 0, (*mpi.Words)(arguments), (*front.Handler)(raised)))
 }
+
+//export go_notify
+func go_notify(shared unsafe.Pointer) { (*link.Shared)(shared).Notify() }
 
 // native is what only C can do.
 type native struct{}

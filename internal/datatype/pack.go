@@ -1,6 +1,9 @@
 package datatype
 
-import "slices"
+import (
+	"math"
+	"slices"
+)
 
 // View returns the memory of count ts at base, if it is one run in type-map order.
 func (t *Type) View(base uintptr, count int) (mem []byte, ok bool) {
@@ -9,6 +12,9 @@ func (t *Type) View(base uintptr, count int) (mem []byte, ok bool) {
 	}
 	return Memory(base+uintptr(t.trueLower), count*t.size), true
 }
+
+// IsDense reports whether View takes any count.
+func (t *Type) IsDense() bool { return t.longestRun == math.MaxInt }
 
 // A Buffer is an array of a type in the user's memory. Its data, without the gaps, are a sequence of
 // packed bytes, of which any part can be moved alone. The zero value is no buffer.

@@ -14,7 +14,7 @@ func (c *Comm) isPlain(t *Transfer) bool {
 	return c.usable && !c.engine.mailbox.Notified() && uint(t.Rank) < uint(len(c.members)) && t.Elem.Err == nil
 }
 
-// sendAtOnce sends on a shared link, without a request.
+// sendAtOnce sends on a shared link, without a request. The C library has a twin of it, in cmd/libmpi/c/send.c.
 func (c *Comm) sendAtOnce(t *Transfer) bool {
 	if !c.isPlain(t) || !isTag(t.Tag) || len(t.Buf) > link.LongestMessage || t.Synchronous || t.Gapped.Exists() {
 		return false

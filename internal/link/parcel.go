@@ -25,8 +25,8 @@ const (
 	parcelSize = 32
 	// Each piece costs a cache miss at both ends. Shorter ones start the receiver sooner, but lost more than that won.
 	pieceSize = 8 << 10
-	// From leastPooled, a warm chunk saves a payload more than it costs to find the chunk.
-	leastPooled = 1 << 10
+	// From LeastPooled, a warm chunk saves a payload more than it costs to find the chunk.
+	LeastPooled = 1 << 10
 )
 
 // poolsShort reports whether a payload that would fit in the ring should go in a chunk:

@@ -94,7 +94,7 @@ func (s *Shared) put(f *Frame, from *payload) (n int, ok bool, err error) {
 			return 0, false, err
 		}
 	}
-	if from.length > Whole || from.length >= leastPooled && s.poolsShort() {
+	if from.length > Whole || from.length >= LeastPooled && s.poolsShort() {
 		if n, ok, err = s.putChunk(f, from); ok || from.length > Whole {
 			return n, ok, err
 		}

@@ -38,7 +38,7 @@ func newSharedEnds(t *testing.T) [2]*sharedEnd {
 }
 
 var (
-	lengths = []int{1, 8, 13, simd.MostWords, 17, leastPooled - 1, leastPooled, Whole, Whole + 1, pieceSize + 1, chunkSize, 3*chunkSize + 5}
+	lengths = []int{1, 8, 13, simd.MostWords, 17, LeastPooled - 1, LeastPooled, Whole, Whole + 1, pieceSize + 1, chunkSize, 3*chunkSize + 5}
 	noise   = sync.OnceValue(func() []byte {
 		b := make([]byte, 4*chunkSize)
 		_, _ = rand.NewChaCha8([32]byte{}).Read(b)

@@ -14,17 +14,18 @@ const LongestMessage = chunkSize
 
 const (
 	lineSize, stampSize = 64, 8
-	// claimAhead is in messages. The reader's prefetcher takes back nearer ones.
-	claimAhead = 2
+	// ClaimAhead is in messages. The reader's prefetcher takes back nearer ones.
+	ClaimAhead = 2
 )
 
 // linesOf is the room that a record takes in a ring.
 func linesOf(record []byte) int { return (stampSize + len(record) + lineSize - 1) / lineSize }
 
 // PutMessage is Put of a frame of kind Message, whose payload is no longer than LongestMessage. It leaves errors to Put.
+// The C library has a twin of it, in cmd/libmpi/c/send.c.
 func (s *Shared) PutMessage(payload []byte, source uint16, tag int32, code elem.Code, context uint64) bool {
 	out, n := s.out, len(payload)
-	if out == nil || n >= leastPooled {
+	if out == nil || n >= LeastPooled {
 		_, ok, _ := s.Put(&Frame{Kind: Message, Source: source, Tag: tag, Type: code, Length: uint32(n), Context: context}, payload)
 		return ok
 	}
@@ -46,7 +47,7 @@ func (s *Shared) PutMessage(payload []byte, source uint16, tag int32, code elem.
 	// Between a question and its answer the claim only gets in the way, by up to half of a trip.
 	if s.burst++; max(s.burst, s.lastBurst) > 1 {
 		lines := linesOf(record)
-		simd.PrefetchWrite(&out.Ahead(claimAhead * lines)[0], lines*lineSize)
+		simd.PrefetchWrite(&out.Ahead(ClaimAhead * lines)[0], lines*lineSize)
 	}
 	return true
 }
@@ -96,7 +97,7 @@ func (s *Shared) awaitMessage(buf []byte, tag int32, code elem.Code, context uin
 			continue
 		}
 		// An answer of like length often follows, and its lines take longer to claim than the caller takes to send it.
-		if s.out != nil && len(record) < frameSize+leastPooled {
+		if s.out != nil && len(record) < frameSize+LeastPooled {
 			simd.PrefetchWrite(&s.out.Ahead(0)[0], linesOf(record)*lineSize)
 		}
 		return s.TakeMessage(buf, tag, code, context, 0)

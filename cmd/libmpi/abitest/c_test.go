@@ -3,19 +3,29 @@ package abitest
 import (
 	"strings"
 	"testing"
+
+	"github.com/shmpi/shmpi/internal/testing/check"
+	"github.com/shmpi/shmpi/internal/testing/nettest"
 )
 
 func TestC(t *testing.T) {
 	for _, family := range []string{
 		"environment", "threads", "info", "errors", "handlers",
 		"messages", "requests", "cancel", "movement", "reductions", "neighbours", "datatypes", "large",
-		"groups", "communicators", "attributes", "topologies", "ports", "spawn", "windows",
+		"groups", "communicators", "attributes", "topologies", "ports", "spawn", "windows", "front", "gaps", "legacy",
 	} {
 		t.Run(family, func(t *testing.T) {
 			t.Parallel()
 			passesOnEachCount(t, compileC(t, family))
 		})
 	}
+}
+
+func TestGapsOnTwoHosts(t *testing.T) {
+	t.Parallel()
+	program, hosts := compileC(t, "gaps"), nettest.Hosts(t, 2)
+	command := hosts[0].Command("env", "SHMPI_SSH="+nettest.Login(t, hosts), installed(t, "bin/shmrun"), "-H", hosts[0].IP+","+hosts[1].IP, program)
+	check.Equal(t, succeed(t, command.Args...), "ok\nok\n")
 }
 
 func TestWithoutLauncher(t *testing.T) {

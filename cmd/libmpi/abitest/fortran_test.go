@@ -1,6 +1,9 @@
 package abitest
 
-import "testing"
+import (
+	"path/filepath"
+	"testing"
+)
 
 func TestFortran(t *testing.T) {
 	for _, file := range []string{"header.f", "info.f90", "messages.f90", "collectives.f90", "attributes.f90", "profiler.f90"} {
@@ -25,4 +28,20 @@ func TestFortranOtherSpellings(t *testing.T) {
 			passes(t, 2, compileFortran(t, "hello.f90", option))
 		})
 	}
+}
+
+func TestFortranRemovedNames(t *testing.T) {
+	t.Parallel()
+	object := compileC(t, "fromfortran", "-c")
+	passes(t, 2, compileFortran(t, "legacy.f90", "testdata/fortran/check.f90", object))
+}
+
+// The stand-in is gfortran as it was before version 10.
+func TestFortranThatRefusesTheMismatchOption(t *testing.T) {
+	t.Parallel()
+	need(t, "gfortran")
+	old := save(t, "old", `case "$*" in *-fallow-argument-mismatch*) exit 1 ;; esac; exec gfortran "$@"`)
+	program := filepath.Join(t.TempDir(), "hello")
+	succeed(t, "env", "SHMPI_FC=sh "+old, installed(t, "bin/mpif90"), "-o", program, "testdata/fortran/hello.f90")
+	passes(t, 2, program)
 }

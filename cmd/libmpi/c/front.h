@@ -27,6 +27,9 @@ HIDDEN void attach(void);
 /* start_runtime is called once, with all signals blocked. */
 HIDDEN void start_runtime(void);
 
+/* send_at_once sends a short message if nothing at all is in the way, and otherwise changes nothing. */
+HIDDEN bool send_at_once(struct engine_comm *comm, const void *payload, size_t length, word dest, int32_t tag);
+
 /* quit ends the process without Go, and is safe in a signal handler. */
 HIDDEN _Noreturn void quit(int code, const char *why);
 
@@ -34,6 +37,7 @@ HIDDEN _Noreturn void quit(int code, const char *why);
 int go_call(int number, int fortran, word *arguments, struct handler *raised);
 void go_await_start(void);
 void go_attach(struct state *state, int threads);
+void go_notify(struct link_shared *link);
 void native_flush(void);
 
 static inline const struct comm *known_comm(word handle) {

@@ -14,6 +14,22 @@ static inline bool has_plain_buffer(const word *arguments) {
 	return (uintptr_t)arguments[BUFFER] >= LEAST_ADDRESS && (uintptr_t)arguments[COUNT] <= INT_MAX;
 }
 
+static inline bool try_send(const word *arguments) {
+	const struct comm *comm = known_comm(arguments[COMM]);
+	const struct type *type = known_type(arguments[DATATYPE]);
+	return attached && comm && comm->engine && type && type->dense && has_plain_buffer(arguments) && arguments[TAG] >= 0 &&
+		type->size < LEAST_POOLED && arguments[COUNT] * type->size < LEAST_POOLED &&
+		send_at_once(comm->engine, (const char *)arguments[BUFFER] + type->true_lower, arguments[COUNT] * type->size, arguments[RANK], arguments[TAG]);
+}
+
+FRONT(send) { return try_send(arguments) ? MPI_SUCCESS : shmpi_call(number, form, arguments); }
+
+FRONT(isend) {
+	if (!arguments[REQUEST] || !try_send(arguments)) return shmpi_call(number, form, arguments);
+	put(form, arguments[REQUEST], SENT_REQUEST);
+	return MPI_SUCCESS;
+}
+
 /* See struct receives. */
 FRONT(irecv) {
 	struct receives *r = &state.receives;

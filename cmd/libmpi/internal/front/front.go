@@ -4,7 +4,11 @@
 // The front knows no rule of MPI. It acts only where the state says that a call is plainly right, and leaves the rest to Go.
 package front
 
-import "sync/atomic"
+import (
+	"sync/atomic"
+
+	"github.com/shmpi/shmpi/internal/engine"
+)
 
 // State is a variable of the front's, and so is zero until the runtime starts. Go stores to it, except where a field says otherwise.
 type State struct {
@@ -40,6 +44,8 @@ type Comm struct {
 	Rank, Size int32
 	Peers      int32 // the ranks that a message can name
 	Inter      int32
+	// Engine is for short sends, and nil if an observer wants to see them. The collector does not see this pointer, but the handle's.
+	Engine *engine.Comm
 }
 
 // A Type is what never changes about a committed datatype.
@@ -48,6 +54,7 @@ type Type struct {
 	Size                  int64
 	Lower, Extent         int64
 	TrueLower, TrueExtent int64
+	Dense                 bool // an array of it has no gaps
 }
 
 // Receives is a ring of the calls of MPI_Irecv that the front has noted, and Go has yet to post. Go posts them at its next

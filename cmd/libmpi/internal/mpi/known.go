@@ -1,6 +1,9 @@
 package mpi
 
-import "github.com/shmpi/shmpi/cmd/libmpi/internal/front"
+import (
+	"github.com/shmpi/shmpi/cmd/libmpi/internal/front"
+	"github.com/shmpi/shmpi/internal/observe"
+)
 
 // The front answers queries about the communicators and the committed datatypes that it has been shown.
 
@@ -15,16 +18,24 @@ func knownEntry[T any](table *[front.Known]T, h handle) *T {
 func (c *communicator) show() {
 	e := knownEntry(&shared.Comms, c.handle)
 	e.Rank, e.Size, e.Peers, e.Inter = int32(c.Rank()), int32(c.Size()), int32(c.engine().Others()), int32(number(c.IsInter()))
+	if !observe.On() {
+		e.Engine = c.engine()
+	}
 	e.Handle.Store(int64(c.handle))
 }
 
-func (c *communicator) hide() { knownEntry(&shared.Comms, c.handle).Handle.Store(0) }
+func (c *communicator) hide() {
+	e := knownEntry(&shared.Comms, c.handle)
+	e.Handle.Store(0)
+	e.Engine = nil // or a later store would show the collector a stale pointer
+}
 
 func (t *dataType) show() {
 	e := knownEntry(&shared.Types, t.handle)
 	lower, extent := t.Bounds()
 	trueLower, trueExtent := t.TrueBounds()
 	e.Size, e.Lower, e.Extent, e.TrueLower, e.TrueExtent = int64(t.Size()), int64(lower), int64(extent), int64(trueLower), int64(trueExtent)
+	e.Dense = t.IsDense()
 	e.Handle.Store(int64(t.handle))
 }
 
