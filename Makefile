@@ -48,7 +48,7 @@ $(BUILD)/engine.o: $(BUILD)/archive.a $(source)/c/unwind.S
 $(BUILD)/mpi.c: $(wildcard $(source)/gen/*) $(BUILD)/archive.a
 	$(GO) run -buildvcs=auto ./$(source)/gen -out $(BUILD)
 
-front := $(filter-out %/fortran.c,$(wildcard $(source)/c/*.c))
+front := $(filter-out %/fortran.c,$(wildcard $(source)/c/*.c)) $(source)/c/door.S
 
 # Go's runtime cannot be unloaded, hence nodelete. An error handler's exception passes through the front, hence exceptions.
 $(BUILD)/libmpi_abi.so.1: $(BUILD)/mpi.c $(BUILD)/engine.o $(wildcard $(source)/c/*)

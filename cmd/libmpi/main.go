@@ -1,5 +1,5 @@
 // Libmpi is the Go half of libmpi_abi.so, which the Makefile builds as a C archive. It is the module's
-// only cgo, and no more than the door: the front in c/ comes before it, and package mpi does the work.
+// only cgo, and just passes calls on: the front in c/ comes before it, and package mpi does the work.
 package main
 
 //go:generate go run ./gen -module ../..
@@ -10,9 +10,9 @@ import "C"
 import (
 	"unsafe"
 
+	"github.com/shmpi/shmpi/cmd/libmpi/internal/door"
 	"github.com/shmpi/shmpi/cmd/libmpi/internal/front"
 	"github.com/shmpi/shmpi/cmd/libmpi/internal/mpi"
-	"github.com/shmpi/shmpi/internal/link"
 	"github.com/shmpi/shmpi/internal/sys/nofork"
 )
 
@@ -21,16 +21,16 @@ import (
 //export go_await_start
 func go_await_start() {}
 
-//export go_attach
-func go_attach(state unsafe.Pointer, threads C.int) { mpi.Attach((*front.State)(state), int(threads)) }
-
-//export go_call
-func go_call(number, fortran C.int, arguments, raised unsafe.Pointer) C.int {
-	return C.int(mpi.Call(int(number), fortran != 0, (*mpi.Words)(arguments), (*front.Handler)(raised)))
+//export go_serve
+func go_serve(d, state unsafe.Pointer, threads C.int) {
+	mpi.Attach((*front.State)(state), int(threads))
+	door.Serve((*front.Door)(d), mpi.Call)
 }
 
-//export go_notify
-func go_notify(shared unsafe.Pointer) { (*link.Shared)(shared).Notify() }
+// A call from one of the program's callbacks finds the door in use.
+//
+//export go_call
+func go_call(in unsafe.Pointer) C.int { return C.int(mpi.Call((*front.Call)(in))) }
 
 // native is what only C can do.
 type native struct{}

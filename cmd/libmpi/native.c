@@ -11,9 +11,11 @@
 
 #include "native.h"
 
-/* Every callback takes integers and pointers only, and on amd64 and arm64 one may be passed more than it takes. */
+/* This is in the front, which a plain build of this package lacks. */
+extern int call_program(intptr_t function, const intptr_t arguments[7]) __attribute__((weak));
+
 int native_invoke(intptr_t function, intptr_t a, intptr_t b, intptr_t c, intptr_t d, intptr_t e, intptr_t f, intptr_t g) {
-	return ((int (*)(intptr_t, ...))function)(a, b, c, d, e, f, g);
+	return call_program(function, (intptr_t[]){a, b, c, d, e, f, g});
 }
 
 static _Thread_local int operators;

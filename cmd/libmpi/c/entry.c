@@ -1,41 +1,48 @@
-/* The way into Go and out again, and the way out of the process. */
+/* The way into Go and out again. */
 
 #include "front.h"
 
 #include <errno.h>
 #include <pthread.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
+#include <sys/mman.h>
 
 struct state state;
-THREAD_LOCAL bool attached;
+bool orphaned;
+THREAD_LOCAL struct door *door;
+static THREAD_LOCAL bool inside; /* a call has come through the door, and has not returned */
 
-FRONT(call) {
-	if (!attached) attach();
-	struct handler raised;
-	raised.function = 0;
-	int code = go_call(number, form & FORTRAN, arguments, &raised);
-	/* No frame of Go's is left on the stack, so the handler may throw or longjmp. */
-	if (raised.function) ((void (*)(void *, int *, ...))raised.function)(&raised.object, &raised.code);
-	return code;
-}
+HIDDEN void door_open(struct door *, void serve(struct door *));
+HIDDEN void door_enter(struct door *);
+HIDDEN void door_park(void), door_leave(void);
+HIDDEN void door_call_out(struct door *, void run(void *), void *argument);
+_Static_assert(offsetof(struct door, leave) == 8 && offsetof(struct door, cstack) == 16 && offsetof(struct door, go_registers) == 24, "see door.S");
 
-static sigset_t block_signals(void) {
+/* Go's scheduler runs on a door's stack, and so does a signal handler that lands there. */
+enum { DOOR_STACK = 1 << 20, DOOR_ROOM = 256, GUARD = 64 << 10 };
+_Static_assert(sizeof(struct door) <= DOOR_ROOM, "the door lies at the top of its stack");
+
+static char *stack_of(struct door *d) { return (char *)d + DOOR_ROOM - DOOR_STACK; }
+
+sigset_t block_signals(void) {
 	sigset_t all, before;
 	sigfillset(&all);
 	pthread_sigmask(SIG_SETMASK, &all, &before);
 	return before;
 }
 
-static bool orphaned; /* this is the child of a fork, which has the runtime's memory but none of its threads */
 static _Atomic int threads;
 static pthread_key_t at_thread_exit;
 
-static void after_fork(void) { orphaned = true, attached = false; }
+static void after_fork(void) { orphaned = true, door = NULL; }
 
-static void detach(void *unused) { attached = false, threads--; }
+/* The runtime has such a destructor too, which must find the callback ended. Its key is made after ours, and so comes later. */
+static void detach(void *unused) {
+	if (!door || inside) return;
+	door->closed = true;
+	door_enter(door);
+	munmap(stack_of(door), DOOR_STACK);
+	door = NULL, threads--;
+}
 
 static void start(void) {
 	pthread_atfork(NULL, NULL, after_fork);
@@ -43,56 +50,77 @@ static void start(void) {
 	start_runtime();
 }
 
-void attach(void) {
+static void serve(struct door *d) { go_serve(d, &state, ++threads); }
+
+/* attach gives the calling thread its door, and starts the runtime if it is the first. */
+static __attribute__((noinline)) void attach(void) {
 	static pthread_once_t started = PTHREAD_ONCE_INIT;
 	static atomic_flag any = ATOMIC_FLAG_INIT;
 	if (orphaned) quit(MPI_ERR_OTHER, "the child of a fork cannot call MPI, because its parent had done so before the fork");
 
-	/* Until go_attach has made room on the thread's Go stack, a handler would overflow that. */
+	/* Until Go has made room on the thread's goroutine, a handler would overflow its stack. */
 	sigset_t mask = block_signals();
-	stack_t own;
-	sigaltstack(NULL, &own);
+	stack_t signal_stack;
+	sigaltstack(NULL, &signal_stack);
 	pthread_once(&started, start);
-	pthread_setspecific(at_thread_exit, &state);
 	if (atomic_flag_test_and_set(&any)) state.several_threads = true;
-	go_attach(&state, ++threads);
+
+	char *stack = mmap(NULL, DOOR_STACK, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK, -1, 0);
+	if (stack == MAP_FAILED || mprotect(stack, GUARD, PROT_NONE) != 0) quit(MPI_ERR_NO_MEM, "there is no memory for another thread to call MPI");
+	door = (struct door *)(stack + DOOR_STACK - DOOR_ROOM);
+	door->park = (uintptr_t)door_park, door->leave = (uintptr_t)door_leave;
+	pthread_setspecific(at_thread_exit, door);
+	door_open(door, serve);
+
 	/* Go has given the thread a small signal stack, on which the program's handlers are not to run. */
-	if (own.ss_flags & SS_DISABLE) sigaltstack(&own, NULL);
-	attached = true;
+	if (signal_stack.ss_flags & SS_DISABLE) sigaltstack(&signal_stack, NULL);
 	pthread_sigmask(SIG_SETMASK, &mask, NULL);
 }
 
-void quit(int code, const char *why) {
-	const char *parts[] = {program_invocation_name, ": ", why, "\n"};
-	for (size_t i = 0; i < sizeof parts / sizeof *parts && write(STDERR_FILENO, parts[i], strlen(parts[i])) >= 0; i++) {}
-	_exit(code & 0xff ? code : 1);
+/* No frame of Go's is left on the stack, so the handler may throw or longjmp. */
+static __attribute__((noinline)) int call_handler(struct call *call) {
+	struct call own = *call;
+	call->raised.function = 0;
+	((void (*)(void *, int *, ...))own.raised.function)(&own.raised.object, &own.raised.code);
+	return own.code;
 }
 
-/* In seconds. Go cannot end the job if the caller is a signal handler that has interrupted its runtime. */
-enum { ABORT_PATIENCE = 3 };
+static __attribute__((noinline)) int call_from_callback(int number, int form, word *arguments) {
+	struct call call = {.number = number, .fortran = form & FORTRAN, .arguments = (uintptr_t *)arguments};
+	call.code = go_call(&call);
+	return call.raised.function ? call_handler(&call) : call.code;
+}
 
-/* A signal handler may call this wherever it has landed, so it only asks a goroutine to end the job. */
-FRONT(abort) {
-	static atomic_flag asked = ATOMIC_FLAG_INIT;
-	int code = (int)arguments[1];
-	block_signals();
-	if (state.abort_fd && !orphaned) {
-		uint64_t request = ABORT_ASKED | (uint32_t)code;
-		if (atomic_flag_test_and_set(&asked) || write(state.abort_fd, &request, sizeof request) > 0) {
-			for (unsigned left = ABORT_PATIENCE; left > 0;) left = sleep(left);
-		}
+FRONT(call) {
+	if (!door) attach();
+	if (inside) return call_from_callback(number, form, arguments);
+	struct call *call = &door->call;
+	call->number = number, call->fortran = form & FORTRAN, call->arguments = (uintptr_t *)arguments;
+	inside = true;
+	door_enter(door);
+	inside = false;
+	return call->raised.function ? call_handler(call) : call->code;
+}
+
+struct callback {
+	word function;
+	const word *a;
+	int result;
+};
+
+/* Every callback takes integers and pointers only, and on amd64 and arm64 one may be passed more than it takes. */
+static void run_callback(void *callback) {
+	struct callback *c = callback;
+	c->result = ((int (*)(word, ...))c->function)(c->a[0], c->a[1], c->a[2], c->a[3], c->a[4], c->a[5], c->a[6]);
+}
+
+/* call_program runs one of the program's functions for Go, on the program's own stack, where it has its usual room. */
+HIDDEN int call_program(word function, const word arguments[7]) {
+	struct callback c = {function, arguments};
+	if (door && (uintptr_t)((char *)&c - stack_of(door)) < DOOR_STACK) {
+		door_call_out(door, run_callback, &c);
 	} else {
-		native_flush();
+		run_callback(&c);
 	}
-	char why[40];
-	snprintf(why, sizeof why, "called MPI_Abort(%d)", code);
-	quit(code, why);
-}
-
-/* A rank's stdout is a pipe to its launcher. Were it fully buffered, a crash or another rank's abort would take its last lines. */
-__attribute__((constructor)) static void buffer_by_line(void) {
-	if ((getenv(JOIN_VARIABLE) || getenv("PMI_FD")) && lseek(STDOUT_FILENO, 0, SEEK_CUR) < 0) {
-		setvbuf(stdout, NULL, _IOLBF, 0);
-	}
-	errno = 0;
+	return c.result;
 }

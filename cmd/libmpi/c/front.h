@@ -16,13 +16,16 @@
 
 extern HIDDEN struct state state;
 
-/* Whether this thread has entered Go before. */
-extern HIDDEN THREAD_LOCAL bool attached;
+/* It is null until this thread first enters Go. */
+extern HIDDEN THREAD_LOCAL struct door *door;
 
-static inline bool is_only_thread(void) { return attached && !LOAD(state.several_threads); }
+static inline bool is_only_thread(void) { return door && !LOAD(state.several_threads); }
 
-/* attach readies the calling thread for Go, and starts the runtime if it is the first. */
-HIDDEN void attach(void);
+/* block_signals returns the mask as it was. */
+HIDDEN sigset_t block_signals(void);
+
+/* It is set in the child of a fork, which has the runtime's memory but none of its threads. */
+extern HIDDEN bool orphaned;
 
 /* start_runtime is called once, with all signals blocked. */
 HIDDEN void start_runtime(void);
@@ -34,10 +37,9 @@ HIDDEN bool send_at_once(struct engine_comm *comm, const void *payload, size_t l
 HIDDEN _Noreturn void quit(int code, const char *why);
 
 /* These are in Go's archive: see main.go and native.h. */
-int go_call(int number, int fortran, word *arguments, struct handler *raised);
+int go_call(struct call *call);
 void go_await_start(void);
-void go_attach(struct state *state, int threads);
-void go_notify(struct link_shared *link);
+void go_serve(struct door *door, struct state *state, int threads);
 void native_flush(void);
 
 static inline const struct comm *known_comm(word handle) {

@@ -17,7 +17,7 @@ static inline bool has_plain_buffer(const word *arguments) {
 static inline bool try_send(const word *arguments) {
 	const struct comm *comm = known_comm(arguments[COMM]);
 	const struct type *type = known_type(arguments[DATATYPE]);
-	return attached && comm && comm->engine && type && type->dense && has_plain_buffer(arguments) && arguments[TAG] >= 0 &&
+	return door && comm && comm->engine && type && type->dense && has_plain_buffer(arguments) && arguments[TAG] >= 0 &&
 		type->size < LEAST_POOLED && arguments[COUNT] * type->size < LEAST_POOLED &&
 		send_at_once(comm->engine, (const char *)arguments[BUFFER] + type->true_lower, arguments[COUNT] * type->size, arguments[RANK], arguments[TAG]);
 }

@@ -58,7 +58,7 @@ static inline bool put_message(struct engine_peer *peer, struct link_frame head,
 	commit(link->out, length);
 	/* We commit, then look again; the peer stops watching, then looks once more. */
 	atomic_thread_fence(memory_order_seq_cst);
-	if (!is_watching(peer)) go_notify(link);
+	if (!is_watching(peer)) shmpi_call(NOTIFY, 0, (word[]){(word)link});
 	if (++link->burst > 1 || link->last_burst > 1) {
 		const char *ahead = (const char *)stamp_at(link->out, link->out->position + CLAIM_AHEAD * footprint(length));
 		for (uint64_t at = 0; at < footprint(length); at += LINE) claim(ahead + at);

@@ -16,6 +16,7 @@ func sharedHeader(f *file) {
 	for _, c := range []constant{
 		{name: "BEFORE_INIT", value: front.BeforeInit}, {name: "RUNNING", value: front.Running}, {name: "FINALIZED", value: front.Finalized},
 		{name: "ABORT_ASKED", value: front.AbortAsked}, {name: "KNOWN", value: front.Known}, {name: "MOST_NOTED", value: front.MostNoted},
+		{name: "NOTIFY", value: front.Notify},
 		{name: "SENT_REQUEST", value: front.SentRequest}, {name: "MESSAGE_KIND", value: int64(link.Message)},
 		{name: "BYTE_CODE", value: int64(elem.Byte.Code)}, {name: "LEAST_POOLED", value: link.LeastPooled}, {name: "CLAIM_AHEAD", value: link.ClaimAhead},
 	} {
@@ -24,7 +25,7 @@ func sharedHeader(f *file) {
 	f.line("#define JOIN_VARIABLE %q", join.SocketVariable)
 	f.line("#define LIBRARY_VERSION %q", "shmpi "+join.Release())
 	s := structs{file: f, defined: map[reflect.Type]bool{}}
-	s.define(reflect.TypeFor[front.State](), reflect.TypeFor[front.Handler](), reflect.TypeFor[front.Status](), reflect.TypeFor[link.Frame]())
+	s.define(reflect.TypeFor[front.State](), reflect.TypeFor[front.Door](), reflect.TypeFor[front.Status](), reflect.TypeFor[link.Frame]())
 }
 
 // views has the fields that C sees of Go's own structs, which are those that a short send needs. It sees all of any other struct.

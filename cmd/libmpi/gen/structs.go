@@ -73,6 +73,8 @@ func (s *structs) declare(t reflect.Type, name string) string {
 		return s.declare(t.Elem(), fmt.Sprintf("%s[%d]", name, t.Len()))
 	case kind == reflect.Slice:
 		return fmt.Sprintf("struct { %s; intptr_t length, capacity; } %s", s.declare(reflect.PointerTo(t.Elem()), "data"), name)
+	case kind == reflect.Pointer && t.Elem().Kind() == reflect.Array:
+		return s.declare(t.Elem().Elem(), "*"+name)
 	case kind == reflect.Pointer:
 		return s.declare(t.Elem(), "*"+name)
 	case t.PkgPath() == "sync/atomic":

@@ -78,6 +78,27 @@ type Receive struct {
 	Request                            int32
 }
 
+// A Door is one thread's way into Go: see package door. Assembly knows the offsets of the first four fields.
+type Door struct {
+	Park, Leave uintptr // the code that goes back to the program, the first time and later
+	CStack      uintptr
+	GoRegisters [4]uintptr // the stack pointer, the frame pointer, the goroutine, and where it goes on
+	Closed      bool       // the thread is exiting
+	Call        Call
+}
+
+// A Call is a call of the ABI on its way into Go and back.
+type Call struct {
+	Number    int32
+	Code      int32
+	Fortran   bool
+	Arguments *[16]uintptr // as C passes them; only as many as the function takes may be read
+	Raised    Handler
+}
+
+// Notify is the Number of no call of the ABI. It calls Notify on a link.Shared, for a front that holds the engine's lock.
+const Notify = -1
+
 // A Handler is an error handler of the program's that a call has raised. The front calls it, once Go has returned,
 // so that it may throw or longjmp.
 type Handler struct {

@@ -5,12 +5,9 @@ import (
 	"github.com/shmpi/shmpi/info"
 )
 
-// Words are a call's arguments, as C passes them. Only as many as the function takes may be read.
-type Words [16]uintptr
-
-// arguments reads Words. The generator picks the method by the parameter's kind.
+// arguments reads the words of a front.Call. The generator picks the method by the parameter's kind.
 type arguments struct {
-	words   *Words
+	words   *[16]uintptr
 	fortran bool
 }
 

@@ -5,7 +5,10 @@
 // gives it to the right error handler. So a function here reads as the call that succeeds.
 package mpi
 
-import "github.com/shmpi/shmpi/cmd/libmpi/internal/front"
+import (
+	"github.com/shmpi/shmpi/cmd/libmpi/internal/front"
+	"github.com/shmpi/shmpi/internal/link"
+)
 
 // A C is what the library needs of its C half.
 type C interface {
@@ -33,12 +36,16 @@ type call struct {
 	indirect bool // that argument points to the handle
 }
 
-// Call runs a function of the ABI, and returns its error code. If the program's error handler is to be called, it says so in raised.
-func Call(number int, fortran bool, words *Words, raised *front.Handler) (code int) {
-	c, a, finished := &calls[number], arguments{words, fortran}, false
+// Call runs a function of the ABI, and returns its error code. If the program's error handler is to be called, it says so in in.Raised.
+func Call(in *front.Call) (code int) {
+	if in.Number == front.Notify {
+		at[link.Shared](in.Arguments[0]).Notify()
+		return MPI_SUCCESS
+	}
+	c, a, finished := &calls[in.Number], arguments{in.Arguments, in.Fortran}, false
 	defer func() {
 		if !finished {
-			code = asProblem(recover()).report(c, a, raised)
+			code = asProblem(recover()).report(c, a, &in.Raised)
 		}
 	}()
 	if c.run == nil {
