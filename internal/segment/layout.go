@@ -15,7 +15,7 @@ import (
 )
 
 // version changes with the layout of anything in a segment: these types, frames, rings and slot tables.
-const version = 6
+const version = 7
 
 const (
 	// MaxRanks is the most ranks that a job may have.

@@ -26,10 +26,13 @@ const (
 
 // A slotTable is one member's shared state in one communicator. Only that member stores, except to closed.
 //
-//	| finished, released, state | generation, closed | why | 16 slots of lane 1 | 16 slots of lane 2 |
+//	| why | finished, released, state | generation, closed | 16 slots of lane 1 | 16 slots of lane 2 |
 //
 // Calls are numbered from 1, and calls n and n+16 use the same slot of each lane.
 type slotTable struct {
+	// Go checks a pointer for nil by loading from it, so every reader keeps the first line, which must not change.
+	why reason
+
 	finished atomic.Uint64        // the last call that the member has finished, and so reads nothing more for
 	released [lanes]atomic.Uint64 // a stamp: how many items it is done with, from every writer of that lane
 	state    atomic.Uint32        // stored after why
@@ -39,7 +42,6 @@ type slotTable struct {
 	closed     atomic.Int64  // in the table of the first member: how many members have freed the communicator
 	_          [segment.FalseSharingRange - 16]byte
 
-	why   reason
 	slots [lanes][slotCount]slot
 }
 
