@@ -46,13 +46,34 @@ func (c *Comm) Irecv(t *Transfer) Request {
 	}
 	e := c.engine
 	e.mu.Lock()
+	h := c.post(t)
+	e.mu.Unlock()
+	return h
+}
+
+// A Posting is a receive for IrecvEach, which sets its request.
+type Posting struct {
+	Comm     *Comm
+	Transfer Transfer
+	Request  Request
+}
+
+// IrecvEach is Irecv for several receives, under one hold of the lock. Observers do not hear of them.
+func (e *Engine) IrecvEach(postings []Posting) {
+	e.mu.Lock()
+	for i := range postings {
+		p := &postings[i]
+		p.Request = p.Comm.post(&p.Transfer)
+	}
+	e.mu.Unlock()
+}
+
+func (c *Comm) post(t *Transfer) Request {
 	r := c.postAtOnce(t)
 	if r == nil {
 		r = c.startReceive(t)
 	}
-	h := r.handle()
-	e.mu.Unlock()
-	return h
+	return r.handle()
 }
 
 // Sendrecv runs a send and a receive side by side. If either is refused, neither starts.

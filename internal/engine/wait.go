@@ -79,14 +79,42 @@ func (e *Engine) WaitAll(handles []Request) (first *fault.Failure) {
 			for last > i && !handles[last].pending() {
 				last--
 			}
-			first = cmp.Or(first, h.waitBefore(handles[max(last, i)]))
+			h.awaitBefore(handles[max(last, i)])
+			_, failure := h.take()
+			first = cmp.Or(first, failure)
 		}
 	}
 	return first
 }
 
-// waitBefore waits for h and takes its outcome, for a caller whose last pending request is known.
-func (h Request) waitBefore(last Request) *fault.Failure {
+// WaitEach takes the statuses of requests in turn, and returns how many it took. It stops at one that has failed or is not
+// active, and leaves that as it is.
+func (e *Engine) WaitEach(handles []Request, statuses []Status) int {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	last := len(handles) - 1
+	for i, h := range handles {
+		if h.pending() {
+			if n, tag := e.completeAtOnce(h.r); n >= 0 {
+				statuses[i] = Status{h.r.rank, int(tag), h.r.elem.Count(n)}
+				h.r.recycle()
+				continue
+			}
+			for last > i && !handles[last].pending() {
+				last--
+			}
+			h.awaitBefore(handles[max(last, i)])
+		}
+		if !h.active() || h.r.err != nil {
+			return i
+		}
+		statuses[i], _ = h.r.take()
+	}
+	return len(handles)
+}
+
+// awaitBefore waits for h, for a caller whose last pending request is known.
+func (h Request) awaitBefore(last Request) {
 	e := h.r.engine
 	// The frames behind h's are likely to be for the requests behind it. Those
 	// behind the last are for receives yet to be posted, and would have to be copied twice.
@@ -96,8 +124,6 @@ func (h Request) waitBefore(last Request) *fault.Failure {
 	if !e.spin(h.r) {
 		e.waitSlow(context.Background(), h)
 	}
-	_, failure := h.take()
-	return failure
 }
 
 // WaitAny takes the outcome of one request and returns its index, or sentinel.Undefined if none is active.

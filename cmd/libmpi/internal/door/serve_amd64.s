@@ -1,22 +1,26 @@
 #include "funcdata.h"
 
-// Calls a func(), as Go does. R14 and X15 are as Go's ABI wants them throughout.
-#define CALL_FUNC(f) MOVQ f, DX; MOVQ (DX), AX; CALL AX
+// Calls the func() in DX, as Go does. R14 and X15 are as Go's ABI wants them throughout.
+#define CALL_FUNC MOVQ (DX), AX; CALL AX
 
 TEXT ·serve(SB), 0, $0-40
 	NO_LOCAL_POINTERS
-	CALL_FUNC(enter+16(FP))
+	MOVQ enter+16(FP), DX
+	CALL_FUNC
 	MOVQ d+0(FP), DI
 	MOVQ 0(DI), AX // Door.Park
 	CALL AX
 
 	// Each call comes in here.
-	CALL_FUNC(exit+24(FP))
+	MOVQ exit+24(FP), DX
+	CALL_FUNC
 	MOVQ closed+8(FP), AX
 	CMPB (AX), $0
 	JNE  done
-	CALL_FUNC(run+32(FP))
-	CALL_FUNC(enter+16(FP))
+	MOVQ run+32(FP), DX
+	CALL_FUNC
+	MOVQ enter+16(FP), DX
+	CALL_FUNC
 	MOVQ d+0(FP), DI
 	MOVQ 8(DI), AX // Door.Leave
 	JMP  AX

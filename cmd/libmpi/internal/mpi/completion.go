@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/shmpi/shmpi/internal/engine"
+	"github.com/shmpi/shmpi/internal/observe"
 	"github.com/shmpi/shmpi/internal/process"
 )
 
@@ -135,11 +136,55 @@ func CompleteSome(m manner, n int, handles, count, indices array, to statuses) {
 	}
 	count.set(len(done))
 	indices.write(done)
-	m.takeEach(len(done), func(k int) int { return done[k] }, handles, to)
+	m.takeEach(0, len(done), func(k int) int { return done[k] }, handles, to)
 }
 
 func Waitall(n int, handles array, to statuses) {
-	waiting.takeEach(checkRequests(n, handles), identity, handles, to)
+	checkRequests(n, handles)
+	next := 0
+	for more := !observe.On(); more && next < n; {
+		next, more = completePlain(next, n, handles, to)
+	}
+	waiting.takeEach(next, n, identity, handles, to)
+}
+
+// completePlain completes a batch of plain requests from an index on, and takes each lock once for all of them.
+// It returns the index where it stopped, and false if the request there has failed or needs more.
+func completePlain(from, n int, handles array, to statuses) (next int, more bool) {
+	const batch = 16
+	var (
+		plain    [batch]*request
+		awaited  [batch]engine.Request
+		received [batch]engine.Status
+	)
+	count, end := 0, from
+	for ; end < n && count < batch; end++ {
+		if r := requestOf(handle(handles.at(end))); r != nil && r != sent {
+			if !r.isPlain() {
+				break
+			}
+			plain[count], awaited[count] = r, r.main
+			count++
+		}
+	}
+	taken := 0
+	if count > 0 {
+		taken = process.Engine.WaitEach(awaited[:count], received[:])
+		retire(plain[:taken]...)
+	}
+	k := 0
+	for next = from; next < end; next++ {
+		if h := handle(handles.at(next)); h == MPI_REQUEST_NULL || h == sent.handle {
+			complete(handles, next, to.index(next))
+		} else if k < taken {
+			to.index(next).set(outcome{Status: received[k]})
+			handles.put(next, MPI_REQUEST_NULL)
+			k++
+		} else {
+			break
+		}
+	}
+	return next, taken == batch
 }
 
 func CompleteAll(m manner, n int, handles, flag array, to statuses) {
@@ -151,16 +196,17 @@ func CompleteAll(m manner, n int, handles, flag array, to statuses) {
 		}
 	}
 	if flag.set(number(!s.unfinished())); !s.unfinished() {
-		m.takeEach(n, identity, handles, to)
+		m.takeEach(0, n, identity, handles, to)
 	}
 }
 
 func identity(i int) int { return i }
 
-// takeEach fills n statuses. Only if a request has failed do they get their error fields.
-func (m manner) takeEach(n int, index func(int) int, handles array, to statuses) {
+// takeEach fills n statuses, but for those before from, whose requests have succeeded. Only if a request has failed
+// do they get their error fields.
+func (m manner) takeEach(from, n int, index func(int) int, handles array, to statuses) {
 	var first *problem
-	for k := range n {
+	for k := from; k < n; k++ {
 		p := m.take(handles, index(k), to.index(k))
 		if p != nil && first == nil {
 			first = p

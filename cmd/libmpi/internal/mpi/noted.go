@@ -4,7 +4,9 @@ import (
 	"sync"
 
 	"github.com/shmpi/shmpi/cmd/libmpi/internal/front"
+	"github.com/shmpi/shmpi/internal/engine"
 	"github.com/shmpi/shmpi/internal/observe"
+	"github.com/shmpi/shmpi/internal/process"
 	"github.com/shmpi/shmpi/internal/simd"
 )
 
@@ -12,18 +14,25 @@ import (
 var stock struct {
 	sync.Mutex
 	requests [front.MostNoted]*request
+	postings [front.MostNoted]engine.Posting // room for postNoted
 }
 
 // stockReceives lets the front note receives, unless an observer wants to see each when it is called.
 func stockReceives() {
-	if observe.On() {
-		return
+	if !observe.On() {
+		restock(0, front.MostNoted)
 	}
-	for i := range front.MostNoted {
-		stock.requests[i] = newRequest()
-		shared.Receives.Slots[i].Request = int32(stock.requests[i].handle)
+}
+
+// restock puts new requests in the slots of the receives from one count to another, and lets the front use them.
+func restock(from, to uint64) {
+	spare.Lock()
+	defer spare.Unlock()
+	for n := from; n < to; n++ {
+		r := spareRequest()
+		stock.requests[n%front.MostNoted], shared.Receives.Slots[n%front.MostNoted].Request = r, int32(r.handle)
 	}
-	shared.Receives.Stocked.Store(front.MostNoted)
+	simd.StoreRelease(&shared.Receives.Stocked, to)
 }
 
 func anyNoted() bool { return shared.Receives.Noted.Load() != shared.Receives.Posted.Load() }
@@ -33,16 +42,21 @@ func postNoted() {
 	stock.Lock()
 	defer stock.Unlock()
 	ring := &shared.Receives
-	noted := ring.Noted.Load()
-	for n := ring.Posted.Load(); n < noted; n++ {
-		slot, place := &ring.Slots[n%front.MostNoted], &stock.requests[n%front.MostNoted]
-		r := *place
+	first, noted := ring.Posted.Load(), ring.Noted.Load()
+	postings := stock.postings[:noted-first]
+	for i := range postings {
+		n := (first + uint64(i)) % front.MostNoted
+		slot, r, p := &ring.Slots[n], stock.requests[n], &postings[i]
 		r.comm = communicators.get(handle(slot.Comm))
-		r.main = r.comm.startReceive(region{slot.Address, int(slot.Count), datatypes.get(handle(slot.Datatype))}, int(slot.Source), int(slot.Tag))
+		p.Comm, p.Transfer = r.comm.engine(), *transfer("Irecv", int(slot.Source), int(slot.Tag))
+		over(&p.Transfer, region{slot.Address, int(slot.Count), datatypes.get(handle(slot.Datatype))})
+	}
+	process.Engine.IrecvEach(postings)
+	for i := range postings {
+		r := stock.requests[(first+uint64(i))%front.MostNoted]
+		r.main = postings[i].Request
 		r.issue()
-		*place = newRequest()
-		slot.Request = int32((*place).handle)
 	}
 	simd.StoreRelease(&ring.Posted, noted)
-	simd.StoreRelease(&ring.Stocked, noted+front.MostNoted)
+	restock(first+front.MostNoted, noted+front.MostNoted)
 }

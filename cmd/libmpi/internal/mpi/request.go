@@ -46,28 +46,34 @@ var spare struct {
 
 const mostSpare = 4096
 
-func newRequest() (r *request) {
+func newRequest() *request {
 	spare.Lock()
+	defer spare.Unlock()
+	return spareRequest()
+}
+
+// spareRequest is newRequest for a caller who holds the lock.
+func spareRequest() (r *request) {
 	if n := len(spare.requests); n > 0 {
 		r, spare.requests = spare.requests[n-1], spare.requests[:n-1]
+		return r
 	}
-	if spare.Unlock(); r == nil {
-		r = new(request)
-		r.handle = requests.reserve(r)
-	}
+	r = new(request)
+	r.handle = requests.reserve(r)
 	return r
 }
 
-// retire frees a request that has been completed, and its handle.
-func (r *request) retire() {
-	h := r.handle
+// retire frees requests that have been completed, and their handles.
+func retire(completed ...*request) {
 	spare.Lock()
-	if len(spare.requests) < mostSpare {
-		requests.withdraw(h)
-		*r = request{handle: h.nextGeneration()}
-		spare.requests = append(spare.requests, r)
-	} else {
-		requests.remove(h)
+	for _, r := range completed {
+		if h := r.handle; len(spare.requests) < mostSpare {
+			requests.withdraw(h)
+			*r = request{handle: h.nextGeneration()}
+			spare.requests = append(spare.requests, r)
+		} else {
+			requests.remove(h)
+		}
 	}
 	spare.Unlock()
 }
@@ -97,6 +103,11 @@ func requestOf(h handle) *request {
 }
 
 func (r *request) isActive() bool { return r != nil && r.active }
+
+// isPlain reports whether r is nothing but one of the engine's requests, whose outcome is still to be taken.
+func (r *request) isPlain() bool {
+	return !r.settled && r.sends == nil && r.finish == nil && r.restart == nil && r.general == nil
+}
 
 // state returns, if r is pending, one of the engine's requests that it waits for.
 func (r *request) state() (engine.Request, engine.State) {
@@ -178,7 +189,7 @@ func complete(handles array, i int, to statuses) *problem {
 		return cmp.Or(r.general.release(), p)
 	}
 	if r != sent {
-		r.retire()
+		retire(r)
 	}
 	return p
 }
