@@ -36,6 +36,9 @@ func (t *table) goCalls(f *file) {
 			continue
 		}
 		f.text("%d: {name: \"MPI_%s\", ", number, fn.name)
+		if fn.is("sends-first") {
+			f.WriteString("sendsFirst: true, ")
+		}
 		if fn.is("anytime") {
 			f.WriteString("anytime: true, ")
 		}

@@ -29,11 +29,12 @@ type C interface {
 var Native C
 
 type call struct {
-	name     string
-	run      func(arguments) // nil if the function is unsupported
-	anytime  bool
-	subject  int8 // the argument whose error handler applies, from 1
-	indirect bool // that argument points to the handle
+	name       string
+	run        func(arguments) // nil if the function is unsupported
+	anytime    bool
+	sendsFirst bool // noted receives can be posted while its message travels
+	subject    int8 // the argument whose error handler applies, from 1
+	indirect   bool // that argument points to the handle
 }
 
 // Call runs a function of the ABI, and returns its error code. If the program's error handler is to be called, it says so in in.Raised.
@@ -54,7 +55,7 @@ func Call(in *front.Call) (code int) {
 	if !c.anytime && shared.Phase.Load() != front.Running {
 		raiseNotRunning()
 	}
-	if anyNoted() && (!shared.SeveralThreads.Load() || !Native.InOperator()) { // whose caller holds the engine's lock
+	if !c.sendsFirst && anyNoted() && (!shared.SeveralThreads.Load() || !Native.InOperator()) { // whose caller holds the engine's lock
 		postNoted()
 	}
 	c.run(a)

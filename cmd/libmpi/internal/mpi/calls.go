@@ -267,12 +267,12 @@ var calls = [...]call{
 		r6 := Isend(standard, a.data(0), a.int(3), a.int(4), a.comm(5))
 		to6.set(int(r6))
 	}},
-	63: {name: "MPI_Isend", subject: 6, run: func(a arguments) {
+	63: {name: "MPI_Isend", sendsFirst: true, subject: 6, run: func(a arguments) {
 		to6 := a.handles(6, "request").required()
 		r6 := Isend(standard, a.data(0), a.int(3), a.int(4), a.comm(5))
 		to6.set(int(r6))
 	}},
-	64: {name: "MPI_Isend_c", subject: 6, run: func(a arguments) {
+	64: {name: "MPI_Isend_c", sendsFirst: true, subject: 6, run: func(a arguments) {
 		to6 := a.handles(6, "request").required()
 		r6 := Isend(standard, a.data(0), a.int(3), a.int(4), a.comm(5))
 		to6.set(int(r6))

@@ -3,6 +3,7 @@ package mpi
 import (
 	"fmt"
 
+	"github.com/shmpi/shmpi/cmd/libmpi/internal/front"
 	"github.com/shmpi/shmpi/internal/engine"
 	"github.com/shmpi/shmpi/internal/observe"
 	"github.com/shmpi/shmpi/internal/process"
@@ -22,7 +23,9 @@ func checkRequests(n int, handles array) int {
 	requireNotNegative(MPI_ERR_COUNT, "the count", n)
 	handles.holding(n)
 	for i := range n {
-		requestOf(handle(handles.at(i)))
+		if h := handle(handles.at(i)); !isOver(h) && requests.find(h) == nil {
+			raiseUnknown(requests.class, requests.noun, h)
+		}
 	}
 	return n
 }
@@ -159,8 +162,9 @@ func completePlain(from, n int, handles array, to statuses) (next int, more bool
 	)
 	count, end := 0, from
 	for ; end < n && count < batch; end++ {
-		if r := requestOf(handle(handles.at(end))); r != nil && r != sent {
-			if !r.isPlain() {
+		if h := handle(handles.at(end)); !isOver(h) {
+			r := requests.find(h)
+			if r == nil || !r.isPlain() {
 				break
 			}
 			plain[count], awaited[count] = r, r.main
@@ -174,15 +178,19 @@ func completePlain(from, n int, handles array, to statuses) (next int, more bool
 	}
 	k := 0
 	for next = from; next < end; next++ {
-		if h := handle(handles.at(next)); h == MPI_REQUEST_NULL || h == sent.handle {
-			complete(handles, next, to.index(next))
-		} else if k < taken {
-			to.index(next).set(outcome{Status: received[k]})
-			handles.put(next, MPI_REQUEST_NULL)
-			k++
-		} else {
-			break
+		status := emptyOutcome.Status
+		if h := handle(handles.at(next)); h == MPI_REQUEST_NULL {
+			to.index(next).setError(MPI_SUCCESS)
+		} else if h != front.SentRequest {
+			if k == taken {
+				break
+			}
+			status, k = received[k], k+1
 		}
+		if to != MPI_STATUS_IGNORE {
+			to.index(next).set(outcome{Status: status})
+		}
+		handles.put(next, MPI_REQUEST_NULL)
 	}
 	return next, taken == batch
 }

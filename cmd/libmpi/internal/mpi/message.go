@@ -94,10 +94,14 @@ func (c *communicator) startReceive(into region, source, tag int) engine.Request
 
 func Isend(m mode, d data, dest, tag int, c *communicator) handle {
 	c.checkDest(dest, tag)
-	if started := c.startSend(m, d.check(), dest, tag); started != (engine.Request{}) {
-		return c.pending(started)
+	started := c.startSend(m, d.check(), dest, tag)
+	if started == (engine.Request{}) {
+		return sent.handle
 	}
-	return sent.handle
+	if anyNoted() { // their messages are likely to be as long, and to wait for an answer
+		postNoted()
+	}
+	return c.pending(started)
 }
 
 func Irecv(d data, source, tag int, c *communicator) handle {

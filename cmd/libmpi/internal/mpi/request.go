@@ -102,6 +102,9 @@ func requestOf(h handle) *request {
 	return requests.get(h)
 }
 
+// isOver reports whether a handle leaves nothing to wait for, and nothing to free.
+func isOver(h handle) bool { return h == MPI_REQUEST_NULL || h == front.SentRequest }
+
 func (r *request) isActive() bool { return r != nil && r.active }
 
 // isPlain reports whether r is nothing but one of the engine's requests, whose outcome is still to be taken.

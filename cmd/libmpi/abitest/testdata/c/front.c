@@ -98,6 +98,36 @@ static void noted_receives(void) {
 	MPI_Comm_set_errhandler(WORLD, MPI_ERRORS_ARE_FATAL);
 }
 
+/* MPI_Waitall takes plain requests in batches. Whichever fails, those before and after it get their own statuses. */
+static void failure_among_many(void) {
+	enum { MANY = 40 };
+	errors_return();
+	EACH(failing, MANY) {
+		int got[MANY], sent[MANY][2];
+		MPI_Request requests[3 * MANY];
+		MPI_Status statuses[3 * MANY];
+		EACH(i, MANY) {
+			sent[i][0] = 100 * failing + i, requests[3 * i] = MPI_REQUEST_NULL;
+			MPI_Irecv(&got[i], 1, MPI_INT, left, i, WORLD, &requests[3 * i + 1]);
+			MPI_Isend(sent[i], i == failing ? 2 : 1, MPI_INT, right, i, WORLD, &requests[3 * i + 2]);
+		}
+		RAISES(MPI_ERR_IN_STATUS, MPI_Waitall(3 * MANY, requests, statuses));
+		EACH(i, 3 * MANY) {
+			CHECK(requests[i] == MPI_REQUEST_NULL);
+			EQUAL(ASK(MPI_Error_class, statuses[i].MPI_ERROR), i == 3 * failing + 1 ? MPI_ERR_TRUNCATE : MPI_SUCCESS);
+			EQUAL(statuses[i].MPI_TAG, i % 3 == 1 ? i / 3 : MPI_ANY_TAG);
+		}
+		EACH(i, MANY) CHECK(i == failing || got[i] == 100 * failing + i);
+	}
+
+	int got;
+	MPI_Request twice[2];
+	MPI_Irecv(&got, 1, MPI_INT, left, 0, WORLD, &twice[0]), twice[1] = twice[0];
+	MPI_Send(&rank, 1, MPI_INT, right, 0, WORLD);
+	RAISES(MPI_ERR_REQUEST, MPI_Waitall(2, twice, MPI_STATUSES_IGNORE));
+	MPI_Comm_set_errhandler(WORLD, MPI_ERRORS_ARE_FATAL);
+}
+
 /* The front knows only so many handles. */
 static void many_types(void) {
 	static MPI_Datatype types[5000];
@@ -121,6 +151,7 @@ int main(void) {
 	find_place();
 	mixed_senders(WORLD, 1);
 	noted_receives();
+	failure_among_many();
 	many_types();
 
 	/* A thread that is new to the library finds the receive that another has only had noted. */
