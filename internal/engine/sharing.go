@@ -21,6 +21,9 @@ const (
 	// sleepCost is the CPU time that a sleep can take from a crowd. A crowd that slept
 	// after any shorter yield would make its own yields long, and never stop.
 	sleepCost = 400 * time.Microsecond
+	// A CPU that has been idle wakes late and with cold caches, which in a virtual machine costs a millisecond or more. So a rank
+	// earns patience: it may poll for as long as it has worked, up to mostEarned. One that mostly waits still mostly sleeps.
+	mostEarned = 100 * time.Millisecond
 )
 
 // cpuSharing is what a rank has learnt, from the length of its yields, of who else wants its CPU. It reads no clock.
@@ -35,6 +38,9 @@ type cpuSharing struct {
 	back   time.Duration // when the last yield or sleep ended
 	empty  time.Duration // what it has learnt in place of emptyYield
 	turn   time.Duration // how long the rank has lately run at a stretch
+
+	earned  time.Duration
+	counted time.Duration // the time up to which earned is right
 
 	yields   int           // since the kernel was asked for switches
 	spent    time.Duration // in those
@@ -77,6 +83,20 @@ func (c *cpuSharing) skipsYields() bool {
 	c.hoggedWaits--
 	return true
 }
+
+// beganPolling returns the patience that the rank has earned.
+func (c *cpuSharing) beganPolling(now time.Duration) time.Duration {
+	c.earned, c.counted = min(c.earned+max(now-c.counted, 0), mostEarned), max(now, c.counted)
+	return c.earned
+}
+
+// endedPolling pays for the time since beganPolling.
+func (c *cpuSharing) endedPolling(now time.Duration) {
+	c.earned, c.counted = max(c.earned-max(now-c.counted, 0), 0), max(now, c.counted)
+}
+
+// woke is told of the end of a sleep, which earns nothing.
+func (c *cpuSharing) woke(now time.Duration) { c.back, c.counted = now, now }
 
 // yielded learns from a yield.
 func (c *cpuSharing) yielded(from, to time.Duration) {

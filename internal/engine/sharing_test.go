@@ -66,3 +66,24 @@ func TestARankLearnsHowLongAnEmptyYieldTakes(t *testing.T) {
 	c.yielded(time.Second, time.Second+2*slow)
 	check.Equal(t, c.takesTurns(), true)
 }
+
+func TestARankPollsNoLongerThanItHasWorked(t *testing.T) {
+	const ms = time.Millisecond
+	var c cpuSharing
+	now := time.Duration(0)
+	for _, step := range []struct{ worked, earned, polled, slept time.Duration }{
+		{30 * ms, 30 * ms, 10 * ms, 0},
+		{5 * ms, 25 * ms, 26 * ms, time.Second},
+		{0, 0, ms, time.Second},
+		{2 * ms, 2 * ms, 0, 0},
+		{time.Hour, mostEarned, 0, 0},
+	} {
+		now += step.worked
+		check.Equal(t, c.beganPolling(now), step.earned)
+		now += step.polled
+		if c.endedPolling(now); step.slept > 0 {
+			now += step.slept
+			c.woke(now)
+		}
+	}
+}

@@ -203,7 +203,8 @@ func (e *Engine) sleep(ctx context.Context, w *waiter) {
 		e.mu.Unlock()
 		e.system.Sleep(&e.mailbox.Bell)
 		e.mu.Lock()
-		e.asleep, e.cpu.back = false, e.system.Now()
+		e.asleep = false
+		e.cpu.woke(e.system.Now())
 		if !w.ready {
 			e.progress(w.requests[0].r)
 		}

@@ -14,7 +14,7 @@ const firstRenewal, laterRenewals = 500 * time.Microsecond, 4 * time.Millisecond
 const (
 	// After yieldPatience, a rank that seems to have its CPU to itself yields, to find out. Most waits are shorter.
 	yieldPatience = 30 * time.Microsecond
-	// The driver sleeps after driverPatience. That is many times the cost of a wake-up, so a sleep adds little to the wait.
+	// The driver sleeps after driverPatience, unless it has earned more.
 	driverPatience = time.Millisecond
 	// Beside a hog, polling uses up the rank's own share of the CPU. This still outlasts a peer's wake-up.
 	hoggedPatience   = 150 * time.Microsecond
@@ -29,6 +29,11 @@ func (e *Engine) pollUntil(w *waiter, over func() bool) bool {
 	now := e.system.Now()
 	lastMove, moves, yields, hogged := now, e.moves, false, false
 	renewal := now + firstRenewal
+	longest := max(driverPatience, e.cpu.crowdSleep)
+	if earned := e.cpu.beganPolling(now); !e.listening { // a dialer is answered only once this goroutine sleeps
+		longest = max(longest, earned)
+	}
+	defer func() { e.cpu.endedPolling(now) }()
 	for round := 1; ; round++ {
 		if !yields && !hogged && (e.cpu.takesTurns() || now-lastMove > yieldPatience) {
 			hogged = e.cpu.skipsYields()
@@ -62,7 +67,7 @@ func (e *Engine) pollUntil(w *waiter, over func() bool) bool {
 		}
 		patience := followerPatience
 		if w == e.driver {
-			if patience = max(driverPatience, e.cpu.crowdSleep); hogged {
+			if patience = longest; hogged {
 				patience = hoggedPatience
 			}
 			if e.moves != moves {
