@@ -107,7 +107,12 @@ func (c *cpuSharing) yielded(from, to time.Duration) {
 	if c.crowded {
 		c.yields, c.spent = c.yields+1, c.spent+away
 		// Ranks that work as long as this one make a yield long too, and sleeping would only add to that.
-		c.turn, c.back = max(from-c.back, c.turn-c.turn/8), to
+		// Only their long yields wear that off, because a short wait has any number of quick ones.
+		if away > usual {
+			c.turn -= c.turn / 8
+			c.counted += away // others had the CPU, so it costs no patience
+		}
+		c.turn, c.back = max(from-c.back, c.turn), to
 		usual += c.turn * time.Duration(4*c.ranks)
 	}
 	if c.resumed == 0 {

@@ -87,3 +87,25 @@ func TestARankPollsNoLongerThanItHasWorked(t *testing.T) {
 		}
 	}
 }
+
+func TestMatesThatWorkAreNoHogsAfterManyQuickYields(t *testing.T) {
+	const stretch = 2 * time.Millisecond
+	c := cpuSharing{crowded: true, ranks: 8}
+	now := time.Duration(0)
+	yield := func(away time.Duration) {
+		c.yielded(now, now+away)
+		now += away
+	}
+	for range 10 {
+		now += stretch
+		for range 1000 {
+			yield(2 * sharedYield)
+		}
+		yield(3 * stretch)
+		check.Equal(t, waitsWithoutYields(&c), 0)
+	}
+	for range 50 { // the rank no longer works, and the others still do
+		yield(3 * stretch)
+	}
+	check.Equal(t, c.skipsYields(), true)
+}
