@@ -21,6 +21,14 @@ func TestC(t *testing.T) {
 	}
 }
 
+func TestNotedReceives(t *testing.T) {
+	t.Parallel()
+	program := compileC(t, "noted")
+	for _, scene := range []string{"in-operator", "in-callback", "behind-sends", "second-thread"} {
+		t.Run(scene, func(t *testing.T) { passes(t, 2, program, scene) })
+	}
+}
+
 func TestGapsOnTwoHosts(t *testing.T) {
 	t.Parallel()
 	program, hosts := compileC(t, "gaps"), nettest.Hosts(t, 2)

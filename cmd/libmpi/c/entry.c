@@ -30,6 +30,27 @@ sigset_t block_signals(void) {
 	return before;
 }
 
+#ifdef __aarch64__
+/* Go keeps a frame pointer below its stack pointer here, where a signal's frame would overwrite it. So handlers need a stack of their own. */
+enum { SIGNAL_STACK = 1 << 20 };
+
+static void move_handlers_to_signal_stacks(void) {
+	struct sigaction action;
+	for (int number = 1; number < NSIG; number++) {
+		if (sigaction(number, NULL, &action) != 0 || action.sa_handler == SIG_DFL || action.sa_handler == SIG_IGN) continue;
+		action.sa_flags |= SA_ONSTACK;
+		sigaction(number, &action, NULL);
+	}
+}
+#else
+enum { SIGNAL_STACK = 0 };
+
+static void move_handlers_to_signal_stacks(void) {}
+#endif
+
+/* It lies above the door. */
+static char *signal_stack_of(struct door *d) { return (char *)d + DOOR_ROOM; }
+
 static _Atomic int threads;
 static pthread_key_t at_thread_exit;
 
@@ -40,13 +61,16 @@ static void detach(void *unused) {
 	if (!door || inside) return;
 	door->closed = true;
 	door_enter(door);
-	munmap(stack_of(door), DOOR_STACK);
+	stack_t signal_stack;
+	if (sigaltstack(NULL, &signal_stack) == 0 && signal_stack.ss_sp == signal_stack_of(door)) sigaltstack(&(stack_t){.ss_flags = SS_DISABLE}, NULL);
+	munmap(stack_of(door), DOOR_STACK + SIGNAL_STACK);
 	door = NULL, threads--;
 }
 
 static void start(void) {
 	pthread_atfork(NULL, NULL, after_fork);
 	pthread_key_create(&at_thread_exit, detach);
+	move_handlers_to_signal_stacks();
 	start_runtime();
 }
 
@@ -65,7 +89,7 @@ static __attribute__((noinline)) void attach(void) {
 	pthread_once(&started, start);
 	if (atomic_flag_test_and_set(&any)) state.several_threads = true;
 
-	char *stack = mmap(NULL, DOOR_STACK, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK, -1, 0);
+	char *stack = mmap(NULL, DOOR_STACK + SIGNAL_STACK, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK, -1, 0);
 	if (stack == MAP_FAILED || mprotect(stack, GUARD, PROT_NONE) != 0) quit(MPI_ERR_NO_MEM, "there is no memory for another thread to call MPI");
 	door = (struct door *)(stack + DOOR_STACK - DOOR_ROOM);
 	door->park = (uintptr_t)door_park, door->leave = (uintptr_t)door_leave;
@@ -73,7 +97,9 @@ static __attribute__((noinline)) void attach(void) {
 	door_open(door, serve);
 
 	/* Go has given the thread a small signal stack, on which the program's handlers are not to run. */
-	if (signal_stack.ss_flags & SS_DISABLE) sigaltstack(&signal_stack, NULL);
+	if (signal_stack.ss_flags & SS_DISABLE) {
+		sigaltstack(&(stack_t){.ss_sp = signal_stack_of(door), .ss_size = SIGNAL_STACK, .ss_flags = SIGNAL_STACK ? 0 : SS_DISABLE}, NULL);
+	}
 	pthread_sigmask(SIG_SETMASK, &mask, NULL);
 }
 

@@ -14,7 +14,17 @@ static inline bool has_plain_buffer(const word *arguments) {
 	return (uintptr_t)arguments[BUFFER] >= LEAST_ADDRESS && (uintptr_t)arguments[COUNT] <= INT_MAX;
 }
 
+/* A noted receive waits for no more sends than this, as its peer may be waiting for it. */
+enum { MOST_OVERTAKING = 16 };
+static THREAD_LOCAL int overtaking;
+
 static inline bool try_send(const word *arguments) {
+	if (LOAD(state.receives.noted) == LOAD(state.receives.posted)) {
+		overtaking = 0;
+	} else if (++overtaking > MOST_OVERTAKING) {
+		overtaking = 0;
+		shmpi_call(POST, 0, NULL);
+	}
 	const struct comm *comm = known_comm(arguments[COMM]);
 	const struct type *type = known_type(arguments[DATATYPE]);
 	return door && comm && comm->engine && type && type->dense && has_plain_buffer(arguments) && arguments[TAG] >= 0 &&
@@ -45,7 +55,9 @@ FRONT(irecv) {
 	slot->source = source, slot->tag = tag, slot->comm = arguments[COMM];
 	put(form, arguments[REQUEST], slot->request);
 	STORE(r->noted, noted + 1);
-	return MPI_SUCCESS;
+	/* A second thread may have come meanwhile, and be waiting in Go by now. Pairs with showNoted there. */
+	atomic_signal_fence(memory_order_seq_cst);
+	return is_only_thread() ? MPI_SUCCESS : shmpi_call(POST, 0, NULL);
 }
 
 /* A request that is null, or that of a send that was done at once, has only the empty status to give. */

@@ -16,7 +16,7 @@ func sharedHeader(f *file) {
 	for _, c := range []constant{
 		{name: "BEFORE_INIT", value: front.BeforeInit}, {name: "RUNNING", value: front.Running}, {name: "FINALIZED", value: front.Finalized},
 		{name: "ABORT_ASKED", value: front.AbortAsked}, {name: "KNOWN", value: front.Known}, {name: "MOST_NOTED", value: front.MostNoted},
-		{name: "NOTIFY", value: front.Notify},
+		{name: "NOTIFY", value: front.Notify}, {name: "POST", value: front.Post},
 		{name: "SENT_REQUEST", value: front.SentRequest}, {name: "MESSAGE_KIND", value: int64(link.Message)},
 		{name: "BYTE_CODE", value: int64(elem.Byte.Code)}, {name: "LEAST_POOLED", value: link.LeastPooled}, {name: "CLAIM_AHEAD", value: link.ClaimAhead},
 	} {

@@ -96,8 +96,13 @@ type Call struct {
 	Raised    Handler
 }
 
-// Notify is the Number of no call of the ABI. It calls Notify on a link.Shared, for a front that holds the engine's lock.
-const Notify = -1
+// These are the Numbers of no call of the ABI.
+const (
+	// Notify calls Notify on a link.Shared, for a front that holds the engine's lock.
+	Notify = -1
+	// Post posts the receives that have been noted.
+	Post = -2
+)
 
 // A Handler is an error handler of the program's that a call has raised. The front calls it, once Go has returned,
 // so that it may throw or longjmp.

@@ -36,6 +36,9 @@ func Attach(state *front.State, threads int) {
 		shared = state
 		serveAbort()
 	}
+	if shared.SeveralThreads.Load() {
+		showNoted()
+	}
 }
 
 // serveAbort is the other half of the front's MPI_Abort, which ends the whole job whichever communicator it is given.

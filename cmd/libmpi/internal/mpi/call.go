@@ -39,8 +39,8 @@ type call struct {
 
 // Call runs a function of the ABI, and returns its error code. If the program's error handler is to be called, it says so in in.Raised.
 func Call(in *front.Call) (code int) {
-	if in.Number == front.Notify {
-		at[link.Shared](in.Arguments[0]).Notify()
+	if in.Number < 0 {
+		serveFront(in)
 		return MPI_SUCCESS
 	}
 	c, a, finished := &calls[in.Number], arguments{in.Arguments, in.Fortran}, false
@@ -55,12 +55,21 @@ func Call(in *front.Call) (code int) {
 	if !c.anytime && shared.Phase.Load() != front.Running {
 		raiseNotRunning()
 	}
-	if !c.sendsFirst && anyNoted() && (!shared.SeveralThreads.Load() || !Native.InOperator()) { // whose caller holds the engine's lock
+	if !c.sendsFirst && anyNoted() {
 		postNoted()
 	}
 	c.run(a)
 	finished = true
 	return MPI_SUCCESS
+}
+
+func serveFront(in *front.Call) {
+	switch in.Number {
+	case front.Notify:
+		at[link.Shared](in.Arguments[0]).Notify()
+	case front.Post:
+		postNoted()
+	}
 }
 
 // subjectOf is the communicator or window that a call is about, if it names a valid one, and else MPI_COMM_SELF.

@@ -46,8 +46,16 @@ func (c callback) invoke(f *frame, inputs, n int) (code int) {
 			words[i] = f.slots[i]
 		}
 	}
-	if code = Native.Invoke(c.address, words); c.fortran {
+	if code = callProgram(c.address, words); c.fortran {
 		return f.int32(n)
+	}
+	return code
+}
+
+// callProgram posts the receives that the function has had noted, since its caller may go on to wait, or to free their handles.
+func callProgram(function uintptr, words [7]int) (code int) {
+	if code = Native.Invoke(function, words); anyNoted() {
+		postNoted()
 	}
 	return code
 }

@@ -49,7 +49,7 @@ func (g *generalized) invoke(function callback, whose string, arguments ...int) 
 	defer f.release()
 	words := [7]int{g.state}
 	copy(words[1:], append(arguments, f.ref(0)))
-	code := Native.Invoke(function.address, words)
+	code := callProgram(function.address, words)
 	if function.fortran {
 		code = f.int32(0)
 	}

@@ -3,6 +3,8 @@ package mpi
 import (
 	"sync"
 
+	"golang.org/x/sys/unix"
+
 	"github.com/shmpi/shmpi/cmd/libmpi/internal/front"
 	"github.com/shmpi/shmpi/internal/elem"
 	"github.com/shmpi/shmpi/internal/engine"
@@ -36,10 +38,22 @@ func restock(from, to uint64) {
 	simd.StoreRelease(&shared.Receives.Stocked, to)
 }
 
+// showNoted is for a thread that joins others. Either it sees the receive that the first is just noting, or that one
+// sees SeveralThreads afterwards. The kernel's barrier spares the front a fence for each receive.
+func showNoted() {
+	const privateExpedited, registerPrivateExpedited = 1 << 3, 1 << 4
+	for _, command := range []uintptr{registerPrivateExpedited, privateExpedited} {
+		_, _, _ = unix.Syscall(unix.SYS_MEMBARRIER, command, 0, 0) // if refused, these calls still outlast a store's way to the cache
+	}
+}
+
 func anyNoted() bool { return shared.Receives.Noted.Load() != shared.Receives.Posted.Load() }
 
 // postNoted posts the receives that the front has noted, whose arguments it has found right.
 func postNoted() {
+	if inOperator() { // whose caller holds the engine's lock
+		return
+	}
 	stock.Lock()
 	defer stock.Unlock()
 	ring := &shared.Receives

@@ -3,6 +3,7 @@ package mpi
 import (
 	"cmp"
 	"math"
+	"sync/atomic"
 
 	"github.com/shmpi/shmpi/internal/coll"
 	"github.com/shmpi/shmpi/internal/elem"
@@ -60,9 +61,17 @@ func (u userCombiner) Combine(dst, lower, upper []byte) {
 	}
 }
 
+// operating counts the program's operators that are running, on any thread.
+var operating atomic.Int32
+
+// inOperator reports whether the calling thread is inside one.
+func inOperator() bool { return operating.Load() > 0 && Native.InOperator() }
+
 func (u userCombiner) combine(t *dataType, dst, lower, upper []byte) {
 	f := newFrame(len(dst)/t.Size(), int(u.t.handle))
 	defer f.release()
+	operating.Add(1)
+	defer operating.Add(-1)
 	count := f.slots[0]
 	call := func(in, inout uintptr) {
 		Native.Operate(u.function.address, [4]int{int(in), int(inout), f.ref(0), f.ref(1)})

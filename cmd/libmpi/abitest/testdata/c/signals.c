@@ -30,6 +30,12 @@ static void traffic(void) {
 
 static void nothing(int number) {}
 
+#ifdef __aarch64__
+enum { ADDED_FLAGS = SA_ONSTACK };
+#else
+enum { ADDED_FLAGS = 0 };
+#endif
+
 /* Go's runtime would take some of these for itself, and unblock others on its own threads. */
 static void untouched(void) {
 	struct sigaction before[NSIG] = {0}, after;
@@ -48,11 +54,11 @@ static void untouched(void) {
 	sigpending(&now);
 	EACH(number, NSIG) {
 		if (sigaction(number, NULL, &after) != 0) continue;
-		CHECK(after.sa_handler == before[number].sa_handler && after.sa_flags == before[number].sa_flags);
+		CHECK(after.sa_handler == before[number].sa_handler && (after.sa_flags | ADDED_FLAGS) == (before[number].sa_flags | ADDED_FLAGS));
 		if (sigismember(&mask, number) && number != SIGCONT && !sigismember(&now, number)) FAIL("signal %d was taken", number);
 	}
 	sigaltstack(NULL, &stack);
-	CHECK(stack.ss_flags & SS_DISABLE);
+	EQUAL(!(stack.ss_flags & SS_DISABLE), ADDED_FLAGS != 0);
 }
 
 static _Thread_local volatile int ours;
