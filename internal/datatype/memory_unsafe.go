@@ -35,6 +35,8 @@ type smallBlock interface {
 }
 
 // The compiler would call memmove for arrays that are longer than 16 bytes, in case they overlap.
+//
+//nolint:unused // it need not copy blank fields
 type (
 	threeWords struct{ a, b, c uint64 }
 	fourWords  struct{ a, b, c, d uint64 }
@@ -108,6 +110,9 @@ func moveListed(d direction, address uintptr, offsets []int, packed []byte, size
 }
 
 func moveEachListed[B smallBlock](d direction, address uintptr, offsets []int, packed []byte) {
+	if len(offsets) == 0 { // packed may be shorter than a block
+		return
+	}
 	blocks := unsafe.Slice((*B)(unsafe.Pointer(unsafe.SliceData(packed))), len(offsets))
 	if d == packing {
 		for i, offset := range offsets {
