@@ -23,8 +23,8 @@ func checkRequests(n int, handles array) int {
 	requireNotNegative(MPI_ERR_COUNT, "the count", n)
 	handles.holding(n)
 	for i := range n {
-		if h := handle(handles.at(i)); !isOver(h) && requests.find(h) == nil {
-			raiseUnknown(requests.class, requests.noun, h)
+		if h := handle(handles.at(i)); !isOver(h) {
+			requests.get(h)
 		}
 	}
 	return n
