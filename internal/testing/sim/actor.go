@@ -237,6 +237,7 @@ func (a *actor) settle(o *op, status engine.Status, failure *fault.Failure) {
 type buffer struct {
 	bytes  []byte
 	shared bool
+	mapped bool // private, and outside Go's heap
 }
 
 const unwritten, poison = 0xaa, 0xdd
@@ -247,7 +248,12 @@ func (a *actor) newBuffer(o *op, n int, contents []byte) []byte {
 	if n > 0 && a.sim.chance(0.3) {
 		b.bytes, _ = a.engine.Alloc(elem.Byte, n) // after a fault there may be none
 	}
-	if b.shared = b.bytes != nil; !b.shared {
+	switch {
+	case b.bytes != nil:
+		b.shared = true
+	case a.sim.chance(0.35):
+		b.bytes, b.mapped = a.sim.mappedBytes(n), true
+	default:
 		b.bytes = make([]byte, n)
 	}
 	fill(b.bytes[copy(b.bytes, contents):], unwritten)

@@ -2,6 +2,9 @@ package sim
 
 import (
 	"os"
+	"sync"
+
+	"github.com/edsrzf/mmap-go"
 
 	"github.com/shmpi/shmpi/internal/segment"
 	"github.com/shmpi/shmpi/internal/testing/check"
@@ -38,6 +41,17 @@ func (s *simulation) releaseMemory() {
 		clear(m.bytes[:m.used])
 		spareMemory = append(spareMemory, m.bytes)
 	}
+}
+
+// mappedMemory stands for a C program's memory. A datatype knows its buffer by address, which must not be in Go's heap.
+var mappedMemory = sync.OnceValue(func() []byte {
+	return check.Must(mmap.MapRegion(nil, memorySize, mmap.COPY, mmap.ANON, 0))
+})
+
+// mappedBytes returns n bytes of mappedMemory, which are the caller's until the schedule ends.
+func (s *simulation) mappedBytes(n int) []byte {
+	s.mapped += n
+	return mappedMemory()[s.mapped-n : s.mapped : s.mapped]
 }
 
 func (m *memory) Map(offset int64, n int) ([]byte, error) {

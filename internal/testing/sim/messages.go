@@ -126,9 +126,9 @@ func (a *actor) sendOf(c *planned, m *message) (*op, *engine.Transfer) {
 
 var byteType = datatype.Basic(datatype.Raw, 1, 1).Compile()
 
-// mayUseDatatype gives t's memory to the engine as C gives a buffer with gaps. The op keeps it from the collector.
-func (a *actor) mayUseDatatype(t *engine.Transfer) {
-	if a.sim.chance(0.25) {
+// mayUseDatatype gives o's buffer, if it is mapped, to the engine as C gives a buffer with gaps.
+func (o *op) mayUseDatatype(t *engine.Transfer) {
+	if o.buffers[0].mapped {
 		t.Buf, t.Gapped = nil, byteType.Buffer(reflect.ValueOf(t.Buf).Pointer(), len(t.Buf))
 	}
 }
@@ -136,7 +136,7 @@ func (a *actor) mayUseDatatype(t *engine.Transfer) {
 func (a *actor) send(x *exchange, m *message, blocking bool) {
 	c := a.comm(x.on)
 	o, t := a.sendOf(x.on, m)
-	a.mayUseDatatype(t)
+	o.mayUseDatatype(t)
 	o.done = func(_ engine.Status, err error) { m.sent, x.failed = err == nil, x.failed || err != nil }
 	if blocking {
 		a.call(o, func() (engine.Status, *fault.Failure) { return engine.Status{}, c.Send(t) })
@@ -175,7 +175,7 @@ func (a *actor) receive(x *exchange, r *receive, blocking bool) {
 		return
 	}
 	o, t := a.receiveOf(x.on, r)
-	a.mayUseDatatype(t)
+	o.mayUseDatatype(t)
 	switch {
 	case blocking && s.chance(0.3):
 		a.probeAndReceive(c, o, t, r)

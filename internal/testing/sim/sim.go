@@ -37,6 +37,7 @@ type simulation struct {
 
 	ranks     []*rank
 	segments  []*memory
+	mapped    int // bytes taken from mappedMemory
 	pipes     []*pipe
 	realRings bool // local peers use link.Shared, and so the short paths
 	// Each segment is a job of its own. They have no world in common, so links close when they are idle, and open again.

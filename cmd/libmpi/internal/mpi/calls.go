@@ -257,12 +257,12 @@ var calls = [...]call{
 		r6 := Irecv(a.data(0), a.int(3), a.int(4), a.comm(5))
 		to6.set(int(r6))
 	}},
-	61: {name: "MPI_Irsend", subject: 6, run: func(a arguments) {
+	61: {name: "MPI_Irsend", sendsFirst: true, subject: 6, run: func(a arguments) {
 		to6 := a.handles(6, "request").required()
 		r6 := Isend(standard, a.data(0), a.int(3), a.int(4), a.comm(5))
 		to6.set(int(r6))
 	}},
-	62: {name: "MPI_Irsend_c", subject: 6, run: func(a arguments) {
+	62: {name: "MPI_Irsend_c", sendsFirst: true, subject: 6, run: func(a arguments) {
 		to6 := a.handles(6, "request").required()
 		r6 := Isend(standard, a.data(0), a.int(3), a.int(4), a.comm(5))
 		to6.set(int(r6))
