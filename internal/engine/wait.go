@@ -76,10 +76,7 @@ func (e *Engine) WaitAll(handles []Request) (first *fault.Failure) {
 		} else if n, _ := e.completeAtOnce(r); n >= 0 {
 			r.recycle()
 		} else {
-			for last > i && !handles[last].pending() {
-				last--
-			}
-			h.awaitBefore(handles[max(last, i)])
+			last = e.awaitInTurn(handles, i, last)
 			_, failure := h.take()
 			first = cmp.Or(first, failure)
 		}
@@ -100,10 +97,7 @@ func (e *Engine) WaitEach(handles []Request, statuses []Status) int {
 				h.r.recycle()
 				continue
 			}
-			for last > i && !handles[last].pending() {
-				last--
-			}
-			h.awaitBefore(handles[max(last, i)])
+			last = e.awaitInTurn(handles, i, last)
 		}
 		if !h.active() || h.r.err != nil {
 			return i
@@ -113,17 +107,22 @@ func (e *Engine) WaitEach(handles []Request, statuses []Status) int {
 	return len(handles)
 }
 
-// awaitBefore waits for h, for a caller whose last pending request is known.
-func (h Request) awaitBefore(last Request) {
-	e := h.r.engine
+// awaitInTurn waits for handles[i], of a caller that will wait for the rest in turn. None behind handles[last] is
+// pending. It returns a closer bound for the next call, so that all calls together search the list once.
+func (e *Engine) awaitInTurn(handles []Request, i, last int) int {
+	for last > i && !handles[last].pending() {
+		last--
+	}
+	h := handles[i]
 	// The frames behind h's are likely to be for the requests behind it. Those
 	// behind the last are for receives yet to be posted, and would have to be copied twice.
-	if h.pending() && h != last {
-		e.progress(last.r)
+	if h.pending() && last > i {
+		e.progress(handles[last].r)
 	}
 	if !e.spin(h.r) {
 		e.waitSlow(context.Background(), h)
 	}
+	return last
 }
 
 // WaitAny takes the outcome of one request and returns its index, or sentinel.Undefined if none is active.
