@@ -6,7 +6,6 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/shmpi/shmpi/cmd/libmpi/internal/front"
-	"github.com/shmpi/shmpi/internal/elem"
 	"github.com/shmpi/shmpi/internal/engine"
 	"github.com/shmpi/shmpi/internal/observe"
 	"github.com/shmpi/shmpi/internal/process"
@@ -63,7 +62,7 @@ func postNoted() {
 		n := (first + uint64(i)) % front.MostNoted
 		slot, r, p := &ring.Slots[n], stock.requests[n], &postings[i]
 		r.comm = communicators.get(handle(slot.Comm))
-		p.Comm, p.Transfer = r.comm.engine(), engine.Transfer{Op: "Irecv", Elem: elem.Byte, Rank: int(slot.Source), Tag: int(slot.Tag)}
+		p.Comm, p.Transfer = r.comm.engine(), *transfer("Irecv", int(slot.Source), int(slot.Tag))
 		over(&p.Transfer, region{slot.Address, int(slot.Count), datatypes.get(handle(slot.Datatype))})
 	}
 	process.Engine.IrecvEach(postings)
