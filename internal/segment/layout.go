@@ -14,8 +14,8 @@ import (
 	"github.com/shmpi/shmpi/shm"
 )
 
-// version changes with the layout of anything in a segment: these types, frames, rings and slot tables.
-const version = 7
+// version changes with the layout of anything in a segment: these types, frames, rings, slot tables, mutexes and encoded values.
+const version = 8
 
 const (
 	// MaxRanks is the most ranks that a job may have.
@@ -68,7 +68,7 @@ type Mailbox struct {
 
 	notifiers       rankSet // peers with news that the rank is not polling for
 	remoteNotifiers rankSet
-	watchers        rankSet // peers asleep until one of the rank's slot tables changes
+	watchers        rankSet // peers asleep until one of the rank's slot tables changes, or it unlocks a mutex
 	followers       rankSet // peers to tell when the rank is gone
 	dropped         rankSet // peers whose link has failed; only the rank stores
 
