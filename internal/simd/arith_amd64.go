@@ -108,6 +108,18 @@ func orAVX2(dst *byte, a *byte, b *byte, n int)
 func xorAVX2(dst *byte, a *byte, b *byte, n int)
 
 //go:noescape
+func total32AVX2(lanes *[64]byte, src *byte, n int)
+
+//go:noescape
+func scan32AVX2(lanes *[64]byte, dst *byte, src *byte, n int, carry uint64)
+
+//go:noescape
+func total64AVX2(lanes *[64]byte, src *byte, n int)
+
+//go:noescape
+func scan64AVX2(lanes *[64]byte, dst *byte, src *byte, n int, carry uint64)
+
+//go:noescape
 func sum8AVX512(dst *byte, a *byte, b *byte, n int)
 
 //go:noescape
@@ -211,3 +223,15 @@ func orAVX512(dst *byte, a *byte, b *byte, n int)
 
 //go:noescape
 func xorAVX512(dst *byte, a *byte, b *byte, n int)
+
+//go:noescape
+func total32AVX512(lanes *[64]byte, src *byte, n int)
+
+//go:noescape
+func scan32AVX512(lanes *[64]byte, dst *byte, src *byte, n int, carry uint64)
+
+//go:noescape
+func total64AVX512(lanes *[64]byte, src *byte, n int)
+
+//go:noescape
+func scan64AVX512(lanes *[64]byte, dst *byte, src *byte, n int, carry uint64)

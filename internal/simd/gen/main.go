@@ -36,6 +36,10 @@ func main() {
 		for _, k := range kernels {
 			function(k, l)
 		}
+		for _, k := range prefixLanes {
+			totalFunction(k, l)
+			scanFunction(k, l)
+		}
 	}
 	build.Generate()
 
