@@ -31,6 +31,14 @@ func (c *Comm) Rank() int { return (*engine.Comm)(c).Rank() }
 // Size is the number of ranks in c. For an intercommunicator, Rank and Size describe the caller's own group.
 func (c *Comm) Size() int { return (*engine.Comm)(c).Size() }
 
+// Share is this rank's part [lo, hi) of n items. The parts are in rank order, and their lengths differ by 1 at most.
+// An n below 0 counts as 0.
+func (c *Comm) Share(n int) (lo, hi int) {
+	rank, size := c.Rank(), max(c.Size(), 1)
+	each, extra := max(n, 0)/size, max(n, 0)%size
+	return rank*each + min(rank, extra), (rank+1)*each + min(rank+1, extra)
+}
+
 // Free gives up c. It is local and never waits: requests under way still finish.
 // The world and [Self] cannot be freed.
 func (c *Comm) Free() error {

@@ -1,7 +1,7 @@
 // Package comm is the heart of shmpi: joining a job, communicators, and messages between ranks.
 //
 //	func main() {
-//		comm.Run(func(world *comm.Comm) error {
+//		comm.RunN(4, func(world *comm.Comm) error {
 //			fmt.Println("rank", world.Rank(), "of", world.Size())
 //			return nil
 //		})
@@ -19,7 +19,7 @@
 //
 // Any goroutine may make any call at any time; only the collectives on one communicator need ordering by the
 // caller. A send arrives even while its sender computes. Other requests advance while some goroutine of the rank
-// is inside a call, so to overlap one with computing, wait for it in a goroutine.
+// is inside a call, so to overlap one with computing, call its [Request.Done].
 //
 // # Errors
 //

@@ -1,58 +1,136 @@
 package comm
 
 import (
-	"errors"
+	"context"
 	"fmt"
 	"os"
-	"runtime/debug"
+	"runtime"
+	"sync"
+	"syscall"
+	"weak"
 
+	"github.com/shmpi/shmpi/internal/fault"
+	"github.com/shmpi/shmpi/internal/launch"
+	"github.com/shmpi/shmpi/internal/observe"
 	"github.com/shmpi/shmpi/internal/process"
 )
 
-// Run is [Init], main and [Finalize]. If main fails or panics, Run does not return:
-// the whole job ends, with the message and a code that is not zero.
-func Run(main func(world *Comm) error) {
-	world, err := Init()
-	if err != nil {
-		process.Exit(1, err.Error())
+// A Job is the processes that one [Comm.Spawn] or [Comm.SpawnMultiple] has started. Its methods are not collective.
+//
+// A parent that is a rank of the root's job under shmrun or [RunN] deals with the launcher itself.
+// Any other goes through the root's process, and gets [ErrPeerGone] if that exits before the job does.
+type Job struct {
+	controller *launch.Controller
+	err        error // why there is none
+}
+
+var jobs sync.Map // weak.Pointer[Comm] to *Job, for as long as the communicator can be reached
+
+func (c *Comm) setJob(j *Job) {
+	key := weak.Make(c)
+	jobs.Store(key, j)
+	runtime.AddCleanup(c, func(key weak.Pointer[Comm]) { jobs.Delete(key) }, key)
+}
+
+// Job is nil unless c came from [Comm.Spawn] or [Comm.SpawnMultiple], on any of the parents.
+// It stays valid after [Comm.Disconnect] and [Comm.Free].
+func (c *Comm) Job() *Job {
+	j, _ := jobs.Load(weak.Make(c))
+	job, _ := j.(*Job)
+	return job
+}
+
+// Signal sends sig once to every rank of the job, on any host, and not to the jobs that those have spawned. It does not wait
+// for the signal to arrive. Once the job is known to have ended, the error matches [os.ErrProcessDone] and [ErrPeerGone].
+func (j *Job) Signal(sig os.Signal) error {
+	const op, highest = "Job.Signal", 64
+	defer observe.Begin().End(op)
+	number, ok := sig.(syscall.Signal)
+	if !ok || number < 0 || number > highest {
+		return localError(op, fault.New(fault.Arg, "%v is not a signal of Linux", sig))
 	}
-	defer func() {
-		if v := recover(); v != nil {
-			fmt.Fprintf(os.Stderr, "panic: %v\n\n%s", v, debug.Stack())
-			process.Exit(2, fmt.Sprintf("panic: %v", v))
+	if err := j.check(); err != nil || j.controller.Signal(number) == nil {
+		return localError(op, err)
+	}
+	if _, err := j.controller.Outcome(); err != nil {
+		return localError(op, launcherLost(err))
+	}
+	return localError(op, fmt.Errorf("%w: %w", fault.New(fault.PeerGone, "the job has ended"), os.ErrProcessDone))
+}
+
+// Wait returns nil once every rank has exited with 0 and its output is written. If the job fails, [errors.As] finds the
+// [*ExitError] of the rank that was the cause. If ctx ends first, Wait returns ctx's error, and may be called again.
+// Like any wait it advances pending work.
+func (j *Job) Wait(ctx context.Context) error {
+	const op = "Job.Wait"
+	defer observe.Begin().End(op)
+	if err := j.check(); err != nil {
+		return localError(op, err)
+	}
+	if !j.await(ctx, op) {
+		return ctx.Err()
+	}
+	switch outcome, err := j.controller.Outcome(); {
+	case err != nil:
+		return localError(op, launcherLost(err))
+	case outcome.Death != nil:
+		d := outcome.Death
+		return localError(op, fault.New(&ExitError{d.Rank, d.Code, d.Killer(), d.Stderr}, "the spawned job has failed: %s", outcome.Cause))
+	case outcome.Cause != "":
+		return localError(op, fault.New(fault.PeerGone, "the spawned job has failed: %s", outcome.Cause))
+	default:
+		return nil
+	}
+}
+
+// await reports whether the job is over.
+func (j *Job) await(ctx context.Context, op string) (over bool) {
+	ctx, interrupt := context.WithCancel(ctx)
+	defer interrupt()
+	wait := func() {
+		select {
+		case <-j.controller.Over():
+		case <-ctx.Done():
 		}
-	}()
-	if err := main(world); err != nil {
-		process.Exit(1, err.Error())
 	}
-	// ErrComm means that main has called Finalize itself.
-	if err := Finalize(); err != nil && !errors.Is(err, ErrComm) {
-		process.Exit(1, err.Error())
+	if process.Engine.Running() == nil {
+		process.Engine.Self().ProgressWhile(op, wait, interrupt)
+	} else {
+		wait()
+	}
+	select {
+	case <-j.controller.Over():
+		return true
+	default:
+		return false
 	}
 }
 
-// Init joins the job, and returns the communicator of all its ranks. A process may call it once.
-// Started without a launcher, the process is rank 0 of 1.
-func Init() (*Comm, error) {
-	world, err := process.Join()
-	if err != nil {
-		return nil, localError("Init", err)
+func (j *Job) check() error {
+	switch {
+	case j != nil && j.err != nil:
+		return launcherLost(j.err)
+	case j == nil || j.controller == nil:
+		return fault.New(fault.Arg, "the job is nil: only a communicator from Spawn has one")
+	default:
+		return nil
 	}
-	if err := meetParent(world); err != nil {
-		return nil, err
-	}
-	return (*Comm)(world), nil
 }
 
-// Finalize leaves the job for good. Completed sends can still be received, and open requests
-// end with [ErrCanceled], though a sender may still be writing to one whose buffer is from [Alloc].
-// It never waits for another rank's Finalize, but does wait until other hosts have what was sent.
-// Without shmrun, it gives the jobs that this process spawned 2 s to end.
-func Finalize() error { return localError("Finalize", process.Leave()) }
+func launcherLost(err error) error {
+	return fault.New(fault.PeerGone, "the job's launcher is out of reach: %v", err)
+}
 
-// Abort ends the whole job with this exit code, or with 1 if its low byte is 0.
-func Abort(code int) { process.Exit(code, fmt.Sprintf("called Abort(%d)", code)) }
+// An ExitError is the end of a rank of a spawned job, or of a worker of a pool.
+type ExitError struct {
+	Rank, Code int       // Code is 128+N for signal N
+	Signal     os.Signal // nil if it exited
+	// Stderr is the last 32 KiB of what it wrote there. A rank's stdout is in it too
+	// if the launcher's two streams lead to one place, unless the job was spawned with the hint quiet.
+	Stderr []byte
+}
 
-// AppNum says which of the job's commands this rank runs: under `shmrun a : b`, it is
-// 0 in a and 1 in b. It is 0 without a launcher. Under shmrun it may be called before [Init].
-func AppNum() int { return process.AppNum() }
+// Error quotes the line of Stderr that starts the report of a panic, or else the last.
+func (e *ExitError) Error() string {
+	return fmt.Sprintf("rank %d: %s", e.Rank, launch.DescribeDeath(e.Code, e.Signal, e.Stderr))
+}

@@ -32,18 +32,6 @@ func Recv[T any](c *Comm, buf []T, source, tag int) (Status, error) {
 	return Status(status), opError(failure)
 }
 
-// RecvAppend receives a message of any length and appends it to buf. It matches and receives
-// in one step, so unlike [Probe] and [Recv] it is safe when several goroutines take from one source.
-func RecvAppend[T any](c *Comm, buf []T, source, tag int) ([]T, Status, error) {
-	all, status, failure := c.inner().Recv(&engine.Transfer{
-		Op: "RecvAppend", Buf: elem.Bytes(buf), Elem: elem.Of[T](), Rank: source, Tag: tag, Appends: true,
-	})
-	if failure != nil {
-		return buf, Status(status), opError(failure)
-	}
-	return elem.Slice[T](all), Status(status), nil
-}
-
 // Sendrecv sends and receives at once, so ranks that all do it cannot block each other.
 // With the same slice twice it replaces the contents; any other overlap is [ErrBuffer].
 func Sendrecv[T any](c *Comm, send []T, dest, sendTag int, recv []T, source, recvTag int) (Status, error) {

@@ -1,6 +1,7 @@
 package comm
 
 import (
+	"sync"
 	"time"
 
 	"github.com/shmpi/shmpi/internal/observe"
@@ -9,7 +10,7 @@ import (
 // An Event is a call that has returned, with or without an error. A nonblocking call
 // is one event when it has started, and the wait for it is another.
 type Event struct {
-	// Op is the name of the function or method, such as "Send", "AllreduceOne" or "WaitAll".
+	// Op is the name of the function or method, such as "Send", "AllreduceOne" or "WaitAll", or that of a [Region].
 	Op string
 	// Peer and Tag are those of the message, as matched if it has been; Sendrecv gives those of its send.
 	// A collective has its root as Peer. Either is Undefined where the call has none.
@@ -30,7 +31,17 @@ func Observe(f func(Event)) (stop func()) {
 	if f == nil {
 		return func() {}
 	}
-	return observe.Add(func(e observe.Event) { f(Event(e)) })
+	return observe.Add(func(e observe.Event) { f(Event{e.Op, e.Peer, e.Tag, e.Bytes, e.Start, e.Duration}) })
+}
+
+// Region names a stretch of the program's own work, from this call to the first call of end. It gets a row in shmrun's
+// profile and a bar in its trace, and [Observe] reports it with name as Op. Regions may nest. Unobserved, one costs a load.
+func Region(name string) (end func()) {
+	if !observe.On() {
+		return func() {}
+	}
+	span := observe.Begin()
+	return sync.OnceFunc(func() { span.EndRegion(name) })
 }
 
 // endWait reports a call that took, or tried to take, the result of one request.

@@ -60,6 +60,10 @@ func (r Request) Test() (Status, bool, error) {
 	return Status(status), done, opError(failure)
 }
 
+// Done returns a channel for a select, which is closed once Wait would not block; for an inactive request, at once.
+// It takes no result. From this call on, the request advances even while no goroutine is inside a call.
+func (r Request) Done() <-chan struct{} { return engine.Request(r).Done() }
+
 // Cancel withdraws a receive that is still unmatched, and reports whether it did.
 // The buffer is then untouched, and Wait returns [ErrCanceled].
 func (r Request) Cancel() bool {
@@ -77,6 +81,15 @@ func WaitAll(reqs ...Request) error {
 
 func observedWaitAll(reqs []Request) error {
 	defer observe.Begin().End("WaitAll")
+	return opError(process.Engine.WaitAll(handles(reqs)))
+}
+
+// WaitAllContext is [WaitAll]. If ctx ends first, it returns ctx's error and takes no result: every request stays active.
+func WaitAllContext(ctx context.Context, reqs ...Request) error {
+	defer observe.Begin().End("WaitAllContext")
+	if failure := process.Engine.AwaitAll(ctx, handles(reqs)); failure != nil {
+		return opError(failure)
+	}
 	return opError(process.Engine.WaitAll(handles(reqs)))
 }
 

@@ -3,6 +3,7 @@ package comm_test
 import (
 	"context"
 	"runtime"
+	"slices"
 	"sync"
 	"testing"
 	"time"
@@ -156,5 +157,60 @@ func TestPollingLetsAnotherGoroutineSend(t *testing.T) {
 				t.Fatal("the sender never ran")
 			}
 		}
+	})
+}
+
+func isClosed(c <-chan struct{}) bool {
+	select {
+	case <-c:
+		return true
+	default:
+		return false
+	}
+}
+
+func TestDone(t *testing.T) {
+	commtest.Run(t, 2, func(t *testing.T, world *comm.Comm) {
+		check.Equal(t, isClosed(comm.Request{}.Done()), true)
+		// Nothing but Done advances these.
+		const many = 300
+		peer, sum := 1-world.Rank(), make([]int, 1<<16)
+		requests := []comm.Request{collectives.Iallreduce(world, sum, slices.Repeat([]int{1}, len(sum)), collectives.Sum)}
+		for tag := range many {
+			requests = append(requests, comm.Irecv(world, []int{0}, peer, tag), comm.Issend(world, []int{0}, peer, many-1-tag))
+		}
+		var channels []<-chan struct{}
+		for _, r := range requests {
+			channels = append(channels, r.Done())
+		}
+		for _, c := range channels {
+			<-c
+		}
+		check.Equal(t, sum[len(sum)-1], 2)
+		check.Equal(t, check.Must(requests[1].Wait()), comm.Status{Source: peer, Count: 1})
+		check.OK(t, comm.WaitAll(requests...))
+
+		r := comm.Irecv(world, []int{0}, world.Rank(), 0)
+		done := r.Done()
+		check.Equal(t, []bool{isClosed(done), done == r.Done(), r.Cancel(), isClosed(done)}, []bool{false, true, true, true})
+		check.Is(t, comm.WaitAll(r), comm.ErrCanceled)
+		done = comm.Irecv(world, []int{0}, world.Rank(), 0).Done()
+		check.Equal(t, comm.World(), world)
+		check.OK(t, comm.Finalize())
+		check.Equal(t, []bool{isClosed(done), comm.World() == nil}, []bool{true, true})
+	})
+}
+
+func TestWaitAllContextTakesAllResultsOrNone(t *testing.T) {
+	commtest.Run(t, 1, func(t *testing.T, world *comm.Comm) {
+		early, late := comm.Irecv(world, []int{0}, 0, 1), comm.Irecv(world, []int{0}, 0, 2)
+		check.OK(t, comm.Send(world, []int{1}, 0, 1))
+		ctx, cancel := context.WithTimeout(t.Context(), time.Millisecond)
+		defer cancel()
+		check.Is(t, comm.WaitAllContext(ctx, early, late), context.DeadlineExceeded, "tag 2")
+		check.Equal(t, check.Must(early.Wait()).Tag, 1)
+		check.OK(t, comm.Send(world, []int{1, 2}, 0, 2))
+		check.Is(t, comm.WaitAllContext(t.Context(), early, late), comm.ErrTruncated)
+		check.OK(t, comm.WaitAllContext(ctx, early, late))
 	})
 }

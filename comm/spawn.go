@@ -17,7 +17,6 @@ import (
 	"github.com/shmpi/shmpi/internal/fault"
 	"github.com/shmpi/shmpi/internal/launch"
 	"github.com/shmpi/shmpi/internal/observe"
-	"github.com/shmpi/shmpi/internal/process"
 )
 
 // A Command is a program to spawn, and how many processes run it.
@@ -25,8 +24,9 @@ type Command struct {
 	Path      string   // without a slash, it is looked for in the hint path, in PATH and in the working folder
 	Args, Env []string // Args leaves out the program's name; Env adds to the root's environment
 	Procs     int
-	// The hints are host, to start over ssh; wdir, in place of the root's working folder;
-	// path, a list of folders; and bind_to, as for shmrun, which holds for the whole job.
+	// The hints are host, to start over ssh; wdir, in place of the root's working folder; and path, a list of folders.
+	// Three more hold for the whole job: bind_to, as for shmrun; quiet=true, which keeps the job's stderr and the
+	// line about its failure off ours; and signals=none, which keeps the signals that the launcher gets from it.
 	Hints *info.Info
 }
 
@@ -52,6 +52,7 @@ func (e *SpawnError) Unwrap() error { return ErrSpawn }
 //
 // The children are placed over all the CPUs that the root's launcher may use. A child that fails ends its own job and
 // no other. The job is ended when the one that spawned it fails, or 2 s after that has ended well.
+// [Comm.Job] signals it, and waits for it.
 func (c *Comm) Spawn(ctx context.Context, cmd Command, root int) (*Comm, error) {
 	return c.spawn(ctx, "Spawn", []Command{cmd}, root)
 }
@@ -66,6 +67,16 @@ func (c *Comm) spawn(ctx context.Context, op string, cmds []Command, root int) (
 	if failure := c.inner().UsableIntra(op); failure != nil {
 		return nil, opError(failure)
 	}
+	at, ipErr := portAddress(nil)
+	attachment, failure := spawn.Attach(c.inner(), op, root == c.Rank(), at.Addr())
+	if failure != nil {
+		return nil, opError(failure)
+	}
+	defer func() {
+		if attachment.Close(children != nil); children != nil {
+			children.setJob(&Job{attachment.Controller, attachment.Err})
+		}
+	}()
 	var reasons []string
 	if err = c.checkRoot(ctx, root); err != nil || root != c.Rank() {
 		children, err = made(construct.Join(c.inner(), op, root, err, nil))
@@ -74,8 +85,7 @@ func (c *Comm) spawn(ctx context.Context, op string, cmds []Command, root int) (
 		for i, cmd := range cmds {
 			commands[i] = spawn.Command(cmd)
 		}
-		at, ipErr := portAddress(nil)
-		meeting, refusal := spawn.NewMeeting(ctx, commands, process.OpenSpawnChannel, at.Addr())
+		meeting, refusal := spawn.NewMeeting(ctx, commands, attachment.ID, at.Addr())
 		defer func() { meeting.Close(children != nil) }()
 		children, err = made(construct.Join(c.inner(), op, root, cmp.Or(refusal, ipErr), meeting))
 		reasons = meeting.Reasons

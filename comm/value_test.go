@@ -2,6 +2,7 @@ package comm_test
 
 import (
 	"errors"
+	"slices"
 	"strings"
 	"testing"
 
@@ -68,5 +69,67 @@ func TestAValueDoesNotPassForNumbers(t *testing.T) {
 			_, _, err = collectives.AllgatherAppend(world, nil, []int8{1})
 		}
 		check.Is(t, err, comm.ErrMismatch)
+	})
+}
+
+type explosive struct{}
+
+func (explosive) GobEncode() ([]byte, error) { return []byte{1}, nil }
+func (*explosive) GobDecode([]byte) error    { panic("boom") }
+
+func TestNonblockingValues(t *testing.T) {
+	type pair struct{ A, B int }
+	commtest.Run(t, 2, func(t *testing.T, world *comm.Comm) {
+		me, peer := world.Rank(), 1-world.Rank()
+		for _, n := range []int{0, 3, 10_000, 1 << 17} { // eager, in pieces, and by rendezvous
+			mine, got := slices.Repeat([]int{me + 1}, n), []int{9}
+			in, out := comm.IrecvValue(world, &got, peer, 0), comm.IsendValue(world, mine, peer, 0)
+			clear(mine)
+			<-in.Done()
+			check.Equal(t, slices.Equal(got, slices.Repeat([]int{peer + 1}, n)), true)
+			check.Equal(t, check.Must(in.Wait()), comm.Status{Source: peer, Count: 1})
+			check.OK(t, comm.WaitAll(out))
+		}
+
+		v := pair{me, 0}
+		check.Equal(t, check.Must(comm.SendrecvValue(world, v, peer, 1, &v, comm.AnySource, comm.AnyTag)), comm.Status{Source: peer, Tag: 1, Count: 1})
+		check.Equal(t, v, pair{peer, 0}) // gob alone would leave a zero field as it was
+		v = pair{7, 7}
+		check.OK(t, comm.SendValue(world, "text", me, 0)) // so that the receive is done as it starts
+		check.Is(t, check.Err(comm.IrecvValue(world, &v, me, 0).Wait()), comm.ErrType, "IrecvValue")
+		check.OK(t, comm.WaitAll(comm.IrecvValue(world, &v, comm.ProcNull, 0)))
+		canceled := comm.IrecvValue(world, &v, me, 0)
+		check.Equal(t, canceled.Cancel(), true)
+		check.Is(t, comm.WaitAll(canceled), comm.ErrCanceled)
+		check.Equal(t, v, pair{7, 7})
+		check.Is(t, check.Err(comm.SendrecvValue(world, explosive{}, me, 0, new(explosive), me, 0)), comm.ErrType, "boom")
+
+		check.Is(t, comm.WaitAll(comm.IsendValue(world, func() {}, me, 0)), comm.ErrType)
+		check.Is(t, comm.WaitAll(comm.IrecvValue[int](world, nil, me, 0)), comm.ErrBuffer)
+		check.Is(t, comm.WaitAll(comm.IrecvValue(nil, &v, me, 0)), comm.ErrComm)
+		check.Is(t, check.Err(comm.SendrecvValue[int, int](world, 1, me, 0, nil, me, 0)), comm.ErrBuffer)
+		check.Is(t, check.Err(comm.SendrecvValue(world, v, me, 0, &v, 2, 0)), comm.ErrRank, "SendrecvValue")
+		check.Is(t, check.Err(comm.SendrecvValue(world, func() {}, me, 0, &v, me, 0)), comm.ErrType)
+		_, sent, _ := comm.Iprobe[byte](world, me, comm.AnyTag)
+		check.Equal(t, sent, false)
+	})
+}
+
+func TestASmallValueTakesFewAllocations(t *testing.T) {
+	if check.Race() {
+		t.Skip("the race detector empties pools at random")
+	}
+	type small struct {
+		ID   int
+		Name string
+	}
+	commtest.Run(t, 1, func(t *testing.T, world *comm.Comm) {
+		if n := testing.AllocsPerRun(100, func() {
+			check.OK(t, comm.SendValue(world, small{1, "a name"}, 0, 0))
+			_, _, err := comm.RecvValue[small](world, 0, 0)
+			check.OK(t, err)
+		}); n > 10 {
+			t.Errorf("%v allocations", n)
+		}
 	})
 }

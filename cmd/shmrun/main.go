@@ -7,34 +7,23 @@ package main
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"io"
 	"os"
 	"slices"
-	"syscall"
 
 	"github.com/shmpi/shmpi/internal/launch"
 	"github.com/shmpi/shmpi/internal/launch/join"
 	"github.com/shmpi/shmpi/internal/launch/ssh"
 )
 
-func main() {
-	err := run(os.Args[0], os.Args[1:])
-	if errors.Is(err, syscall.EPIPE) {
-		os.Exit(128 + int(syscall.SIGPIPE)) // the reader has had enough, as in `shmrun ... | head`
-	}
-	if err != nil {
-		fmt.Fprintln(os.Stderr, "shmrun:", err)
-	}
-	os.Exit(launch.ExitCode(err))
-}
+func main() { launch.Exit(run(os.Args[0], os.Args[1:])) }
 
 func run(name string, args []string) error {
 	s, err := parse(name, args)
 	switch {
 	case err != nil:
-		return usageError(err)
+		return launch.UsageError(err)
 	case s.help:
 		return show(os.Stdout, help())
 	case s.version:
@@ -46,12 +35,12 @@ func run(name string, args []string) error {
 	}
 	host, err := launch.ThisHost()
 	if err != nil {
-		return usageError(err)
+		return launch.UsageError(err)
 	}
 	var unusable error // matters only if a rank runs here
 	if host.CPUs = s.cpus; s.cpus != nil {
 		if restricted, err := host.Machine.Restrict(s.cpus); err != nil {
-			unusable = usageError(fmt.Errorf("--cpu-set: %w", err))
+			unusable = launch.UsageError(fmt.Errorf("--cpu-set: %w", err))
 		} else {
 			host.Machine = restricted
 		}
@@ -64,9 +53,9 @@ func run(name string, args []string) error {
 	case unusable != nil && (s.topology || slices.Contains(sp.hosts, "")):
 		return unusable
 	case err != nil:
-		return usageError(err)
+		return launch.UsageError(err)
 	case s.stdinRank >= len(sp.hosts):
-		return usageError(fmt.Errorf("--stdin: a job of %d ranks has no rank %d", len(sp.hosts), s.stdinRank))
+		return launch.UsageError(fmt.Errorf("--stdin: a job of %d ranks has no rank %d", len(sp.hosts), s.stdinRank))
 	}
 	s.noteAllocation(len(sp.hosts))
 	for _, note := range s.notes {
@@ -74,7 +63,7 @@ func run(name string, args []string) error {
 	}
 	layout, err := host.Spread(sp.hosts, s.policy)
 	if err != nil {
-		return usageError(err)
+		return launch.UsageError(err)
 	}
 	if s.dryRun {
 		return launch.Run(&launch.Job{Layout: layout, Bindings: os.Stdout, DryRun: true})
@@ -108,7 +97,7 @@ func runJob(s *settings, layout *launch.Layout, hosts []string) (err error) {
 		Started:   programs.discard, // so that not even SIGKILL leaves a built program behind
 	}
 	if job.Timeout, err = s.timeLimit(); err != nil {
-		return usageError(err)
+		return launch.UsageError(err)
 	}
 	for _, c := range s.commands {
 		program, err := programs.program(c, s.env, slices.Contains(hosts[:c.ranks], ""))
@@ -123,7 +112,7 @@ func runJob(s *settings, layout *launch.Layout, hosts []string) (err error) {
 		job.Programs, hosts = append(job.Programs, program), hosts[c.ranks:]
 	}
 
-	signals, stop := catchSignals()
+	signals, stop := launch.CatchSignals()
 	defer stop()
 	job.Signals = signals
 	if s.reportBindings {
@@ -147,8 +136,4 @@ func runTraced(job *launch.Job, name string) error {
 func show(to io.Writer, text string) error {
 	_, err := io.WriteString(to, text)
 	return err
-}
-
-func usageError(err error) error {
-	return &launch.Failure{Code: launch.CodeUsage, Message: err.Error()}
 }

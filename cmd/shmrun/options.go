@@ -3,12 +3,10 @@ package main
 import (
 	"errors"
 	"fmt"
-	"math"
 	"os"
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/shmpi/shmpi/internal/launch"
 )
@@ -102,16 +100,7 @@ func assign(env *[]string, values []string) error {
 }
 
 func setTimeout(s *settings, values []string) error {
-	limit, err := parseSeconds(values[0])
+	limit, err := launch.ParseSeconds(values[0])
 	s.timeout = &limit
 	return err
-}
-
-func parseSeconds(text string) (time.Duration, error) {
-	const most = 1_000_000_000 // well within a Duration
-	seconds, err := strconv.ParseFloat(strings.TrimSpace(text), 64)
-	if err != nil || math.IsNaN(seconds) || seconds < 0 || seconds > most {
-		return 0, fmt.Errorf("want seconds from 0 (no limit) to %d, not %q", most, text)
-	}
-	return time.Duration(math.Ceil(seconds * float64(time.Second))), nil
 }

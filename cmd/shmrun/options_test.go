@@ -54,7 +54,7 @@ func TestTimeLimit(t *testing.T) {
 		{"junk", "-timeout=0.25 a", 250 * time.Millisecond},
 		{"", "--timeout 1e-30 a", 1},
 	} {
-		t.Setenv(timeoutVariable, c.variable)
+		t.Setenv(launch.TimeoutVariable, c.variable)
 		check.Equal(t, check.Must(check.Must(parse("shmrun", strings.Fields(c.line))).timeLimit()), c.want)
 	}
 }

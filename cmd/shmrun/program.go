@@ -34,7 +34,7 @@ func (f *finder) program(c command, env []string, here bool) (launch.Program, er
 			err = checkFolder(c.dir)
 		}
 		if err != nil {
-			return p, usageError(fmt.Errorf("--wdir: %w", err))
+			return p, launch.UsageError(fmt.Errorf("--wdir: %w", err))
 		}
 		p.Env = append(p.Env, "PWD="+p.Dir)
 	}

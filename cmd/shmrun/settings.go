@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 	"time"
@@ -14,14 +13,12 @@ import (
 	"github.com/shmpi/shmpi/internal/launch/hostlist"
 )
 
-const timeoutVariable = "MPIEXEC_TIMEOUT"
-
 // settings is a parsed command line.
 type settings struct {
 	commands []command      // at least one
 	env      []string       // for every command
 	bare     bool           // every command is
-	timeout  *time.Duration // nil leaves it to timeoutVariable
+	timeout  *time.Duration // nil leaves it to launch.TimeoutVariable
 	notes    []string       // about options that have no effect
 	mpirun   bool           // the launcher goes by that name, or mpiexec
 	universe int
@@ -169,9 +166,5 @@ func (s *settings) timeLimit() (time.Duration, error) {
 	if s.timeout != nil {
 		return *s.timeout, nil
 	}
-	limit, err := parseSeconds(cmp.Or(os.Getenv(timeoutVariable), "0"))
-	if err != nil {
-		return 0, fmt.Errorf("%s: %w", timeoutVariable, err)
-	}
-	return limit, nil
+	return launch.DefaultTimeout()
 }

@@ -82,6 +82,9 @@ func (t *Type) Count(bytes int) int {
 	return bytes / t.Size
 }
 
+// Refused is a type with which any call fails, for a reason that only its caller can see.
+func Refused(why error) *Type { return &Type{Size: 1, Err: why} }
+
 // Byte is the type of data that has no other.
 var Byte = Of[byte]()
 

@@ -88,7 +88,7 @@ func (p *Peer) onCancelAck(sendID uint64) error {
 // begun is aborted. Otherwise the engine makes the request its own: a send goes on from a copy, and a receive drops what still
 // comes. Only a buffer that the peer can reach stays in use until the transfer ends, and Free refuses it meanwhile.
 func (r *request) disown() {
-	if r.state == posted || r.state == probeWaiting {
+	if r.state == posted || r.state == probeWaiting || r.state == mutexQueued {
 		r.abort(nil)
 	}
 	switch {

@@ -7,6 +7,7 @@
 //	state.go             the states of a transfer, and the one way to abort it
 //	progress.go          what advances pending work; waiter.go is how a call waits
 //	collective.go        how package coll is driven
+//	mutex.go             a lock between ranks
 //	config.go, links.go  what comes from outside: the clock, sleep and links
 //
 // # The lock
@@ -17,6 +18,8 @@
 package engine
 
 import (
+	"sync/atomic"
+
 	"github.com/shmpi/shmpi/internal/coll"
 	"github.com/shmpi/shmpi/internal/coll/transport"
 	"github.com/shmpi/shmpi/internal/fault"
@@ -42,14 +45,15 @@ type Engine struct {
 	mailbox *segment.Mailbox
 
 	// The work that progress looks at.
-	polled     []*Peer // those that talk to this rank
-	backlogged []*Peer // those with frames that found no room
-	pullable   []*Peer // those whose streams could be pulled
-	collecting []*Comm // those with collectives under way
-	freeing    []*Comm // those that were freed with work pending
-	untilSweep int     // passes of progress
-	shortcuts  int     // calls that may still finish without progress
-	moves      uint64  // counts everything that got anywhere
+	polled     []*Peer       // those that talk to this rank
+	backlogged []*Peer       // those with frames that found no room
+	pullable   []*Peer       // those whose streams could be pulled
+	collecting []*Comm       // those with collectives under way
+	freeing    []*Comm       // those that were freed with work pending
+	locking    []*mutexQueue // the mutexes that goroutines wait for
+	untilSweep int           // passes of progress
+	shortcuts  int           // calls that may still finish without progress
+	moves      uint64        // counts everything that got anywhere
 
 	requestPool
 	contexts        contexts
@@ -64,6 +68,8 @@ type Engine struct {
 	failures    int    // of peers, ever
 	brokenLinks int    // of those, the ones whose link has failed
 	remoteState
+
+	holderID atomic.Uint64 // this rank's name in a Mutex while it runs, and otherwise 0; read without the lock
 
 	pool      *link.Pool                    // of chunks, for links
 	arena     *transport.Arena              // for collectives
@@ -125,6 +131,7 @@ func (e *Engine) Start(config Config, s *segment.Segment, rank int) *Comm {
 		members[i].Member = Member{&e.locals[i], Address{world.context, transport.WorldTable}}
 	}
 	world.open(members, rank, 0)
+	e.holderID.Store(holderID(e.me().endpoint.ID))
 	e.self.permanent = true
 	e.contexts.add(&e.self)
 	e.self.open([]member{{Member: Member{e.me(), Address{Context: e.self.context}}}}, 0, 0)
@@ -148,6 +155,7 @@ func (e *Engine) Stop() error {
 	// Peers that wait for an answer which is only queued should get it.
 	e.flushBacklog()
 	e.phase = finalized
+	e.holderID.Store(0)
 	e.migration.visit.End(e.me().endpoint.Place.CPU)
 	if e.collectiveFinalize {
 		e.mailbox.MarkFinalized()
@@ -157,7 +165,7 @@ func (e *Engine) Stop() error {
 		c.usable = false
 	}
 	e.abortAll(fault.New(fault.Canceled, "canceled by Finalize"), func(*request) bool { return true })
-	e.polled, e.backlogged, e.pullable, e.collecting = nil, nil, nil, nil
+	e.polled, e.backlogged, e.pullable, e.collecting, e.locking = nil, nil, nil, nil, nil
 	e.leaveRemotes()
 	return nil
 }

@@ -30,6 +30,14 @@ func (p *Peer) blame(err error) {
 	}
 }
 
+// name is for an error that has no communicator to number p by.
+func (p *Peer) name() string {
+	if p.inThisJob() {
+		return fmt.Sprintf("rank %d", p.endpoint.Rank)
+	}
+	return fmt.Sprintf("rank %d of another job", p.endpoint.Rank)
+}
+
 // envelope says whom a send is to, or whom a receive or a probe is from.
 func envelope(sends bool, rank, tag int) string {
 	who, what := fmt.Sprintf("rank %d", rank), fmt.Sprintf("tag %d", tag)

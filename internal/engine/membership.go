@@ -24,6 +24,9 @@ func (c *Comm) Roles(root int) (isRoot, isLeaf bool, err error) {
 	return coll.Roles(root, c.rank, c.Others(), c.IsInter())
 }
 
+// SpansJobs reports whether c has members of another job than the caller's.
+func (c *Comm) SpansJobs() bool { return c.severalJobs }
+
 // IsPermanent reports whether c is the world or Self.
 func (c *Comm) IsPermanent() bool { return c.permanent }
 

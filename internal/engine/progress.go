@@ -11,6 +11,9 @@ func (e *Engine) progress(awaited *request) {
 	if len(e.collecting) > 0 {
 		e.advanceCollectives(sweep)
 	}
+	if len(e.locking) > 0 {
+		e.advanceMutexes()
+	}
 	if sweep {
 		e.untilSweep = e.limits.PassesPerSweep
 		e.stopPollingQuietPeers()

@@ -21,6 +21,7 @@ const (
 	receiving
 	probing
 	collective
+	locking
 	external // stands for something outside the engine
 
 	unexpected // a message that no receive has taken yet
@@ -45,9 +46,11 @@ type request struct {
 	entry      match.Entry[*request] // has its Owner while the request is in requestPool.listed
 	prev, next *request              // in a queue; next also links the free ones
 	waiters    []*waiter
-	call       *coll.Call // kept for reuse
-	lease      cma.Lease  // lets the receiver pull from the buffer of a rendezvous send
-	pull       pull       // set for each RTS that arrives, and each CTS
+	call       *coll.Call  // kept for reuse
+	lease      cma.Lease   // lets the receiver pull from the buffer of a rendezvous send
+	pull       pull        // set for each RTS that arrives, and each CTS
+	into       Destination // of a receive, until it is done
+	mutexQueue *mutexQueue // while it is in one
 }
 
 // A task is the part of a request that each use starts afresh.

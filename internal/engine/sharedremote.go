@@ -34,6 +34,7 @@ func (p *Peer) share(conn Connection, h *Hello) error {
 	}
 	sr := &sharedRemote{conn: conn, link: shared, ring: p.remote.ring}
 	p.link, p.shared, p.segment, p.mailbox, p.remote.shared = shared, shared, s, s.Mailbox(p.local), sr
+	p.mailbox.Bell.Ring() // it may have gone to sleep for a Mutex that this rank has unlocked since
 	conn.AwaitLastWord(func(why error) {
 		e.mu.Lock()
 		defer e.mu.Unlock()

@@ -128,6 +128,10 @@ func (r *request) snapshot() stall.Call {
 	switch r.role {
 	case sending:
 		s.Kind = stall.Send
+	case locking:
+		if s.Kind = stall.Lock; r.mutexQueue.holder != nil {
+			s.Peer = r.mutexQueue.holder.jobRank()
+		}
 	case external:
 		s.Kind = stall.Meeting
 	case collective:
@@ -172,7 +176,7 @@ type trail struct {
 
 // mark costs far less than the sleep that follows it.
 func (t *trail) mark() {
-	const inside = 4 // Callers, mark, sleep and block
+	const inside = 4 // Callers, mark, and at least two more of the library
 	if t.depth == 0 {
 		t.depth = runtime.Callers(inside, t.callers[:])
 	}
@@ -181,7 +185,10 @@ func (t *trail) mark() {
 // site is where the user's code called the library.
 func (t *trail) site(noCallSites bool) (site stall.Site) {
 	module := strings.TrimSuffix(reflect.TypeFor[Engine]().PkgPath(), "internal/engine")
-	library := []string{module + "internal/engine.", module + "internal/construct.", module + "internal/rma.", module + "comm.", module + "collectives.", "runtime."}
+	library := []string{
+		module + "internal/engine.", module + "internal/construct.", module + "internal/rma.",
+		module + "comm.", module + "comm/commio.", module + "collectives.", "runtime.",
+	}
 	frames := runtime.CallersFrames(t.callers[:t.depth])
 	for more := t.depth > 0; more; {
 		var f runtime.Frame

@@ -65,6 +65,7 @@ const (
 
 	probeWaiting
 	callQueued      // a collective; the first in its queue is running
+	mutexQueued     // the first in its queue is trying
 	awaitingOutside // something other than the engine ends it
 
 	done // the outcome has yet to be taken
@@ -83,6 +84,7 @@ const (
 	inPosted                           // Comm.posted
 	inProbes                           // Comm.probes
 	inCalls                            // Comm.calls
+	inMutexQueue                       // request.mutexQueue
 
 	atPeer = inPosted - 1
 )
@@ -96,7 +98,7 @@ var states = [...]struct {
 	free: {"free", 0, []state{fresh}},
 	fresh: {"fresh", 0, []state{
 		eagerQueued, eagerSending, rtsQueued, posted, eagerReceiving, rtsReceived, ctsQueued, awaitingData,
-		controlQueued, cutQueued, probeWaiting, callQueued, awaitingOutside,
+		controlQueued, cutQueued, probeWaiting, callQueued, mutexQueued, awaitingOutside,
 	}},
 
 	eagerQueued:  {"eagerQueued", inOutbox, []state{eagerSending, rtsQueued, flushing}},
@@ -122,6 +124,7 @@ var states = [...]struct {
 
 	probeWaiting:    {"probeWaiting", inProbes, nil},
 	callQueued:      {"callQueued", inCalls, nil},
+	mutexQueued:     {"mutexQueued", inMutexQueue, nil},
 	awaitingOutside: {"awaitingOutside", 0, nil},
 
 	done: {"done", 0, []state{free}},
@@ -198,6 +201,8 @@ func (r *request) queue(c container) *queue {
 		return &r.peer.inStreams
 	case inProbes:
 		return &r.comm.probes
+	case inMutexQueue:
+		return &r.mutexQueue.queue
 	default:
 		return &r.comm.calls
 	}
@@ -217,6 +222,9 @@ func (r *request) complete(err error) {
 	}
 	if r.leased {
 		r.lease.End()
+	}
+	if r.into != nil {
+		r.closeDestination()
 	}
 	r.moveTo(done)
 	r.engine.moves++

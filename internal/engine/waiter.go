@@ -34,6 +34,7 @@ type waiter struct {
 	wake       chan struct{}
 	prev, next *waiter // while parked
 	trail      *trail
+	done       chan struct{} // closed when it becomes ready, if it waits on behalf of Request.Done
 }
 
 // waiterList is a circular list of parked waiters through its own sentinel.
@@ -108,7 +109,9 @@ func (w *waiter) watch(h Request) {
 
 func (r *request) wakeWaiters() {
 	for _, w := range r.waiters {
-		w.ready = true
+		if w.ready = true; w.done != nil {
+			close(w.done)
+		}
 		r.engine.wake(w)
 	}
 	r.waiters = r.waiters[:0]
@@ -133,7 +136,7 @@ func (e *Engine) releaseWaiter(w *waiter) {
 			h.r.waiters = slices.DeleteFunc(h.r.waiters, func(other *waiter) bool { return other == w })
 		}
 	}
-	w.requests, w.ready, w.trail.depth = w.requests[:0], false, 0
+	w.requests, w.ready, w.done, w.trail.depth = w.requests[:0], false, nil, 0
 	e.spareWaiters = append(e.spareWaiters, w)
 	e.waiters--
 	e.showActivity(e.waiters > 0)

@@ -173,7 +173,7 @@ func (a *agent) start() error {
 		}
 		stdin = readEnd
 		defer func() { _ = stdin.Close() }()
-		go pour(writeEnd, a.conn.Stream(stdinStream))
+		go Pour(writeEnd, a.conn.Stream(stdinStream))
 	}
 	unused := map[uint32]*mux.Stream{}
 	for _, rank := range p.Ranks {
@@ -195,8 +195,8 @@ func (a *agent) start() error {
 	return nil
 }
 
-// pour copies until either end fails or closes, and closes both.
-func pour(to io.WriteCloser, from io.ReadCloser) {
+// Pour copies until either end fails or closes, and closes both.
+func Pour(to io.WriteCloser, from io.ReadCloser) {
 	_, _ = io.Copy(to, from)
 	_, _ = to.Close(), from.Close()
 }
@@ -247,7 +247,7 @@ func (a *agent) opened(rank int, topic string, near io.ReadWriteCloser) {
 	id := firstChannelStream + a.channels.Add(1)
 	far := a.conn.Stream(id)
 	go a.notices.send(notice{Channel: &channel{rank, topic, id}})
-	go pour(far, near)
+	go Pour(far, near)
 	go func() {
 		// A rank that has hung up may still have left something to pour.
 		if _, err := io.Copy(near, far); err == nil {

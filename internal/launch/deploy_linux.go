@@ -150,6 +150,8 @@ func (r *run) opened(rank int, topic string, channel io.ReadWriteCloser) {
 	switch known := rank >= 0 && rank < r.size(); {
 	case known && topic == join.SpawnTopic:
 		go r.spawned.serve(channel, r.job.Layout.hosts[rank])
+	case known && topic == join.ControlTopic:
+		go r.spawned.ServeControl(channel)
 	case known && topic == join.EndpointTopic:
 		go r.exchange.serve(rank, channel)
 	case known && topic == join.FateTopic:

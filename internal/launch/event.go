@@ -1,5 +1,7 @@
 package launch
 
+import "syscall"
+
 type eventKind int
 
 const (
@@ -24,14 +26,15 @@ const (
 type event struct {
 	Kind         eventKind
 	Rank         int
-	Failure      *Failure // for failed, and for exited unless the rank succeeded
-	Late         bool     // the launcher had begun to end the rank, so a failure is its own doing
-	Gone         bool     // the rank will communicate no more
-	Finalized    bool     // it has left by MPI_Finalize
-	Unfinalized  bool     // it has ended well, but without the MPI_Finalize that it had to call
-	Missed       []int    // the peer whose absence the rank ran into, if any
-	err          error    // for broken
-	mustFinalize bool     // for joined
+	Failure      *Failure       // for failed, and for exited unless the rank succeeded
+	Killer       syscall.Signal // for exited, if one was the cause
+	Late         bool           // the launcher had begun to end the rank, so a failure is its own doing
+	Gone         bool           // the rank will communicate no more
+	Finalized    bool           // it has left by MPI_Finalize
+	Unfinalized  bool           // it has ended well, but without the MPI_Finalize that it had to call
+	Missed       []int          // the peer whose absence the rank ran into, if any
+	err          error          // for broken
+	mustFinalize bool           // for joined
 }
 
 type reporter chan<- event

@@ -101,7 +101,7 @@ func TestVerdict(t *testing.T) {
 		for _, r := range c.reports {
 			v.record(r.rank, Failure{r.code, r.text}, r.ownWords)
 		}
-		got := v.cause(func(rank int) (int, bool) { peer, ok := c.missed[rank]; return peer, ok })
+		got, _ := v.cause(func(rank int) (int, bool) { peer, ok := c.missed[rank]; return peer, ok })
 		if *got != c.want {
 			t.Errorf("%s: got %+v, want %+v", c.name, *got, c.want)
 		}

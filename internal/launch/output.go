@@ -67,7 +67,7 @@ func (r *run) expander(p Pattern, rank int) func() string {
 
 // streams names the pipes that each rank needs.
 func (r *run) streams() []string {
-	if o := &r.job.Output; o.Merge || r.stderr == r.stdout && o.Copy == nil && o.Redirect == nil {
+	if o := &r.job.Output; !r.spawned.quiet && (o.Merge || r.stderr == r.stdout && o.Copy == nil && o.Redirect == nil) {
 		return []string{"stdout"}
 	}
 	return []string{"stdout", "stderr"}
@@ -80,10 +80,10 @@ func (r *run) openStream(rank int, name string) (*stream, int, error) {
 	}
 	var file *os.File
 	var err error
-	if p := o.Redirect[name]; p != "" {
-		to, err = r.spawned.files.sink(r.expander(p, rank)(), to.broken)
-	} else if o.OnlyCopy {
+	if p := o.Redirect[name]; o.OnlyCopy && p == "" || r.spawned.quiet && name == "stderr" {
 		to = &sink{w: io.Discard, broken: to.broken}
+	} else if p != "" {
+		to, err = r.spawned.files.sink(r.expander(p, rank)(), to.broken)
 	}
 	if p := o.Copy[name]; p != "" && err == nil {
 		file, err = createFile(r.expander(p, rank)())
@@ -98,6 +98,9 @@ func (r *run) openStream(rank int, name string) (*stream, int, error) {
 	}
 	if s.file = file; o.Prefix != "" {
 		s.prefix = r.expander(o.Prefix, rank)
+	}
+	if streams := r.streams(); r.job.spawned != nil && name == streams[len(streams)-1] {
+		s.tail = &r.job.spawned.tails[rank]
 	}
 	r.forwarding.Go(s.forward)
 	return s, writeEnd, nil

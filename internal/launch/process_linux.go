@@ -24,19 +24,22 @@ type process struct {
 }
 
 // startProcess starts a child that inherits the calling thread's affinity, and dies with that thread.
-func startProcess(program *Program, env []string, stdin, stdout, stderr int) (*process, error) {
+// The descriptors are its stdin, stdout and stderr, and any more.
+func startProcess(program *Program, env []string, descriptors ...int) (*process, error) {
 	p := new(process)
 	if err := unix.Pipe2(p.tripwire[:], unix.O_CLOEXEC); err != nil {
 		return nil, os.NewSyscallError("pipe", err)
 	}
 	// Only its controlling terminal answers this. A child that gives that up may read it from the background.
-	_, notTerminal := unix.IoctlGetUint32(stdin, unix.TIOCGSID)
+	_, notTerminal := unix.IoctlGetUint32(descriptors[0], unix.TIOCGSID)
 	var err error
 	attributes := &syscall.ProcAttr{
-		Dir:   program.Dir,
-		Env:   env,
-		Files: []uintptr{uintptr(stdin), uintptr(stdout), uintptr(stderr)},
-		Sys:   &syscall.SysProcAttr{Setpgid: true, Noctty: notTerminal == nil, Pdeathsig: syscall.SIGKILL},
+		Dir: program.Dir,
+		Env: env,
+		Sys: &syscall.SysProcAttr{Setpgid: true, Noctty: notTerminal == nil, Pdeathsig: syscall.SIGKILL},
+	}
+	for _, fd := range descriptors {
+		attributes.Files = append(attributes.Files, uintptr(fd))
 	}
 	signals.WithProgramMask(func() { p.pid, err = syscall.ForkExec(program.Path, program.Args, attributes) })
 	if err != nil {
@@ -58,7 +61,7 @@ func startProcess(program *Program, env []string, stdin, stdout, stderr int) (*p
 }
 
 // wait reaps the child, and returns nil if it succeeded. Only without a pidfd does it tie up a thread.
-func (p *process) wait() *Failure {
+func (p *process) wait() (_ *Failure, killer syscall.Signal) {
 	var status *syscall.WaitStatus
 	var err error
 	if raw, noPidfd := p.pidfd.SyscallConn(); noPidfd == nil {
@@ -73,13 +76,13 @@ func (p *process) wait() *Failure {
 	}
 	switch {
 	case err != nil:
-		return &Failure{CodeFailure, fmt.Sprintf("cannot wait for it: %v", err)}
+		return &Failure{CodeFailure, fmt.Sprintf("cannot wait for it: %v", err)}, 0
 	case status.Signaled():
-		return signalFailure(status.Signal())
+		return signalFailure(status.Signal()), status.Signal()
 	case status.ExitStatus() != 0:
-		return &Failure{status.ExitStatus(), fmt.Sprintf("exited with code %d", status.ExitStatus())}
+		return exitFailure(status.ExitStatus()), 0
 	}
-	return nil
+	return nil, 0
 }
 
 // reap returns nil while the child runs.
@@ -90,6 +93,8 @@ func (p *process) reap(options int) (*syscall.WaitStatus, error) {
 	}
 	return status, nil
 }
+
+func exitFailure(code int) *Failure { return &Failure{code, fmt.Sprintf("exited with code %d", code)} }
 
 func signalFailure(sig syscall.Signal) *Failure {
 	name := unix.SignalName(sig)

@@ -20,7 +20,7 @@ import (
 // The agent kills its ranks and exits when the connection ends, or falls silent.
 
 // agentVersion changes with any type that travels, and with package mux.
-const agentVersion = 2
+const agentVersion = 3
 
 // The streams.
 const (

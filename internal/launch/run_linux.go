@@ -45,7 +45,8 @@ type run struct {
 	fates    *fates
 	watch    watch
 	spawned  *SpawnedJobs
-	ended    <-chan struct{} // by the job that spawned this one
+	ended    <-chan struct{}       // by the job that spawned this one
+	aimed    <-chan syscall.Signal // by its parents, at this job's own ranks
 
 	stdout, stderr *sink
 	forwarding     sync.WaitGroup
@@ -93,7 +94,8 @@ func runJob(job *Job, records *records) (err error) {
 		interrupts: make(map[syscall.Signal]bool),
 	}
 	if o := job.spawned; o != nil {
-		r.spawned, r.ended, o.joined = &SpawnedJobs{family: o.siblings.family}, o.ended, make([]bool, ranks)
+		r.spawned, r.ended, r.aimed = &SpawnedJobs{family: o.siblings.family, quiet: o.quiet}, o.ended, o.control.signals
+		o.joined, o.killers, o.tails = make([]bool, ranks), make([]syscall.Signal, ranks), make([]tail, ranks)
 	} else {
 		r.spawned = &SpawnedJobs{family: newFamily(job, job.Layout.host, func(err error) {
 			// Any number of files may break, and the first says enough.
@@ -135,6 +137,8 @@ func (r *run) see() error {
 			r.relay(sig.(syscall.Signal))
 		case <-r.nextStage:
 			r.advance(r.stage + 1)
+		case sig := <-r.aimed:
+			r.signalRanks(sig)
 		case <-r.watch.samples:
 			r.sample()
 		case <-r.watch.deadline:
@@ -152,6 +156,9 @@ func (r *run) see() error {
 	}
 	r.spawned.Outlive(r.job.Signals)
 	r.finishOutput()
+	if f, rank := r.rankFailure(); f != nil && r.ownFailure == nil && r.job.spawned != nil {
+		r.job.spawned.blame(rank, f.Code)
+	}
 	return r.outcome()
 }
 
@@ -178,6 +185,9 @@ func (r *run) handle(e event) {
 			o.joined[e.Rank] = true
 		}
 	case exited:
+		if o != nil && !e.Late {
+			o.killers[e.Rank] = e.Killer
+		}
 		if o != nil && !o.joined[e.Rank] && e.Failure == nil {
 			e.Failure = &Failure{CodeFailure, "exited without calling Init"}
 		}
@@ -217,7 +227,7 @@ func (r *run) say(text string) {
 	if o := r.job.spawned; o != nil {
 		text = fmt.Sprintf("spawned job %d: %s", o.number, text)
 	}
-	r.forwarding.Go(func() { r.stderr.say("shmrun: " + text + "\n") })
+	r.forwarding.Go(func() { r.stderr.say(launcherName + ": " + text + "\n") })
 }
 
 func (r *run) giveUp(err error) {
@@ -266,15 +276,22 @@ func (r *run) relay(sig syscall.Signal) {
 			}
 			return
 		}
-		r.interrupts[sig], r.interrupted = true, sig
+		r.interrupts[sig] = true
 	}
-	r.each(func(s site) { s.signal(sig) })
+	r.signalRanks(sig)
 	if (sig == syscall.SIGTSTP || sig == syscall.SIGCONT) && r.stop != nil {
 		r.stop.Stop()
 	}
 	if sig == syscall.SIGTSTP && r.job.spawned == nil {
 		r.stop = time.AfterFunc(stopDelay, func() { _ = syscall.Kill(os.Getpid(), syscall.SIGSTOP) })
 	}
+}
+
+func (r *run) signalRanks(sig syscall.Signal) {
+	if sig == syscall.SIGINT || sig == syscall.SIGTERM {
+		r.interrupted = sig
+	}
+	r.each(func(s site) { s.signal(sig) })
 }
 
 func (r *run) each(do func(site)) {
@@ -300,7 +317,7 @@ func (r *run) finishOutput() {
 		select {
 		case <-written:
 			waiting = false
-			if r.catchUp(); r.outcome() != nil {
+			if r.catchUp(); r.outcome() != nil && !r.spawned.quiet {
 				r.stderr.say("") // the cause gets a line of its own
 			}
 		case <-grace:
@@ -317,11 +334,15 @@ func (r *run) finishOutput() {
 	r.advance(killed)
 }
 
+func (r *run) rankFailure() (f *Failure, culprit int) {
+	return r.verdict.cause(func(rank int) (int, bool) { peer, ok := r.missed[rank]; return peer, ok })
+}
+
 func (r *run) outcome() error {
 	if r.ownFailure != nil {
 		return r.ownFailure
 	}
-	if f := r.verdict.cause(func(rank int) (int, bool) { peer, ok := r.missed[rank]; return peer, ok }); f != nil {
+	if f, _ := r.rankFailure(); f != nil {
 		return f
 	}
 	if r.orphaned {

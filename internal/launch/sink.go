@@ -46,6 +46,9 @@ func (k *sink) write(from *stream, text []byte) {
 		_, err := from.file.Write(text)
 		k.check(err)
 	}
+	if from.tail != nil {
+		from.tail.write(text)
+	}
 	if k.midLine != from {
 		k.endLine()
 	}

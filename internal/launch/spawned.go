@@ -10,6 +10,7 @@ import (
 	"os"
 	"slices"
 	"sync"
+	"syscall"
 	"time"
 
 	"github.com/shmpi/shmpi/affinity"
@@ -26,9 +27,12 @@ const orphanGrace = 2 * time.Second
 // An Order asks for a job. On a channel, the rank that spawns sends one, and then true
 // once the job has connected; if it hangs up first, the job is ended. The launcher sends an Ending.
 type Order struct {
+	ID       uint64 // under which the parents have attached
 	Programs []Program
 	Hosts    []string // for each program; empty means that of the rank
 	Policy   affinity.Policy
+	Quiet    bool // its stderr, and the line about its failure, are not shown; nor are those of the jobs that it spawns
+	Deaf     bool // it gets none of the launcher's signals
 }
 
 // An Ending says why a job will never connect.
@@ -40,21 +44,38 @@ type Ending struct {
 // SpawnedJobs are the jobs that the ranks of one job have spawned.
 type SpawnedJobs struct {
 	*family
+	quiet bool // the job that spawns them is
 
-	mu      sync.Mutex
-	ended   bool
-	jobs    map[*spawnedJob]bool
-	running sync.WaitGroup
+	mu       sync.Mutex
+	ended    bool
+	jobs     map[*spawnedJob]bool
+	controls map[uint64]*control // by Order.ID
+	running  sync.WaitGroup
 }
 
 // A spawnedJob is what a spawned job has of its own.
 type spawnedJob struct {
-	siblings *SpawnedJobs
-	number   int
-	signals  chan os.Signal
-	ended    chan struct{}
-	end      func()
-	joined   []bool
+	siblings    *SpawnedJobs
+	number      int
+	signals     chan os.Signal
+	ended       chan struct{}
+	end         func()
+	control     *control
+	quiet, deaf bool
+
+	// By rank, once it runs.
+	joined  []bool
+	killers []syscall.Signal
+	tails   []tail // of stderr
+}
+
+// blame notes the rank that has made the job fail.
+func (o *spawnedJob) blame(rank, code int) {
+	d := &Death{Rank: rank, Code: code, Stderr: o.tails[rank].bytes()}
+	if sig := o.killers[rank]; code == signalFailure(sig).Code { // or it had given its own cause before
+		d.Signal = sig
+	}
+	o.control.outcome.Death = d
 }
 
 var errEnded = errors.New("ended with the job that spawned it")
@@ -82,16 +103,23 @@ func (b *SpawnedJobs) serve(channel io.ReadWriteCloser, home string) {
 	if from.Decode(&order) != nil {
 		return
 	}
-	o := b.adopt()
+	o := b.adopt(&order)
 	if o == nil {
 		return
 	}
+	var detach func()
+	o.control, detach = b.attach(order.ID)
 	outcome, connected := make(chan error, 1), make(chan bool, 1)
 	go func() {
 		defer b.release(o)
+		defer detach()
+		defer close(o.control.over)
 		err := b.run(o, &order, home)
-		if outcome <- err; <-connected && err != nil && !errors.Is(err, errEnded) {
-			b.stderr.say(fmt.Sprintf("shmrun: spawned job %d: %v\n", o.number, err))
+		if outcome <- err; err != nil {
+			o.control.outcome.Cause = err.Error()
+		}
+		if <-connected && err != nil && !errors.Is(err, errEnded) && !o.quiet {
+			b.stderr.say(fmt.Sprintf("%s: spawned job %d: %v\n", launcherName, o.number, err))
 		}
 	}()
 	settled := make(chan struct{})
@@ -111,7 +139,7 @@ func (b *SpawnedJobs) serve(channel io.ReadWriteCloser, home string) {
 	}
 }
 
-func (b *SpawnedJobs) adopt() *spawnedJob {
+func (b *SpawnedJobs) adopt(order *Order) *spawnedJob {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if b.ended {
@@ -121,6 +149,7 @@ func (b *SpawnedJobs) adopt() *spawnedJob {
 		b.jobs = map[*spawnedJob]bool{}
 	}
 	o := &spawnedJob{siblings: b, number: int(b.count.Add(1)), signals: make(chan os.Signal, 16), ended: make(chan struct{})}
+	o.quiet, o.deaf = order.Quiet || b.quiet, order.Deaf
 	o.end = sync.OnceFunc(func() { close(o.ended) })
 	b.jobs[o] = true
 	b.running.Add(1)
@@ -162,6 +191,9 @@ func (b *SpawnedJobs) list() []*spawnedJob {
 
 func (b *SpawnedJobs) signal(sig os.Signal) {
 	for _, o := range b.list() {
+		if o.deaf {
+			continue
+		}
 		select {
 		case o.signals <- sig:
 		default: // it is far behind, and the kernel would merge them too

@@ -96,7 +96,10 @@ func (c *localRanks) startOne(i int, program *Program, env []string, stdin int, 
 	defer c.mu.Unlock()
 	c.processes[i].process, c.processes[i].running = p, true
 	c.awaited++
-	go func() { c.note(event{Kind: exited, Rank: rank, Failure: p.wait()}) }()
+	go func() {
+		failure, killer := p.wait()
+		c.note(event{Kind: exited, Rank: rank, Failure: failure, Killer: killer})
+	}()
 	return nil
 }
 

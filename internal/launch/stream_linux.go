@@ -31,6 +31,7 @@ type stream struct {
 	sink    *sink
 	prefix  func() string // nil if there is none
 	file    *os.File      // if set, gets the same bytes with no prefix
+	tail    *tail         // if set, gets them too
 	stopped atomic.Bool
 	drained int // bytes read since stop
 }

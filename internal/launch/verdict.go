@@ -27,12 +27,12 @@ func (v *verdict) record(rank int, f Failure, ownWords bool) {
 }
 
 // cause returns nil if no rank has failed. missed gives the peer whose absence a rank ran into.
-func (v *verdict) cause(missed func(rank int) (peer int, ok bool)) *Failure {
+func (v *verdict) cause(missed func(rank int) (peer int, ok bool)) (_ *Failure, culprit int) {
 	if v.failures == nil {
-		return nil
+		return nil, 0
 	}
 	// A dying rank's exit can be seen later than that of the peers that it brought down.
-	culprit := v.first
+	culprit = v.first
 	visited := make(map[int]bool)
 	for rank, ok := v.first, true; ok && !visited[rank]; rank, ok = missed(rank) {
 		visited[rank] = true
@@ -52,5 +52,5 @@ func (v *verdict) cause(missed func(rank int) (peer int, ok bool)) *Failure {
 	if len(alike) > 1 {
 		noun = "ranks"
 	}
-	return &Failure{f.Code, fmt.Sprintf("%s %v: %s", noun, alike, f.Message)}
+	return &Failure{f.Code, fmt.Sprintf("%s %v: %s", noun, alike, f.Message)}, culprit
 }

@@ -10,12 +10,13 @@ import (
 	"github.com/shmpi/shmpi/internal/sentinel"
 )
 
-// An Event is a finished call. It converts to comm.Event.
+// An Event is a finished call or region.
 type Event struct {
 	Op               string
 	Peer, Tag, Bytes int
 	Start            time.Time
 	Duration         time.Duration
+	Region           bool // a stretch of the program's own work, whose name is Op
 }
 
 type observer struct{ see func(Event) }
@@ -72,10 +73,20 @@ func (s Span) End(op string) { s.Moved(op, sentinel.Undefined, sentinel.Undefine
 
 // Moved reports the call. The caller holds no lock, because observers may call the library.
 func (s Span) Moved(op string, peer, tag, bytes int) {
-	if s.start.IsZero() {
-		return
+	if !s.start.IsZero() {
+		s.report(Event{Op: op, Peer: peer, Tag: tag, Bytes: bytes})
 	}
-	event := Event{op, peer, tag, bytes, s.start, time.Since(s.start)}
+}
+
+// EndRegion is End for a region.
+func (s Span) EndRegion(name string) {
+	if !s.start.IsZero() {
+		s.report(Event{Op: name, Peer: sentinel.Undefined, Tag: sentinel.Undefined, Region: true})
+	}
+}
+
+func (s Span) report(event Event) {
+	event.Start, event.Duration = s.start, time.Since(s.start)
 	for _, o := range current() {
 		o.see(event)
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/shmpi/shmpi/internal/launch"
 	"github.com/shmpi/shmpi/internal/launch/join"
 	"github.com/shmpi/shmpi/internal/process/network"
+	"github.com/shmpi/shmpi/internal/process/pmi"
 	"github.com/shmpi/shmpi/internal/segment"
 	"github.com/shmpi/shmpi/internal/sys/sched"
 	"github.com/shmpi/shmpi/internal/sys/sysmon"
@@ -66,6 +67,16 @@ func Join() (*engine.Comm, error) {
 	return world, nil
 }
 
+// launched is read before the program can change its environment, or each of its ranks might start ranks again.
+var launched = os.Getenv(join.SocketVariable) != "" || os.Getenv(pmi.DescriptorVariable) != "" || checkAlone() != nil
+
+// MayStartRanks reports whether this process is no rank yet, and no launcher means it to be one.
+func MayStartRanks() bool {
+	job.Lock()
+	defer job.Unlock()
+	return !launched && !job.tried
+}
+
 // Leave stops the engine, and withdraws all that this process has offered to others.
 func Leave() error {
 	l, err := stop()
@@ -108,10 +119,27 @@ func Exit(code int, message string) {
 
 // OpenSpawnChannel reaches whoever starts jobs for this process: shmrun, or else the process itself.
 func OpenSpawnChannel() (io.ReadWriteCloser, error) {
+	return openChannel(join.SpawnTopic, (*launch.SpawnedJobs).Serve)
+}
+
+// OpenControlChannel reaches the same launcher, for launch.Attach.
+func OpenControlChannel() (io.ReadWriteCloser, error) {
+	return openChannel(join.ControlTopic, (*launch.SpawnedJobs).ServeControl)
+}
+
+// UnderShmrun reports whether the ranks of this job have one launcher for the jobs that they spawn.
+func UnderShmrun() bool {
+	job.Lock()
+	defer job.Unlock()
+	_, is := job.launcher.(shmrun)
+	return is
+}
+
+func openChannel(topic string, serve func(*launch.SpawnedJobs, io.ReadWriteCloser)) (io.ReadWriteCloser, error) {
 	job.Lock()
 	defer job.Unlock()
 	if l, ok := job.launcher.(shmrun); ok {
-		return l.Open(join.SpawnTopic)
+		return l.Open(topic)
 	}
 	if job.spawned == nil {
 		spawned, err := launch.NewSpawnedJobs(job.segment, job.size)
@@ -121,6 +149,6 @@ func OpenSpawnChannel() (io.ReadWriteCloser, error) {
 		job.spawned = spawned
 	}
 	ours, theirs := net.Pipe()
-	go job.spawned.Serve(theirs)
+	go serve(job.spawned, theirs)
 	return ours, nil
 }

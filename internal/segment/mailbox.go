@@ -28,7 +28,8 @@ func (m *Mailbox) DrainNotifications(visit func(peer int)) {
 	m.remoteNotifiers.drain(func(id int) { visit(MaxRanks + id) })
 }
 
-// Watch asks m to ring peer's bell after its next store to a slot table. The peer rechecks the table before it sleeps.
+// Watch asks m to ring peer's bell after its next store to a slot table, or to a mutex that has
+// sleepers. The peer rechecks the table or the mutex before it sleeps.
 func (m *Mailbox) Watch(peer int) {
 	m.watchers.add(peer)
 	m.watched.Store(true)

@@ -48,6 +48,14 @@ func (c *Conn) stream() io.ReadWriter {
 	return c.tls
 }
 
+// Bytes is the connection as a plain stream, for a caller that sends no messages.
+func (c *Conn) Bytes() io.ReadWriteCloser {
+	return struct {
+		io.ReadWriter
+		io.Closer
+	}{c.stream(), &c.transport}
+}
+
 // Send sends a message and, if the connection shares and file is not nil, a copy of that.
 func (c *Conn) Send(message []byte, file *os.File) error {
 	defer signals.MuteSIGPIPE()()

@@ -12,6 +12,7 @@ import (
 	"github.com/shmpi/shmpi/internal/dynamic/port"
 	"github.com/shmpi/shmpi/internal/fault"
 	"github.com/shmpi/shmpi/internal/launch"
+	"github.com/shmpi/shmpi/internal/process"
 	"github.com/shmpi/shmpi/internal/process/pmi"
 )
 
@@ -25,7 +26,7 @@ type Meeting struct {
 	ctx       context.Context
 	interrupt func()
 	order     *launch.Order
-	launcher  func() (io.ReadWriteCloser, error)
+	id        uint64
 	ip        netip.Addr
 
 	name    string
@@ -34,11 +35,11 @@ type Meeting struct {
 	ending  chan launch.Ending
 }
 
-// NewMeeting checks the commands. launcher opens a channel for the order, and ip is this host's address, if it has one yet.
-func NewMeeting(ctx context.Context, commands []Command, launcher func() (io.ReadWriteCloser, error), ip netip.Addr) (*Meeting, error) {
+// NewMeeting checks the commands. id is that of the Attachment, and ip is this host's address, if it has one yet.
+func NewMeeting(ctx context.Context, commands []Command, id uint64, ip netip.Addr) (*Meeting, error) {
 	order, reasons, err := NewOrder(commands)
 	ctx, interrupt := context.WithCancel(ctx)
-	m := &Meeting{Reasons: reasons, ctx: ctx, interrupt: interrupt, order: order, launcher: launcher, ip: ip, ending: make(chan launch.Ending, 1)}
+	m := &Meeting{Reasons: reasons, ctx: ctx, interrupt: interrupt, order: order, id: id, ip: ip, ending: make(chan launch.Ending, 1)}
 	if err == nil && order == nil {
 		err = fault.New(fault.Spawn, "%s", cmp.Or(reasons...))
 	}
@@ -96,7 +97,7 @@ func (m *Meeting) start() (err error) {
 	if m.name, err = port.Open(at); err != nil {
 		return err
 	}
-	if m.channel, err = m.launcher(); err != nil {
+	if m.channel, err = process.OpenSpawnChannel(); err != nil {
 		return err
 	}
 	for i := range m.order.Programs {
@@ -111,6 +112,7 @@ func (m *Meeting) start() (err error) {
 		_ = gob.NewDecoder(m.channel).Decode(&ending)
 		m.ending <- ending
 	}()
+	m.order.ID = m.id
 	return m.to.Encode(m.order)
 }
 

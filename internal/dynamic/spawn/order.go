@@ -1,7 +1,8 @@
-// Package spawn is the root's part in starting a job and meeting it.
+// Package spawn starts a job, meets it, and gives its parents their hold on it.
 package spawn
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -35,10 +36,8 @@ func NewOrder(commands []Command) (order *launch.Order, reasons []string, err er
 		if err := c.check(launch.MaxRanks - len(reasons)); err != nil {
 			return nil, nil, fault.New(fault.Arg, "command %d: %v", i, err)
 		}
-		if word, ok := c.Hints.Get("bind_to"); ok {
-			if order.Policy.Bind, err = mapping.ParseBind(word); err != nil {
-				return nil, nil, fault.New(fault.Arg, "command %d: the hint bind_to: %v", i, err)
-			}
+		if err := readJobHints(order, c.Hints); err != nil {
+			return nil, nil, fault.New(fault.Arg, "command %d: %v", i, err)
 		}
 		host, _ := c.Hints.Get("host")
 		if name, _ := os.Hostname(); strings.EqualFold(host, "localhost") || strings.EqualFold(host, name) {
@@ -56,6 +55,28 @@ func NewOrder(commands []Command) (order *launch.Order, reasons []string, err er
 		order = nil
 	}
 	return order, reasons, nil
+}
+
+// readJobHints takes the hints that hold for the whole job, whichever command has them.
+func readJobHints(order *launch.Order, hints *info.Info) (err error) {
+	if word, ok := hints.Get("bind_to"); ok {
+		if order.Policy.Bind, err = mapping.ParseBind(word); err != nil {
+			return fmt.Errorf("the hint bind_to: %w", err)
+		}
+	}
+	quiet, quietErr := readSwitch(hints, "quiet", "true", "false")
+	deaf, deafErr := readSwitch(hints, "signals", "none", "all")
+	order.Quiet, order.Deaf = order.Quiet || quiet, order.Deaf || deaf
+	return cmp.Or(quietErr, deafErr)
+}
+
+// readSwitch reads a hint with two values, which is off if it is missing.
+func readSwitch(hints *info.Info, key, on, off string) (bool, error) {
+	word, given := hints.Get(key)
+	if word = strings.TrimSpace(word); given && !strings.EqualFold(word, on) && !strings.EqualFold(word, off) {
+		return false, fmt.Errorf("the hint %s is %q, and must be %s or %s", key, word, on, off)
+	}
+	return strings.EqualFold(word, on), nil
 }
 
 func (c *Command) check(room int) error {

@@ -14,6 +14,7 @@ import (
 // The topics.
 const (
 	SpawnTopic    = "spawn"
+	ControlTopic  = "control"
 	EndpointTopic = "card"
 	FateTopic     = "fate"
 )

@@ -40,7 +40,7 @@ const (
 //	| magic | version | kind | value | text ...
 const (
 	magic      = "shmj"
-	version    = 4
+	version    = 5
 	headerSize = 12
 	maxText    = 16 << 10
 	maxPacket  = headerSize + maxText

@@ -65,3 +65,24 @@ func FuzzBatch(f *testing.F) {
 		}
 	})
 }
+
+func TestRegionsHaveRowsOfTheirOwn(t *testing.T) {
+	const ms = time.Millisecond
+	var table Table
+	r := NewRecorder(false, func(b *Batch) {
+		b.Elapsed = 100 * ms
+		table.Add(0, b)
+	})
+	r.Record(observe.Event{Op: "Send", Duration: ms})
+	r.Record(observe.Event{Op: "Send", Duration: 50 * ms, Region: true})
+	r.Record(observe.Event{Op: "a\tb\x1b", Duration: 2 * ms, Region: true})
+	r.Close()
+	check.Equal(t, table.String(), `Profile of 1 rank, over 100.0 ms from Init:
+  call       calls  bytes  mean time  of run  least (rank)  most (rank)
+  Send           1    0 B     1.0 ms    1.0%    1.0 ms (0)   1.0 ms (0)
+  all calls      1    0 B     1.0 ms    1.0%    1.0 ms (0)   1.0 ms (0)
+  region      calls  bytes  mean time  of run  least (rank)  most (rank)
+  Send            1    0 B    50.0 ms   50.0%   50.0 ms (0)  50.0 ms (0)
+  "a\tb\x1b"      1    0 B     2.0 ms    2.0%    2.0 ms (0)   2.0 ms (0)
+`)
+}

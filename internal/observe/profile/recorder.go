@@ -13,6 +13,7 @@ import (
 // A Batch is what one rank has done since its last one.
 type Batch struct {
 	Totals  map[string]Total // by operation
+	Regions map[string]Total // by name
 	Spans   []Span           // only for a trace
 	Elapsed time.Duration    // since Init
 	Last    bool
@@ -28,7 +29,7 @@ func (t Total) plus(other Total) Total {
 	return Total{t.Calls + other.Calls, t.Bytes + other.Bytes, t.Time + other.Time}
 }
 
-// A Span is one call.
+// A Span is one call or region.
 type Span struct {
 	Op               string
 	Peer, Tag, Bytes int
@@ -57,14 +58,14 @@ type Recorder struct {
 // NewRecorder keeps each call if trace is set, and only totals if not. send must not keep the batch.
 // While it blocks, so do the rank's calls, which is what bounds the memory.
 func NewRecorder(trace bool, send func(*Batch)) *Recorder {
-	r := &Recorder{send: send, trace: trace, epoch: time.Now(), batch: Batch{Totals: map[string]Total{}}}
+	r := &Recorder{send: send, trace: trace, epoch: time.Now(), batch: Batch{Totals: map[string]Total{}, Regions: map[string]Total{}}}
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.timer = time.AfterFunc(flushDelay, r.Flush)
 	return r
 }
 
-// Record adds a call.
+// Record adds a call or a region.
 func (r *Recorder) Record(e observe.Event) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -72,10 +73,14 @@ func (r *Recorder) Record(e observe.Event) {
 	if b.Last {
 		return
 	}
-	if len(b.Totals) == 0 {
+	if len(b.Totals)+len(b.Regions) == 0 {
 		r.timer.Reset(flushDelay)
 	}
-	b.Totals[e.Op] = b.Totals[e.Op].plus(Total{1, int64(e.Bytes), e.Duration})
+	totals := b.Totals
+	if e.Region {
+		totals = b.Regions
+	}
+	totals[e.Op] = totals[e.Op].plus(Total{1, int64(e.Bytes), e.Duration})
 	if r.trace {
 		start := r.epoch.UnixNano() + int64(e.Start.Sub(r.epoch)) // which setting the clock does not disturb
 		if b.Spans = append(b.Spans, Span{e.Op, e.Peer, e.Tag, e.Bytes, start, e.Duration}); len(b.Spans) == spansPerBatch {
@@ -107,5 +112,6 @@ func (r *Recorder) flush(last bool) {
 	b.Elapsed, b.Last = time.Since(r.epoch), last
 	r.send(b)
 	clear(b.Totals)
+	clear(b.Regions)
 	b.Spans = b.Spans[:0]
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 	"text/tabwriter"
 	"time"
@@ -19,7 +20,8 @@ type Table struct {
 
 type sums struct {
 	byOp     map[string]Total
-	all      Total
+	byRegion map[string]Total
+	all      Total // of the calls
 	elapsed  time.Duration
 	complete bool
 }
@@ -30,12 +32,15 @@ func (t *Table) Add(rank int, b *Batch) {
 		t.ranks = map[int]*sums{}
 	}
 	if t.ranks[rank] == nil {
-		t.ranks[rank] = &sums{byOp: map[string]Total{}}
+		t.ranks[rank] = &sums{byOp: map[string]Total{}, byRegion: map[string]Total{}}
 	}
 	s := t.ranks[rank]
 	s.elapsed, s.complete = b.Elapsed, b.Last
 	for op, total := range b.Totals {
 		s.byOp[op], s.all = s.byOp[op].plus(total), s.all.plus(total)
+	}
+	for name, total := range b.Regions {
+		s.byRegion[name] = s.byRegion[name].plus(total)
 	}
 }
 
@@ -68,7 +73,30 @@ func (t *Table) row(name string, ranks []int, pick func(*sums) Total) row {
 	return r
 }
 
-// String lists the operations, the slowest first.
+// rows has one for each name that any rank has, the slowest first.
+func (t *Table) rows(ranks []int, pick func(*sums) map[string]Total) []row {
+	byName := map[string]row{}
+	for _, rank := range ranks {
+		for name := range pick(t.ranks[rank]) {
+			if _, done := byName[name]; !done {
+				byName[name] = t.row(printable(name), ranks, func(s *sums) Total { return pick(s)[name] })
+			}
+		}
+	}
+	return slices.SortedFunc(maps.Values(byName), func(a, b row) int {
+		return cmp.Or(cmp.Compare(b.sum.Time, a.sum.Time), cmp.Compare(a.name, b.name))
+	})
+}
+
+// printable quotes a region's name if it would break the table, or do something to a terminal.
+func printable(name string) string {
+	if quoted := strconv.Quote(name); name == "" || quoted != `"`+name+`"` {
+		return quoted
+	}
+	return name
+}
+
+// String lists the operations, and then the regions.
 func (t *Table) String() string {
 	ranks := slices.Sorted(maps.Keys(t.ranks))
 	if len(ranks) == 0 {
@@ -76,29 +104,24 @@ func (t *Table) String() string {
 	}
 	var elapsed time.Duration
 	var cutShort affinity.Set // prints as a list of ranges
-	byOp := map[string]row{}
 	for _, rank := range ranks {
 		s := t.ranks[rank]
 		if elapsed += s.elapsed; !s.complete {
 			cutShort = append(cutShort, rank)
 		}
-		for op := range s.byOp {
-			if _, done := byOp[op]; !done {
-				byOp[op] = t.row(op, ranks, func(s *sums) Total { return s.byOp[op] })
-			}
-		}
 	}
-	rows := slices.SortedFunc(maps.Values(byOp), func(a, b row) int {
-		return cmp.Or(cmp.Compare(b.sum.Time, a.sum.Time), cmp.Compare(a.name, b.name))
-	})
+	rows := t.rows(ranks, func(s *sums) map[string]Total { return s.byOp })
 	all, n := t.row("all calls", ranks, func(s *sums) Total { return s.all }), time.Duration(len(ranks))
 
 	var b strings.Builder
 	fmt.Fprintf(&b, "Profile of %d %s, over %s from Init:\n", len(ranks), plural(len(ranks)), duration(elapsed/n))
-	writeRows(&b, append(rows, all), n, elapsed)
+	writeRows(&b, "call", append(rows, all), n, elapsed)
 	if gap := all.most.time - all.least.time; len(ranks) > 1 {
 		fmt.Fprintf(&b, "Imbalance: rank %d spent %s more in calls than rank %d, which is %s of the run.\n",
 			all.most.rank, duration(gap), all.least.rank, percent(gap, elapsed/n))
+	}
+	if regions := t.rows(ranks, func(s *sums) map[string]Total { return s.byRegion }); len(regions) > 0 {
+		writeRows(&b, "region", regions, n, elapsed)
 	}
 	if cutShort != nil {
 		fmt.Fprintf(&b, "The last calls of %s %v may be missing, for want of Finalize.\n", plural(len(cutShort)), cutShort)
@@ -106,14 +129,14 @@ func (t *Table) String() string {
 	return b.String()
 }
 
-func writeRows(b *strings.Builder, rows []row, ranks, elapsed time.Duration) {
-	width := 0 // the writer aligns to the right, so names are padded
+func writeRows(b *strings.Builder, heading string, rows []row, ranks, elapsed time.Duration) {
+	width := len(heading) // the writer aligns to the right, so names are padded
 	for _, r := range rows {
 		width = max(width, len(r.name))
 	}
 	w := tabwriter.NewWriter(b, 0, 0, 2, ' ', tabwriter.AlignRight)
 	// A strings.Builder cannot fail.
-	_, _ = fmt.Fprintf(w, "%-*s\tcalls\tbytes\tmean time\tof run\tleast (rank)\tmost (rank)\t\n", width, "call")
+	_, _ = fmt.Fprintf(w, "%-*s\tcalls\tbytes\tmean time\tof run\tleast (rank)\tmost (rank)\t\n", width, heading)
 	for _, r := range rows {
 		_, _ = fmt.Fprintf(w, "%-*s\t%d\t%s\t%s\t%s\t%v\t%v\t\n", width, r.name,
 			r.sum.Calls, size(r.sum.Bytes), duration(r.sum.Time/ranks), percent(r.sum.Time, elapsed), r.least, r.most)

@@ -30,6 +30,7 @@ var meetings = map[string]string{
 	"Spawn":         "the new ranks to call Init",
 	"SpawnMultiple": "the new ranks to call Init",
 	"Init":          "the ranks of other hosts, or the parent",
+	"Job.Wait":      "the spawned job to end",
 	"Grequest":      "the program to complete it",
 }
 
@@ -104,6 +105,8 @@ func (r *report) call(rank int, call Call) string {
 	switch {
 	case call.Kind == Meeting:
 		text += ", waiting for " + cmp.Or(meetings[call.Op], "another job")
+	case call.Kind == Lock:
+		text += " of a mutex that is held by " + r.peer(rank, call.Comm, call.Peer)
 	case call.Kind == Send:
 		text += " to " + r.envelope(rank, call.Comm, call.Peer, call.Tag)
 	case call.Kind != Collective:
@@ -219,6 +222,8 @@ func (r *report) explain(cycle []step) []string {
 		return []string{text, "Every rank of a communicator must call its collectives, and in the same order."}
 	case len(cycle) == 1 || len(kinds) > 1:
 		return []string{text}
+	case kinds[Lock]:
+		return []string{text, "Each holds a mutex that the next wants. Let all ranks take them in the same order."}
 	case kinds[Receive]:
 		return []string{text, "Each receives before it sends. Let one send first, or use Sendrecv."}
 	default:

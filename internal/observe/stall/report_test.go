@@ -118,3 +118,12 @@ func TestOtherJobs(t *testing.T) {
 Communicator 1 has rank 0 on one side and ranks 0-1 of another job on the other.
 `)
 }
+
+func TestACycleOfMutexes(t *testing.T) {
+	lock := func(holder int) Call { return Call{Op: "Lock", Kind: Lock, Peer: holder, Awaited: true, Slept: true} }
+	check.Equal(t, Report(world(lock(1), lock(0)), ""), `  rank 0: Lock of a mutex that is held by rank 1
+  rank 1: Lock of a mutex that is held by rank 0
+The cycle: rank 0 waits for rank 1, which waits for rank 0.
+Each holds a mutex that the next wants. Let all ranks take them in the same order.
+`)
+}

@@ -43,7 +43,8 @@ const (
 	Receive Kind = iota
 	Send
 	Collective
-	Meeting // waits for processes that it has no communicator with yet
+	Meeting // waits for processes that it has no communicator with yet, or for one to end
+	Lock    // its peer holds the mutex
 )
 
 // A Call is one that has started and not finished.

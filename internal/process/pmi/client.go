@@ -15,6 +15,9 @@ import (
 	"github.com/shmpi/shmpi/internal/sys/nofork"
 )
 
+// DescriptorVariable holds the rank's connection to its launcher.
+const DescriptorVariable = "PMI_FD"
+
 // longestLine is past anything that the protocol allows.
 const longestLine = 4096
 
@@ -30,21 +33,21 @@ type Client struct {
 // Dial returns nil, nil unless the environment names a launcher.
 // It clears the variable, so that this process's own children start alone.
 func Dial() (*Client, error) {
-	if os.Getenv("PMI_FD") == "" {
+	if os.Getenv(DescriptorVariable) == "" {
 		return nil, nil
 	}
 	var numbers [3]int
-	for i, name := range []string{"PMI_FD", "PMI_RANK", "PMI_SIZE"} {
+	for i, name := range []string{DescriptorVariable, "PMI_RANK", "PMI_SIZE"} {
 		var err error
 		if numbers[i], err = strconv.Atoi(os.Getenv(name)); err != nil || numbers[i] < 0 {
 			return nil, fmt.Errorf("%s=%q is not a number", name, os.Getenv(name))
 		}
 	}
-	if err := os.Unsetenv("PMI_FD"); err != nil {
+	if err := os.Unsetenv(DescriptorVariable); err != nil {
 		return nil, err
 	}
 	syscall.CloseOnExec(numbers[0])
-	file := os.NewFile(uintptr(numbers[0]), "PMI_FD")
+	file := os.NewFile(uintptr(numbers[0]), DescriptorVariable)
 	nofork.Mark(file)
 	return newClient(file, numbers[1], numbers[2])
 }

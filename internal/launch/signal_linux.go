@@ -1,4 +1,4 @@
-package main
+package launch
 
 import (
 	"os"
@@ -6,8 +6,8 @@ import (
 	"syscall"
 )
 
-// catchSignals returns the signals that the job acts on: a terminal does not reach the ranks itself.
-func catchSignals() (signals <-chan os.Signal, stop func()) {
+// CatchSignals returns the signals that the job acts on: a terminal does not reach the ranks itself.
+func CatchSignals() (signals <-chan os.Signal, stop func()) {
 	// Ranks inherit this, so one that reads /dev/tty gets an error where it would stop unseen.
 	signal.Ignore(syscall.SIGTTIN, syscall.SIGTTOU)
 	// A closed pipe is then an error from Write, and the job ends in good order.
