@@ -143,3 +143,37 @@ func ExampleIbarrier() {
 		return err
 	})
 }
+
+// Records of any lengths, spread over the ranks, get their offsets in one file.
+func ExamplePrefixSum() {
+	comm.RunN(2, func(world *comm.Comm) error {
+		offsets := [][]int{{3, 1, 4}, {1, 5}}[world.Rank()] // their lengths, to begin with
+		total, err := collectives.PrefixSum(world, offsets, offsets)
+		fmt.Println(offsets, "of", total)
+		return err
+	})
+}
+
+// The ranks pool their sets of words.
+func ExampleAllreduceValue() {
+	union := func(lower, upper []string) []string {
+		return slices.Compact(slices.Sorted(slices.Values(slices.Concat(lower, upper))))
+	}
+	comm.RunN(2, func(world *comm.Comm) error {
+		words, err := collectives.AllreduceValue(world, []string{"rank", fmt.Sprint(world.Rank())}, union)
+		fmt.Println(words)
+		return err
+	})
+}
+
+// A step that fails on one rank makes all of them turn back.
+func ExampleFirstError() {
+	comm.RunN(2, func(world *comm.Comm) error {
+		_, err := os.Stat([]string{".", "missing"}[world.Rank()])
+		if err := collectives.FirstError(world, err); err != nil {
+			fmt.Println(err)
+			return nil
+		}
+		return collectives.Barrier(world)
+	})
+}

@@ -33,7 +33,7 @@ func init() { _ = os.Unsetenv(testVariable) }
 // What the ranks print and log goes to t's log, with [rank] before each line.
 //
 // Each rank reruns the test from its start, so code before Run runs in every process, and
-// t.TempDir differs between them. The rest of the function that calls Run runs only in the
+// t.TempDir differs between them: see [TempDir]. The rest of the function that calls Run runs only in the
 // parent, and only if the ranks succeed. Call Run once per test or subtest: a second call fails.
 //
 // When every rank has waited 10 s with nothing moving, t fails with a report of what each waits for.
@@ -81,6 +81,7 @@ func runParent(t *testing.T, ranks int) {
 			Args: rankArgs(t),
 			Env: []string{
 				testVariable + "=" + t.Name(),
+				dirVariable + "=" + t.TempDir(),
 				"GORACE=atexit_sleep_ms=0 " + os.Getenv("GORACE"), // else each rank idles for a second
 			},
 			Dir:   startDir,

@@ -5,8 +5,10 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"regexp"
 	"runtime"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -14,6 +16,7 @@ import (
 	"github.com/shmpi/shmpi/comm"
 	"github.com/shmpi/shmpi/comm/commtest"
 	"github.com/shmpi/shmpi/internal/launch"
+	"github.com/shmpi/shmpi/internal/testing/check"
 )
 
 var scenario = flag.String("scenario", "", "the case that TestScenario plays")
@@ -181,4 +184,13 @@ func TestOutcomes(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestTempDirIsOneForAllRanks(t *testing.T) {
+	commtest.Run(t, 3, func(t *testing.T, world *comm.Comm) {
+		dir := commtest.TempDir(t, world)
+		check.OK(t, os.WriteFile(filepath.Join(dir, strconv.Itoa(world.Rank())), nil, 0o600))
+		another := commtest.TempDir(t, world)
+		check.Equal(t, []int{len(check.Must(os.ReadDir(dir))), len(check.Must(os.ReadDir(another)))}, []int{3, 0})
+	})
 }

@@ -11,7 +11,7 @@ import (
 
 // Agree implements transport.Judge. It leaves lengths that may differ to each pair of members: see checkLength.
 func (l *layout) Agree(ours, theirs transport.Header) bool {
-	if ours.Code.Matches(theirs.Code) && !kinds[ours.Kind].reduces {
+	if ours.Code.Matches(theirs.Code) && !kinds[ours.Kind].reduces && Mode(ours.Mode) != Folding {
 		theirs.Code = ours.Code
 	}
 	if !l.hasOneLength(Kind(ours.Kind), Mode(ours.Mode)) {
@@ -57,7 +57,9 @@ func (*layout) Describe(h transport.Header) string {
 	case kind == Refused:
 		return text
 	case mode == Creating:
-		return "the creation of a communicator or window"
+		return "the creation of a communicator or window, FirstError or WriteFile"
+	case mode == Folding:
+		return "ExscanTotal or PrefixSum of " + h.Code.String()
 	case mode == Nonblocking:
 		text = "nonblocking " + text
 	case mode == Measuring && kind.hasRoot():

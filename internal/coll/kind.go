@@ -71,9 +71,11 @@ type Mode uint8
 const (
 	Blocking Mode = iota
 	Nonblocking
-	// Creating is the library's own exchange for a new communicator or window.
+	// Creating is the library's own exchange: for a new communicator or window, or to agree on an error.
 	// It treats the two groups of an intercommunicator as one.
 	Creating
 	// Measuring is the exchange of lengths that an Append or Value form begins with.
 	Measuring
+	// Folding is the Allgather of operands that each member then folds itself.
+	Folding
 )

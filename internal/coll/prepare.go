@@ -8,6 +8,12 @@ import (
 	"github.com/shmpi/shmpi/internal/topo"
 )
 
+// Refusals that the calls which are built on these have too.
+var (
+	ErrNoScan = fault.New(fault.Comm, "an intercommunicator has no scan")
+	ErrNilOp  = fault.New(fault.Arg, "the operator is nil")
+)
+
 // Prepare readies a call for Start, and returns what is wrong with this member's arguments, if anything.
 // Such a call has become one of kind Refused.
 func (t *Team) Prepare(c *Call) (err error) {
@@ -69,7 +75,7 @@ func (l *layout) check(c *Call) error {
 	case c.Type.Err != nil:
 		return c.Type.Err
 	case k.flow == upwards && l.inter:
-		return fault.New(fault.Comm, "an intercommunicator has no scan")
+		return ErrNoScan
 	case k.flow == amongNeighbours && l.routes == nil:
 		return topo.ErrNone
 	case k.flow == amongNeighbours && l.routes.Err != nil:
@@ -90,7 +96,7 @@ func (l *layout) check(c *Call) error {
 	}
 	switch {
 	case k.reduces && c.Op == nil && (gives || takes):
-		return fault.New(fault.Arg, "the operator is nil")
+		return ErrNilOp
 	case k.varied:
 		return l.checkParts(c, gives, takes)
 	case k.scatters || k.gathers:
