@@ -1,9 +1,9 @@
 // Grep prints the lines of a file that match a pattern, as GNU "grep -an -E" does:
 //
-//	shmrun -n 4 ./examples/grep PATTERN FILE
+//	go run ./examples/grep PATTERN FILE
 //
-// Each rank searches one part of the file. It learns the number of its first line from an
-// exclusive scan of the parts' line counts, and sends what it finds to rank 0, which prints in file order.
+// It starts a rank on each core, or runs on those of shmrun. Each searches one part of the file, and learns the number
+// of its first line from an exclusive scan of the parts' line counts. Rank 0 prints what they find, in file order.
 //
 // The exit code is 0 if a line matched, 1 if none did and 2 after an error. Text is UTF-8 if LC_ALL,
 // LC_CTYPE or LANG says so, and bytes otherwise. Back-references are refused. Rank 0 alone
@@ -13,122 +13,75 @@ package main
 import (
 	"bytes"
 	"cmp"
-	"errors"
 	"fmt"
 	"io"
 	"os"
-	"slices"
 	"strings"
+
+	"github.com/edsrzf/mmap-go"
 
 	"github.com/shmpi/shmpi/collectives"
 	"github.com/shmpi/shmpi/comm"
 	"github.com/shmpi/shmpi/examples/grep/internal/ere"
 )
 
-const (
-	outputTag  = 0
-	maxMessage = 256 << 10
-)
-
-// main does without comm.Run, because grep has exit codes of its own.
 func main() {
-	var matched bool
-	world, err := comm.Init()
-	if err == nil {
-		matched, err = grep(world, os.Args[1:])
-	}
-	if err == nil {
-		err = comm.Finalize()
-	}
-	if err != nil {
-		// A rank that left early has already said why.
-		if !errors.Is(err, comm.ErrPeerGone) {
-			fmt.Fprintln(os.Stderr, "grep:", err)
+	comm.RunN(0, func(world *comm.Comm) error {
+		found, err := grep(world, os.Args[1:])
+		if world.Rank() > 0 {
+			return nil // rank 0 has any error too, and once is enough
 		}
-		os.Exit(2)
-	}
-	if world.Rank() == 0 && !matched {
-		os.Exit(1)
-	}
+		if err == nil {
+			_, err = os.Stdout.Write(found)
+		}
+		if err != nil {
+			fmt.Fprintln(os.Stderr, "grep:", err)
+			os.Exit(2)
+		} else if len(found) == 0 {
+			os.Exit(1)
+		}
+		return nil
+	})
 }
 
-// grep reports on rank 0 whether any line matched.
-func grep(world *comm.Comm, args []string) (matched bool, err error) {
-	pattern, name, err := parseArgs(args)
-	if err != nil {
-		if world.Rank() > 0 {
-			return false, nil // rank 0 has the same error, and once is enough
-		}
-		return false, err
+// grep returns the whole output on rank 0.
+func grep(world *comm.Comm, args []string) ([]byte, error) {
+	if len(args) != 2 {
+		return nil, fmt.Errorf("usage: %s PATTERN FILE", os.Args[0])
 	}
-	part, err := readPart(world, name)
+	locale := strings.ToLower(cmp.Or(os.Getenv("LC_ALL"), os.Getenv("LC_CTYPE"), os.Getenv("LANG")))
+	pattern, err := ere.Compile(args[0], strings.Contains(locale, "utf-8") || strings.Contains(locale, "utf8"))
 	if err != nil {
-		return false, err
+		return nil, err
+	}
+	part, err := readPart(world, args[1])
+	if err := collectives.FirstError(world, err); err != nil {
+		return nil, err
 	}
 	linesBefore, err := collectives.ExscanOne(world, bytes.Count(part, newline), collectives.Sum)
 	if err != nil {
-		return false, err
+		return nil, err
 	}
+	found, _, err := collectives.GatherAppend(world, nil, search(pattern, part, linesBefore), 0)
+	return found, err
+}
 
-	if world.Rank() > 0 {
-		out := &outbox{world: world}
-		if _, err := search(out, pattern, part, linesBefore); err != nil {
-			return false, err
-		}
-		return false, out.close()
+// readPart returns this rank's lines. commio.Lines would drop their carriage returns, which grep prints.
+func readPart(world *comm.Comm, name string) ([]byte, error) {
+	if name == "-" || name == "/dev/stdin" { // which is empty on all ranks but 0
+		return io.ReadAll(os.Stdin)
 	}
-	matched, err = search(os.Stdout, pattern, part, linesBefore)
+	if stat, err := os.Stat(name); err != nil || !stat.Mode().IsRegular() || stat.Size() == 0 {
+		if world.Rank() > 0 {
+			return nil, nil
+		}
+		return os.ReadFile(name)
+	}
+	file, err := os.Open(name)
 	if err != nil {
-		return false, err
+		return nil, err
 	}
-	othersMatched, err := relay(os.Stdout, world)
-	return matched || othersMatched, err
-}
-
-func parseArgs(args []string) (pattern *ere.Pattern, file string, err error) {
-	if len(args) != 2 {
-		return nil, "", errors.New("usage: shmrun [-n RANKS] grep PATTERN FILE")
-	}
-	locale := strings.ToLower(cmp.Or(os.Getenv("LC_ALL"), os.Getenv("LC_CTYPE"), os.Getenv("LANG")))
-	pattern, err = ere.Compile(args[0], strings.Contains(locale, "utf-8") || strings.Contains(locale, "utf8"))
-	return pattern, args[1], err
-}
-
-// An outbox sends a rank's output to rank 0. It does not wait for the sends,
-// so the search goes on while rank 0 is busy with earlier parts.
-type outbox struct {
-	world *comm.Comm
-	sends []comm.Request
-}
-
-func (o *outbox) Write(p []byte) (int, error) {
-	for message := range slices.Chunk(p, maxMessage) {
-		o.sends = append(o.sends, comm.Isend(o.world, bytes.Clone(message), 0, outputTag))
-	}
-	return len(p), nil
-}
-
-// close marks the end of the output with an empty message.
-func (o *outbox) close() error {
-	return comm.WaitAll(append(o.sends, comm.Isend(o.world, []byte{}, 0, outputTag))...)
-}
-
-// relay copies the output of the other ranks to w in rank order, and reports whether there was any.
-func relay(w io.Writer, world *comm.Comm) (wrote bool, err error) {
-	message := make([]byte, maxMessage)
-	for rank := 1; rank < world.Size(); {
-		status, err := comm.Recv(world, message, rank, outputTag)
-		if err != nil {
-			return wrote, err
-		}
-		if status.Count == 0 {
-			rank++
-			continue
-		}
-		if _, err := w.Write(message[:status.Count]); err != nil {
-			return wrote, err
-		}
-		wrote = true
-	}
-	return wrote, nil
+	text, err := mmap.Map(file, mmap.RDONLY, 0) // only the pages that this rank touches are read
+	lo, hi := world.Share(len(text))
+	return text[lineStart(text, lo):lineStart(text, hi)], cmp.Or(err, file.Close())
 }

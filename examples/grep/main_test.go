@@ -71,7 +71,7 @@ func TestUnderTheLauncher(t *testing.T) {
 		}{
 			{"empty", "C", "", []string{""}},
 			{"no final newline", "C", "one\ntwo\r\n\x00\xff\nthree", []string{"e$", "", "four"}},
-			{"long line", "C", "a\n" + strings.Repeat("x", 3*maxMessage) + "a\nb\na\n", []string{"a$"}},
+			{"long line", "C", "a\n" + strings.Repeat("x", 1<<20) + "a\nb\na\n", []string{"a$"}},
 			{"sources", "C", sources, []string{"", `^func \(\w+ \*?[A-Z]\w*\)`, `\<(panic|recover)\>`, `"[^ -~]{2}"`}},
 			{"sources", "C.UTF-8", sources, []string{`"[^"]*☺.`}},
 		} {

@@ -1,22 +1,13 @@
 package main
 
 import (
-	"bufio"
 	"bytes"
-	"io"
 	"strconv"
 
 	"github.com/shmpi/shmpi/examples/grep/internal/ere"
 )
 
 var newline = []byte{'\n'}
-
-// partOf cuts text into equal slices, and returns the whole lines that start in this rank's.
-func partOf(text []byte, rank, ranks int) []byte {
-	start := lineStart(text, len(text)*rank/ranks)
-	end := lineStart(text, len(text)*(rank+1)/ranks)
-	return text[start:end]
-}
 
 // lineStart returns where the first line at or after offset starts, or len(text).
 func lineStart(text []byte, offset int) int {
@@ -27,9 +18,8 @@ func lineStart(text []byte, offset int) int {
 	return len(text) - len(rest)
 }
 
-// search writes the matching lines of text as "number:line", and reports whether there were any.
-func search(w io.Writer, pattern *ere.Pattern, text []byte, linesBefore int) (matched bool, err error) {
-	out := bufio.NewWriterSize(w, 64<<10)
+// search returns the matching lines of text as "number:line".
+func search(pattern *ere.Pattern, text []byte, linesBefore int) (found []byte) {
 	number, literal := linesBefore, pattern.Literal()
 	for len(text) > 0 {
 		// Skip the lines that cannot match at the speed of a substring search.
@@ -44,15 +34,10 @@ func search(w io.Writer, pattern *ere.Pattern, text []byte, linesBefore int) (ma
 		}
 		var line []byte
 		line, text, _ = bytes.Cut(text, newline)
-		number++
-		if !pattern.Match(line) {
-			continue
-		}
-		matched = true
-		record := append(strconv.AppendInt(out.AvailableBuffer(), int64(number), 10), ':')
-		if _, err := out.Write(append(append(record, line...), '\n')); err != nil {
-			return matched, err
+		if number++; pattern.Match(line) {
+			found = append(strconv.AppendInt(found, int64(number), 10), ':')
+			found = append(append(found, line...), '\n')
 		}
 	}
-	return matched, out.Flush()
+	return found
 }

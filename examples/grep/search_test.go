@@ -2,7 +2,6 @@ package main
 
 import (
 	"bytes"
-	"strings"
 	"testing"
 
 	"github.com/shmpi/shmpi/examples/grep/internal/ere"
@@ -23,19 +22,15 @@ func TestEveryCutGivesTheSameLines(t *testing.T) {
 			t.Fatal(err)
 		}
 		for ranks := 1; ranks <= len(test.text)+2; ranks++ {
-			var got strings.Builder
-			linesBefore, matched := 0, false
+			var got []byte
+			text, linesBefore := []byte(test.text), 0
 			for rank := range ranks {
-				part := partOf([]byte(test.text), rank, ranks)
-				found, err := search(&got, pattern, part, linesBefore)
-				if err != nil {
-					t.Fatal(err)
-				}
+				part := text[lineStart(text, len(text)*rank/ranks):lineStart(text, len(text)*(rank+1)/ranks)]
+				got = append(got, search(pattern, part, linesBefore)...)
 				linesBefore += bytes.Count(part, newline)
-				matched = matched || found
 			}
-			if got.String() != test.want || matched != (test.want != "") {
-				t.Errorf("%q in %q on %d ranks: got %q, %v; want %q", test.pattern, test.text, ranks, &got, matched, test.want)
+			if string(got) != test.want {
+				t.Errorf("%q in %q on %d ranks: got %q, want %q", test.pattern, test.text, ranks, got, test.want)
 			}
 		}
 	}

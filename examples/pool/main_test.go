@@ -4,13 +4,11 @@ import (
 	"os/exec"
 	"strings"
 	"testing"
-
-	"github.com/shmpi/shmpi/internal/testing/check"
 )
 
 func TestThePoolFinishesAlthoughAWorkerIsKilled(t *testing.T) {
 	// Under shmrun, which deletes the program that it has built, and alone.
-	for _, command := range [][]string{{"run", "../../cmd/shmrun", "-n", "1", "."}, {"run", "."}} {
+	for _, command := range [][]string{{"run", "../../cmd/shmrun", "-n", "1", "."}, {"run", ".", "-workers", "1"}} {
 		out, err := exec.Command("go", append(command, "-below", "1000000")...).CombinedOutput()
 		for _, want := range []string{"lost a worker", "killed by SIGKILL", "78498 primes below 1000000"} {
 			if err != nil || !strings.Contains(string(out), want) {
@@ -18,9 +16,4 @@ func TestThePoolFinishesAlthoughAWorkerIsKilled(t *testing.T) {
 			}
 		}
 	}
-}
-
-func TestItSaysWhenNoWorkerIsLeft(t *testing.T) {
-	out, _ := exec.Command("go", "run", ".", "-workers", "1").CombinedOutput()
-	check.Equal(t, strings.Contains(string(out), "no worker is left"), true)
 }

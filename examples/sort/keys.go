@@ -12,10 +12,10 @@ var distributions = map[string]distribution{
 	"descending": func(i uint64) uint64 { return ^i },
 }
 
-func generate(key distribution, first, n int) []uint64 {
-	keys := make([]uint64, n)
+func generate(key distribution, lo, hi int) []uint64 {
+	keys := make([]uint64, hi-lo)
 	for i := range keys {
-		keys[i] = key(uint64(first + i))
+		keys[i] = key(uint64(lo + i))
 	}
 	return keys
 }
@@ -28,9 +28,10 @@ func mix(x uint64) uint64 {
 	return x ^ x>>31
 }
 
-// shares cuts the positions 0 to total-1 into one run for each rank. Their lengths differ by 1 at most.
-type shares struct{ total, ranks int }
-
-func (s shares) start(rank int) int     { return s.total * rank / s.ranks }
-func (s shares) length(rank int) int    { return s.start(rank+1) - s.start(rank) }
-func (s shares) owner(position int) int { return ((position+1)*s.ranks - 1) / s.total }
+// fingerprint hashes keys without regard to their order. The fingerprints of parts add up to that of the whole.
+func fingerprint(keys []uint64) (sum uint64) {
+	for _, key := range keys {
+		sum += mix(key)
+	}
+	return sum
+}

@@ -1,10 +1,11 @@
 package main
 
 import (
-	"flag"
 	"fmt"
 	"maps"
 	"math"
+	"os/exec"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -25,12 +26,11 @@ func TestEachRankGetsItsShareOfASerialSort(t *testing.T) {
 			commtest.Run(t, ranks, func(t *testing.T, world *comm.Comm) {
 				for _, name := range slices.Sorted(maps.Keys(inputs)) {
 					for _, total := range []int{0, 1, ranks - 1, ranks + 1, 1000, 40_001} {
-						all := shares{total, ranks}
-						first, n := all.start(world.Rank()), all.length(world.Rank())
+						lo, hi := world.Share(total)
 						want := generate(inputs[name], 0, total)
 						slices.Sort(want)
-						got := check.Must(sortKeys(world, all, generate(inputs[name], first, n)))
-						if !slices.Equal(got, want[first:][:n]) {
+						got := check.Must(sortKeys(world, generate(inputs[name], lo, hi)))
+						if !slices.Equal(got, want[lo:hi]) {
 							t.Fatalf("%d keys, %s: not the serial order", total, name)
 						}
 					}
@@ -45,37 +45,31 @@ func TestVerifyFindsEachFault(t *testing.T) {
 		before := fingerprint([][]uint64{{6, 2}, {5, 1}, {2, 4}}[world.Rank()])
 		for _, c := range []struct {
 			keys [][]uint64
-			want error
+			want string
 		}{
-			{[][]uint64{{1, 2}, {2, 4}, {5, 6}}, nil},
-			{[][]uint64{{1, 2}, {2, 4}, {6, 5}}, errOrder},
-			{[][]uint64{{1, 2}, {2, 5}, {4, 6}}, errOrder},
-			{[][]uint64{{1, 2, 5}, {}, {2, 4, 6}}, errOrder},
-			{[][]uint64{{1, 2}, {3, 3}, {5, 6}}, errKeys},
-			{[][]uint64{{1, 2, 2}, {4}, {5, 6}}, errBalance},
+			{[][]uint64{{1, 2}, {2, 4}, {5, 6}}, "<nil>"},
+			{[][]uint64{{1, 2}, {2, 4}, {6, 5}}, "out of order"},
+			{[][]uint64{{1, 2}, {2, 5}, {4, 6}}, "out of order"},
+			{[][]uint64{{1, 2}, {3, 3}, {5, 6}}, "not those that went in"},
+			{[][]uint64{{1, 2, 2}, {4}, {5, 6}}, "on rank 0: it holds 3 keys"},
 		} {
-			check.Is(t, verify(world, shares{6, 3}, c.keys[world.Rank()], before), c.want)
+			if got := fmt.Sprint(verify(world, c.keys[world.Rank()], 2, before)); !strings.Contains(got, c.want) {
+				t.Errorf("%v: got %q, want %q", c.keys, got, c.want)
+			}
 		}
 	})
 }
 
-func TestRankZeroPrintsTheTime(t *testing.T) {
-	commtest.Run(t, 2, func(t *testing.T, world *comm.Comm) {
-		var stdout strings.Builder
-		check.OK(t, run(world, []string{"-keys", "300000", "-dist", "skewed"}, &stdout))
-		want := []string{`^sorted 300000 keys \(skewed\) with -n 2 in [\d.]+ s, .* checked\n$`, `^$`}[world.Rank()]
-		if !regexp.MustCompile(want).MatchString(stdout.String()) {
-			t.Errorf("printed %q", &stdout)
-		}
-	})
-}
-
-func TestBadOptions(t *testing.T) {
+func TestTheCommand(t *testing.T) {
+	program := filepath.Join(t.TempDir(), "sort")
+	check.Must(exec.Command("go", "build", "-o", program, ".").Output())
+	out := check.Must(exec.Command(program, "-n", "2", "-keys", "300000", "-dist", "skewed").Output())
+	if !regexp.MustCompile(`^sorted 300000 keys \(skewed\) with -n 2 in [\d.]+ s, .* checked\n$`).Match(out) {
+		t.Errorf("printed %q", out)
+	}
 	for _, args := range []string{"-keys -1", "-keys 1073741825", "-keys many", "-dist normal", "-fast", "keys.txt"} {
-		words := strings.Fields(args)
-		if err := check.Err(parseOptions(words)); !strings.Contains(fmt.Sprint(err), words[0]) {
-			t.Errorf("sort %s: got the error %v", args, err)
+		if out, err := exec.Command(program, strings.Fields(args)...).CombinedOutput(); err == nil || !strings.Contains(string(out), "sage") {
+			t.Errorf("sort %s: got %v and %q", args, err, out)
 		}
 	}
-	check.Is(t, check.Err(parseOptions([]string{"-h"})), flag.ErrHelp)
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"math/bits"
 	"sort"
 
@@ -11,24 +12,20 @@ import (
 // bucketBits gives few enough buckets that the line being filled in each stays in cache.
 const bucketBits = 10
 
-// sortKeys takes this rank's share of the keys, which it overwrites, and returns its share of the sorted keys.
-func sortKeys(world *comm.Comm, all shares, keys []uint64) ([]uint64, error) {
-	p := plan{world: world, all: all, sendCounts: make([]int, all.ranks)}
-	spare := make([]uint64, len(keys))
-	if err := p.split(spare, keys, 0, all.total); err != nil {
+// sortKeys takes this rank's keys, which it overwrites, and returns as many of the sorted keys.
+func sortKeys(world *comm.Comm, keys []uint64) ([]uint64, error) {
+	before, total, scanErr := collectives.ExscanTotal(world, len(keys), collectives.Sum)
+	ends, err := collectives.AllgatherValue(world, before+len(keys))
+	p, spare := plan{world: world, ends: ends, sendCounts: make([]int, len(ends))}, make([]uint64, len(keys))
+	if err = cmp.Or(scanErr, err); err == nil {
+		err = p.split(spare, keys, 0, total)
+	}
+	if err != nil {
 		return nil, err
 	}
-	recvCounts := make([]int, all.ranks)
-	if err := collectives.Alltoall(world, recvCounts, p.sendCounts); err != nil {
-		return nil, err
-	}
-	parts := cut(keys, recvCounts)
-	if err := collectives.Alltoallv(world, parts, cut(spare, p.sendCounts)); err != nil {
-		return nil, err
-	}
-
+	keys, counts, err := collectives.AlltoallAppend(world, keys[:0], cut(spare, p.sendCounts))
 	var local radixSorter
-	sorted := spare[:0]
+	parts, sorted := cut(keys, counts), spare[:0]
 	for _, limit := range p.limits {
 		start := len(sorted)
 		for rank, part := range parts {
@@ -38,23 +35,32 @@ func sortKeys(world *comm.Comm, all shares, keys []uint64) ([]uint64, error) {
 		}
 		local.sort(sorted[start:])
 	}
-	return sorted, nil
+	return sorted, err
 }
 
-func cut(keys []uint64, counts []int) [][]uint64 {
-	parts := make([][]uint64, len(counts))
-	for i, n := range counts {
-		parts[i], keys = keys[:n], keys[n:]
+func cut[Count int | uint32](keys []uint64, counts []Count) (parts [][]uint64) {
+	for _, n := range counts {
+		parts, keys = append(parts, keys[:n]), keys[n:]
 	}
 	return parts
 }
 
-// A plan says where a rank's keys go, and which buckets come to it.
+// A plan says where a rank's keys go.
 type plan struct {
 	world      *comm.Comm
-	all        shares
+	ends       []int    // by rank: the position after its last sorted key
 	sendCounts []int    // by rank
-	limits     []uint64 // ascending: the largest key that each of this rank's buckets may hold
+	limits     []uint64 // ascending: the largest key that each bucket may hold
+}
+
+func (p *plan) owner(position int) int { return sort.SearchInts(p.ends, position+1) }
+
+// assign gives a bucket's n keys on this rank to the owners of the positions from first on.
+func (p *plan) assign(limit uint64, first, n int) {
+	p.limits = append(p.limits, limit)
+	for end := first + n; first < end; first = p.ends[p.owner(first)] {
+		p.sendCounts[p.owner(first)] += min(end, p.ends[p.owner(first)]) - first
+	}
 }
 
 // split deals src into buckets in dst, and plans where they go. It is collective: the ranks' src together
@@ -67,60 +73,26 @@ func (p *plan) split(dst, src []uint64, first, total int) error {
 	if err := collectives.Allreduce(p.world, span, span, collectives.Max); err != nil {
 		return err
 	}
-	if low, high = ^span[0], span[1]; low >= high {
-		copy(dst, src)
-		return p.spread(low, len(src), first, total)
+	if low, high = ^span[0], span[1]; low >= high { // copies of one key take their positions in rank order
+		before, err := collectives.ExscanOne(p.world, copy(dst, src), collectives.Sum)
+		p.assign(high, first+before, len(src))
+		return err
 	}
 	shift := uint(max(0, bits.Len64(high-low)-bucketBits))
-	counts := deal(dst, src, low, shift)
-	totals := make([]int, len(counts))
-	if err := collectives.Allreduce(p.world, totals, counts, collectives.Sum); err != nil {
-		return err
-	}
-	for b, bucket := range cut(dst, counts) {
-		if totals[b] == 0 {
-			continue
-		}
-		if owner := p.all.owner(first); owner == p.all.owner(first+totals[b]-1) {
-			p.sendCounts[owner] += len(bucket)
-			if owner == p.world.Rank() {
-				p.limits = append(p.limits, low+min(uint64(b+1)<<shift-1, high-low))
-			}
-		} else if err := p.split(bucket, src[:copy(src, bucket)], first, totals[b]); err != nil {
-			return err
-		}
-		first += totals[b]
-	}
-	return nil
-}
-
-// spread is split for total copies of one key, n of them on this rank. They take their positions in rank order.
-func (p *plan) spread(key uint64, n, first, total int) error {
-	before, err := collectives.ExscanOne(p.world, n, collectives.Sum)
-	if err != nil {
-		return err
-	}
-	for rank := range p.all.ranks {
-		from, to := p.all.start(rank)-first, p.all.start(rank+1)-first
-		p.sendCounts[rank] += max(0, min(to, before+n)-max(from, before))
-		if rank == p.world.Rank() && min(to, total) > max(from, 0) {
-			p.limits = append(p.limits, key)
-		}
-	}
-	return nil
-}
-
-// deal copies src to dst in the order of (key-low)>>shift, and returns how many keys have each such digit.
-func deal(dst, src []uint64, low uint64, shift uint) []int {
-	const buckets = 1 << bucketBits
-	var tally [buckets]uint32
+	var counts, totals [1 << bucketBits]uint32
 	for _, key := range src {
-		tally[(key-low)>>(shift%64)%buckets]++ // the remainders only spare the loop its checks
+		counts[(key-low)>>(shift%64)%(1<<bucketBits)]++ // the remainders only spare the loop its checks
 	}
-	counts := make([]int, buckets)
-	for b, n := range tally {
-		counts[b] = int(n)
+	buckets := cut(dst, counts[:])
+	err := collectives.Allreduce(p.world, totals[:], counts[:], collectives.Sum)
+	scatter(dst, src, counts[:], low, shift)
+	for b := 0; b < len(buckets) && err == nil; b++ {
+		if n := int(totals[b]); n > 0 && p.owner(first) == p.owner(first+n-1) {
+			p.assign(low+min(uint64(b+1)<<shift-1, high-low), first, len(buckets[b]))
+		} else if n > 0 {
+			err = p.split(buckets[b], src[:copy(src, buckets[b])], first, n)
+		}
+		first += int(totals[b])
 	}
-	scatter(dst, src, tally[:], low, shift)
-	return counts
+	return err
 }
