@@ -10,13 +10,15 @@ import (
 
 	"github.com/shmpi/shmpi/comm"
 	"github.com/shmpi/shmpi/comm/commtest"
+	"github.com/shmpi/shmpi/comm/pool"
 	"github.com/shmpi/shmpi/internal/elem"
 	"github.com/shmpi/shmpi/internal/launch"
 	"github.com/shmpi/shmpi/internal/testing/check"
 )
 
 func TestMain(m *testing.M) {
-	if os.Getenv(launch.ParentVariable) != "" {
+	pool.Main()
+	if os.Getenv(launch.ParentVariable) != "" || slices.Contains(os.Args, pipeWorkerArg) {
 		main()
 		return
 	}
@@ -64,7 +66,11 @@ func TestTable(t *testing.T) {
 			if c.buffers != nil {
 				size, rate = fmt.Sprint(bytes), `[\d.]+ `+c.rate.unit
 			}
-			return fmt.Sprintf(`%s +%s +[\d.]+ (ns|ms|%%CPU) +%s +(-|\d+/\d+ ns)`, c.name, size, rate)
+			figures := fmt.Sprintf(` +%s +[\d.]+ (ns|ms|%%CPU|allocs) +%s +(-|\d+/\d+ ns)`, size, rate)
+			if c.baseline != nil {
+				figures += `\n  baseline` + figures + `  [\d.]+ times as much`
+			}
+			return c.name + figures
 		})
 	})
 }
@@ -87,7 +93,7 @@ func TestAllocRunsEveryCaseThatHasBuffers(t *testing.T) {
 		want := `^# ranks: 3, buffers: alloc, .*\ncase .*\n`
 		for _, c := range cases {
 			if c.buffers != nil {
-				args, want = append(args, c.name), want+"("+c.name+` .*\n){3}`
+				args, want = append(args, c.name), want+"("+c.name+` .*\n(  baseline .*\n)?){3}`
 			}
 		}
 		var out strings.Builder

@@ -12,10 +12,13 @@ type benchCase struct {
 	ranks       int   // the fewest that it runs on
 	buffers     shape // nil if the case has no size
 	// run does the work rounds times on every rank, and returns this rank's figure.
-	run         func(b *bench, rounds int) (float64, error)
-	fixedRounds int  // if not 0, the case is a scenario of exactly this length
-	named       bool // it runs only when it is named
-	percent     bool // the figure is a share of one core, not nanoseconds
+	run func(b *bench, rounds int) (float64, error)
+	// baseline, if set, is the same work as a program would do it without the call. Its batches alternate with run's.
+	baseline    func(b *bench, rounds int) (float64, error)
+	sizes       []int  // in place of the default ones
+	fixedRounds int    // if not 0, the case is a scenario of exactly this length
+	named       bool   // it runs only when it is named
+	counts      string // what the figure is of, unless that is nanoseconds
 	rate        *rate
 	unit        int // if not 0, sizes are rounded down to a multiple of this, and the offset up
 	// backlog, if set, takes the size as a count of things to leave waiting while the case runs.
@@ -63,6 +66,15 @@ var cases = []*benchCase{
 	collective("scatter", "Scatter from rank 0; the size is one rank's block", allFromRoot, scatter),
 	collective("allgather", "Allgather; the size is one rank's block", oneToAll, collectives.Allgather[byte]),
 	collective("alltoall", "Alltoall; the size is what one rank gives one other", allToAll, collectives.Alltoall[byte]),
+	{name: "prefixsum", about: "PrefixSum of int64, beside a local scan, Exscan and a pass that adds the offset",
+		ranks: 1, buffers: oneEach, sizes: []int{20_000 * elemSize, 8_000_000 * elemSize}, unit: elemSize, rate: byteRate,
+		run: timePrefix(prefixSum), baseline: timePrefix(prefixSumInSteps)},
+	{name: "value", about: "SendValue and RecvValue of a small struct, one way, beside a new gob coder for each message",
+		ranks: 2, run: valueHop(valueCalls).latency, baseline: valueHop(freshGobs).latency},
+	{name: "valueallocs", about: "the allocations of that send and that receive together",
+		ranks: 2, run: valueHop(valueCalls).allocations, baseline: valueHop(freshGobs).allocations, counts: "allocs"},
+	{name: "pool", about: "the round trip of a small task to a pool's worker, beside os/exec with gob over pipes",
+		ranks: 1, run: inChild(choreOfPool), baseline: inChild(choreOfPipes), fixedRounds: 5000},
 	{name: "dup", about: "Dup and Free of the world",
 		ranks: 2, run: dup},
 	{name: "match", about: "latency of 8 bytes behind unmatched messages; the size is their number",
@@ -82,7 +94,7 @@ var cases = []*benchCase{
 	{name: "crowd", about: "the whole time of 10,000 barriers on 8 ranks or more",
 		ranks: 8, run: crowd, named: true, fixedRounds: 1},
 	{name: "idle", about: "the share of a core that a rank uses while it waits for a sleeping one",
-		ranks: 2, run: idle, named: true, fixedRounds: 1, percent: true},
+		ranks: 2, run: idle, named: true, fixedRounds: 1, counts: "%CPU"},
 }
 
 func barrier(b *bench, rounds int) (float64, error) {

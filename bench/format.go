@@ -19,23 +19,31 @@ var formats = map[string]struct {
 	"go":    {goHeader, goLines},
 }
 
-const columns = "%-13s %10s %16s %17s %18s\n"
+const columns = "%-13s %10s %16s %17s %18s"
 
 func tableHeader(ranks int, memory string) string {
-	return fmt.Sprintf("# ranks: %d, buffers: %s, cpu: %s\n"+columns, ranks, memory, cpuName(), "case", "bytes", "result", "rate", "line before/after")
+	return fmt.Sprintf("# ranks: %d, buffers: %s, cpu: %s\n"+columns+"\n", ranks, memory, cpuName(), "case", "bytes", "result", "rate", "line before/after")
 }
 
 func cpuName() string { return cmp.Or(cpuid.CPU.BrandName, runtime.GOARCH) }
 
+// tableRow puts a baseline's row under that of its case.
 func tableRow(r result) string {
+	if r.baseline == nil {
+		return tableLine(r.name, r) + "\n"
+	}
+	return fmt.Sprintf("%s\n%s  %.2f times as much\n", tableLine(r.name, r), tableLine("  baseline", *r.baseline), r.gain())
+}
+
+func tableLine(name string, r result) string {
 	sorted := slices.SortedFunc(slices.Values(r.batches), func(a, b batch) int { return cmp.Compare(a.figure, b.figure) })
 	median := sorted[len(sorted)/2]
 
 	bytes, rate, line := "-", "-", "-"
 	figure := fmt.Sprintf("%.1f ns", median.figure)
 	switch {
-	case r.percent:
-		figure = fmt.Sprintf("%.2f %%CPU", median.figure)
+	case r.counts != "":
+		figure = fmt.Sprintf("%.2f %s", median.figure, r.counts)
 	case median.figure >= 1e7:
 		figure = fmt.Sprintf("%.1f ms", median.figure/1e6)
 	}
@@ -48,7 +56,7 @@ func tableRow(r result) string {
 	if median.lineBefore > 0 {
 		line = fmt.Sprintf("%.0f/%.0f ns", median.lineBefore, median.lineAfter)
 	}
-	return fmt.Sprintf(columns, r.name, bytes, figure, rate, line)
+	return fmt.Sprintf(columns, name, bytes, figure, rate, line)
 }
 
 func goHeader(_ int, memory string) string {
@@ -60,15 +68,15 @@ func goLines(r result) string {
 	if r.buffers != nil {
 		name += fmt.Sprintf("/bytes=%d", r.bytes)
 	}
-	unit := "ns/op"
-	if r.percent {
-		unit = "%CPU"
-	}
+	unit := cmp.Or(r.counts, "ns/op")
 	var text strings.Builder
-	for _, b := range r.batches {
+	for i, b := range r.batches {
 		fmt.Fprintf(&text, "%s\t%d\t%.2f %s", name, r.rounds, b.figure, unit)
 		if r.rate != nil {
 			fmt.Fprintf(&text, "\t%.2f %s", r.rate.of(r.bytes, r.worldSize, b.figure), r.rate.unit)
+		}
+		if r.baseline != nil {
+			fmt.Fprintf(&text, "\t%.2f baseline-%s", r.baseline.batches[i].figure, unit)
 		}
 		if b.lineBefore > 0 {
 			fmt.Fprintf(&text, "\t%.0f line-before-ns\t%.0f line-after-ns", b.lineBefore, b.lineAfter)

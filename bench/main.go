@@ -1,6 +1,7 @@
 // Bench times shmpi in the manner of the OSU microbenchmarks.
 //
-//	shmrun -n 2 ./bench [flags] [case...]
+//	go run ./bench [flags] [case...]            on 2 ranks
+//	shmrun -n RANKS ./bench [flags] [case...]
 //	go run ./bench compare [flags]
 //
 // Senders rewrite their buffer before each call and receivers read the result, as
@@ -17,18 +18,27 @@ import (
 	"flag"
 	"fmt"
 	"io"
+	"log"
 	"os"
 
 	"github.com/shmpi/shmpi/comm"
+	"github.com/shmpi/shmpi/comm/pool"
 )
 
 func main() {
+	pool.Main()
+	if len(os.Args) > 1 && os.Args[1] == pipeWorkerArg {
+		if err := servePipes(); err != nil {
+			log.Fatal(err)
+		}
+		return
+	}
 	if len(os.Args) > 1 && os.Args[1] == "compare" {
 		// A program of its own, so that no rank pays for loading its fonts.
 		fmt.Fprintln(os.Stderr, "bench compare:", execGoRun("github.com/shmpi/shmpi/bench/compare", os.Args[2:]))
 		os.Exit(1)
 	}
-	comm.Run(func(world *comm.Comm) error {
+	comm.RunN(2, func(world *comm.Comm) error {
 		if parent := comm.Parent(); parent != nil {
 			return serveParent(parent)
 		}
@@ -63,7 +73,7 @@ func run(world *comm.Comm, args []string, out io.Writer) (err error) {
 	for _, c := range opts.cases {
 		sizes := []int{0}
 		if c.buffers != nil {
-			sizes = opts.sizes
+			sizes = opts.sizesOf(c)
 		}
 		for _, bytes := range sizes {
 			r, err := b.measure(c, bytes)

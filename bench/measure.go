@@ -5,6 +5,7 @@ import (
 	"errors"
 	"math"
 	"net"
+	"slices"
 	"time"
 
 	"github.com/shmpi/shmpi/collectives"
@@ -37,6 +38,7 @@ type result struct {
 	*benchCase
 	bytes, worldSize, rounds int
 	batches                  []batch
+	baseline                 *result // nil if the case has none
 }
 
 // A batch is the slowest rank's figure, and the bare line's nanoseconds either side of it (0 if unknown).
@@ -63,24 +65,47 @@ func (b *bench) measure(c *benchCase, bytes int) (r result, err error) {
 			}
 		}()
 	}
-	if r.rounds, err = b.calibrate(c); err != nil {
-		return r, err
+	contenders := []*result{&r}
+	if c.baseline != nil {
+		plain := *c
+		plain.run, plain.baseline = c.baseline, nil
+		r.baseline = &result{benchCase: &plain, bytes: r.bytes, worldSize: r.worldSize}
+		contenders = append(contenders, r.baseline)
 	}
-	for range b.opts.count {
-		if c.fixedRounds == 0 {
-			block(pause)
-			if _, _, err := b.runBatch(c, r.rounds/3+1); err != nil { // refills the caches
-				return r, err
-			}
-		}
-		before := b.line.sample()
-		figure, _, err := b.runBatch(c, r.rounds)
-		if err != nil {
+	for _, each := range contenders {
+		if each.rounds, err = b.calibrate(each.benchCase); err != nil {
 			return r, err
 		}
+	}
+	for i := 0; i < b.opts.count*len(contenders) && err == nil; i++ {
+		err = b.addBatch(contenders[i%len(contenders)])
+	}
+	return r, err
+}
+
+func (b *bench) addBatch(r *result) error {
+	if r.fixedRounds == 0 {
+		block(pause)
+		if _, _, err := b.runBatch(r.benchCase, r.rounds/3+1); err != nil { // refills the caches
+			return err
+		}
+	}
+	before := b.line.sample()
+	figure, _, err := b.runBatch(r.benchCase, r.rounds)
+	if err == nil {
 		r.batches = append(r.batches, batch{figure, before, b.line.sample()})
 	}
-	return r, nil
+	return err
+}
+
+// gain is the median ratio of the baseline's figure to ours, in batches that ran side by side.
+func (r *result) gain() float64 {
+	var ratios []float64
+	for i, ours := range r.batches {
+		ratios = append(ratios, r.baseline.batches[i].figure/ours.figure)
+	}
+	slices.Sort(ratios)
+	return ratios[len(ratios)/2]
 }
 
 // calibrate warms the case up, and finds how many rounds fill a batch.

@@ -19,6 +19,7 @@ const (
 type options struct {
 	cases  []*benchCase
 	sizes  []int
+	sized  bool // -sizes was given
 	format string
 	alloc  bool
 	offset int
@@ -40,6 +41,13 @@ func (o *options) flags() (set *flag.FlagSet, sizes *string) {
 	return set, sizes
 }
 
+func (o *options) sizesOf(c *benchCase) []int {
+	if c.sizes != nil && !o.sized {
+		return c.sizes
+	}
+	return o.sizes
+}
+
 // memory says where the buffers lie.
 func (o *options) memory() string {
 	if o.alloc {
@@ -50,7 +58,7 @@ func (o *options) memory() string {
 
 func usage() string {
 	var text strings.Builder
-	text.WriteString("usage: shmrun -n 2 ./bench [flags] [case...]\n       go run ./bench compare [-help]\n\nCases (those marked * run only when named):\n")
+	text.WriteString("usage: go run ./bench [flags] [case...]\n       shmrun -n RANKS ./bench [flags] [case...]\n       go run ./bench compare [-help]\n\nCases (those marked * run only when named):\n")
 	for _, c := range cases {
 		name := c.name
 		if c.named {
@@ -84,6 +92,7 @@ func parseOptions(args []string, ranks int) (*options, error) {
 	if o.sizes, err = parseSizes(*sizes); err != nil {
 		return nil, fmt.Errorf("-sizes: %w", err)
 	}
+	set.Visit(func(f *flag.Flag) { o.sized = o.sized || f.Name == "sizes" })
 	if o.cases, err = selectCases(set.Args()); err != nil {
 		return nil, err
 	}

@@ -6,13 +6,30 @@ import (
 	"os"
 
 	"github.com/shmpi/shmpi/comm"
+	"github.com/shmpi/shmpi/info"
 )
 
 // An errand is what a child is spawned for.
-type errand struct{ N, Rounds int }
+type errand struct {
+	Chore     chore
+	N, Rounds int
+}
+
+type chore int
+
+const (
+	noChore chore = iota
+	choreOfLatency
+	choreOfPool
+	choreOfPipes
+)
 
 func spawnChildren(procs int, e errand) (*comm.Comm, error) {
-	children, err := comm.Self().Spawn(context.Background(), comm.Command{Path: os.Args[0], Procs: procs}, 0)
+	command := comm.Command{Path: os.Args[0], Procs: procs, Hints: info.New()}
+	if e.Chore == choreOfPool || e.Chore == choreOfPipes {
+		_ = command.Hints.Set("bind_to", "none") // fails only for a bad key
+	}
+	children, err := comm.Self().Spawn(context.Background(), command, 0)
 	for rank := 0; err == nil && rank < procs; rank++ {
 		err = comm.Send(children, []errand{e}, rank, tagControl)
 	}
@@ -23,8 +40,17 @@ func spawnChildren(procs int, e errand) (*comm.Comm, error) {
 func serveParent(parent *comm.Comm) error {
 	e := make([]errand, 1)
 	_, err := comm.Recv(parent, e, 0, tagControl)
-	if err == nil && e[0].Rounds > 0 {
+	report := func(figure float64, err error) error {
+		return errors.Join(err, comm.SendValue(parent, figure, 0, tagControl))
+	}
+	switch e[0].Chore {
+	case noChore:
+	case choreOfLatency:
 		_, err = latencyAcross(parent, true, e[0])
+	case choreOfPool:
+		err = report(poolTasks(e[0].Rounds))
+	case choreOfPipes:
+		err = report(pipeTasks(e[0].Rounds))
 	}
 	return errors.Join(err, parent.Disconnect())
 }
@@ -48,7 +74,7 @@ func childLatency(b *bench, rounds int) (float64, error) {
 		return 0, nil
 	}
 	// Spawning fills much of a batch, so the count comes from the bytes instead.
-	e := errand{b.n, max(rounds, int(b.opts.batch.Nanoseconds())/(200+b.n/elemSize))}
+	e := errand{choreOfLatency, b.n, max(rounds, int(b.opts.batch.Nanoseconds())/(200+b.n/elemSize))}
 	child, err := spawnChildren(1, e)
 	if err != nil {
 		return 0, err
