@@ -14,11 +14,11 @@ const bucketBits = 10
 
 // sortKeys takes this rank's keys, which it overwrites, and returns as many of the sorted keys.
 func sortKeys(world *comm.Comm, keys []uint64) ([]uint64, error) {
-	before, total, scanErr := collectives.ExscanTotal(world, len(keys), collectives.Sum)
-	ends, err := collectives.AllgatherValue(world, before+len(keys))
+	end, scanErr := collectives.ScanOne(world, len(keys), collectives.Sum)
+	ends, err := collectives.AllgatherValue(world, end)
 	p, spare := plan{world: world, ends: ends, sendCounts: make([]int, len(ends))}, make([]uint64, len(keys))
 	if err = cmp.Or(scanErr, err); err == nil {
-		err = p.split(spare, keys, 0, total)
+		err = p.split(spare, keys, 0)
 	}
 	if err != nil {
 		return nil, err
@@ -64,10 +64,10 @@ func (p *plan) assign(limit uint64, first, n int) {
 }
 
 // split deals src into buckets in dst, and plans where they go. It is collective: the ranks' src together
-// are the total keys that belong at position first and after. A bucket that two ranks would share is split in turn.
+// are the keys that belong at position first and after. A bucket that two ranks would share is split in turn.
 //
 // Cost: two Allreduces and three passes over src. At each depth, at most p-1 buckets are split.
-func (p *plan) split(dst, src []uint64, first, total int) error {
+func (p *plan) split(dst, src []uint64, first int) error {
 	low, high := extremes(src)
 	span := []uint64{^low, high} // so that one Max finds both
 	if err := collectives.Allreduce(p.world, span, span, collectives.Max); err != nil {
@@ -90,7 +90,7 @@ func (p *plan) split(dst, src []uint64, first, total int) error {
 		if n := int(totals[b]); n > 0 && p.owner(first) == p.owner(first+n-1) {
 			p.assign(low+min(uint64(b+1)<<shift-1, high-low), first, len(buckets[b]))
 		} else if n > 0 {
-			err = p.split(buckets[b], src[:copy(src, buckets[b])], first, n)
+			err = p.split(buckets[b], src[:copy(src, buckets[b])], first)
 		}
 		first += int(totals[b])
 	}

@@ -29,16 +29,22 @@ var parent = func() *line {
 
 // Serve returns at once unless this process is a worker. A worker exits when its parent hangs up.
 func Serve(find func(name string) Handler) {
-	if parent == nil {
-		return
+	if parent != nil {
+		serve(find)
+		os.Exit(0)
 	}
+}
+
+func serve(find func(name string) Handler) {
 	// Without a timer, the runtime would call a task that blocks for good a deadlock. It is the caller's context that ends one.
 	time.AfterFunc(math.MaxInt64, func() {})
+	returned := false
 	defer func() {
 		if v := recover(); v != nil {
 			fail(2, "panic: %v\n\n%s", v, debug.Stack())
+		} else if !returned {
+			fail(2, "the task has called runtime.Goexit")
 		}
-		fail(2, "the task has called runtime.Goexit")
 	}()
 	name, err := parent.receive()
 	handle := find(string(name))
@@ -52,7 +58,7 @@ func Serve(find func(name string) Handler) {
 			answer = handle(task)
 		}
 	}
-	os.Exit(0)
+	returned = true
 }
 
 func fail(code int, format string, args ...any) {

@@ -54,7 +54,8 @@ func (c *codec) appendGob(dst []byte, p reflect.Value) ([]byte, error) {
 	if dst == nil {
 		dst = make([]byte, 0, len(e.definitions)+smallValue)
 	}
-	e.out = append(dst, e.definitions...)
+	e.out = dst
+	e.out = append(e.out, e.definitions...)
 	if err := e.gob.EncodeValue(p); err != nil {
 		return nil, err
 	}
