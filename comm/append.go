@@ -22,7 +22,8 @@ func RecvAppend[T any](c *Comm, buf []T, source, tag int) ([]T, Status, error) {
 }
 
 // IrecvAppend starts a [RecvAppend], which appends to *buf before the request is done. The status counts the new elements.
-// Several may be pending on one buf, and append in the order in which they finish. A nil buf is [ErrBuffer].
+// Several may be pending on one buf, and append in the order in which they finish; *buf is the
+// library's until all are done. A nil buf is [ErrBuffer].
 func IrecvAppend[T any](c *Comm, buf *[]T, source, tag int) Request {
 	t := engine.Transfer{Op: "IrecvAppend", Elem: elem.Of[T](), Rank: source, Tag: tag, Quiet: true}
 	defer observe.Begin().Moved(t.Op, source, tag, 0)

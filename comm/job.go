@@ -67,6 +67,9 @@ func (j *Job) Wait(ctx context.Context) error {
 	if err := j.check(); err != nil {
 		return localError(op, err)
 	}
+	if ctx == nil {
+		return localError(op, fault.ErrNilContext)
+	}
 	if !j.await(ctx, op) {
 		return ctx.Err()
 	}
@@ -85,18 +88,23 @@ func (j *Job) Wait(ctx context.Context) error {
 
 // await reports whether the job is over.
 func (j *Job) await(ctx context.Context, op string) (over bool) {
-	ctx, interrupt := context.WithCancel(ctx)
-	defer interrupt()
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
 	wait := func() {
 		select {
 		case <-j.controller.Over():
 		case <-ctx.Done():
 		}
 	}
-	if process.Engine.Running() == nil {
-		process.Engine.Self().ProgressWhile(op, wait, interrupt)
-	} else {
+	if process.Engine.Running() != nil {
 		wait()
+	} else { // not ProgressWhile, during which none of the rank's waits would poll
+		request, keep := process.Engine.Self().Promise(op)
+		go func() {
+			wait()
+			keep()
+		}()
+		_, _ = request.Wait(context.Background())
 	}
 	select {
 	case <-j.controller.Over():

@@ -96,7 +96,7 @@ func (c *Comm) meetAtPort(ctx context.Context, op string, side func(context.Cont
 func (c *Comm) checkRoot(ctx context.Context, root int) error {
 	isRoot, _, err := c.inner().Roles(root)
 	if isRoot && ctx == nil {
-		return fault.New(fault.Arg, "the context is nil")
+		return fault.ErrNilContext
 	}
 	return err
 }

@@ -2,6 +2,7 @@ package comm_test
 
 import (
 	"context"
+	"path/filepath"
 	"runtime"
 	"slices"
 	"sync"
@@ -11,6 +12,7 @@ import (
 	"github.com/shmpi/shmpi/collectives"
 	"github.com/shmpi/shmpi/comm"
 	"github.com/shmpi/shmpi/comm/commtest"
+	"github.com/shmpi/shmpi/internal/process"
 	"github.com/shmpi/shmpi/internal/testing/check"
 )
 
@@ -192,6 +194,8 @@ func TestDone(t *testing.T) {
 
 		r := comm.Irecv(world, []int{0}, world.Rank(), 0)
 		done := r.Done()
+		call := process.Engine.Snapshot(time.Minute).Calls[0]
+		check.Equal(t, []any{call.Site.Wait, filepath.Base(call.Site.File), call.Slept}, []any{"Done", "request_test.go", false})
 		check.Equal(t, []bool{isClosed(done), done == r.Done(), r.Cancel(), isClosed(done)}, []bool{false, true, true, true})
 		check.Is(t, comm.WaitAll(r), comm.ErrCanceled)
 		done = comm.Irecv(world, []int{0}, world.Rank(), 0).Done()
@@ -208,6 +212,9 @@ func TestWaitAllContextTakesAllResultsOrNone(t *testing.T) {
 		ctx, cancel := context.WithTimeout(t.Context(), time.Millisecond)
 		defer cancel()
 		check.Is(t, comm.WaitAllContext(ctx, early, late), context.DeadlineExceeded, "tag 2")
+		var none context.Context
+		check.Is(t, comm.WaitAllContext(none, late), comm.ErrArg)
+		check.Is(t, check.Err(late.WaitContext(none)), comm.ErrArg)
 		check.Equal(t, check.Must(early.Wait()).Tag, 1)
 		check.OK(t, comm.Send(world, []int{1, 2}, 0, 2))
 		check.Is(t, comm.WaitAllContext(t.Context(), early, late), comm.ErrTruncated)

@@ -98,7 +98,7 @@ func (p *Pool[In, Out]) check(ctx context.Context) error {
 	case p == nil || p.crew == nil:
 		return fault.New(fault.Arg, "the pool is nil, or was not made by New")
 	case ctx == nil:
-		return fault.New(fault.Arg, "the context is nil")
+		return fault.ErrNilContext
 	default:
 		return nil
 	}

@@ -61,6 +61,9 @@ var obey = pool.Register("obey", func(o order) (int, error) {
 		runtime.Goexit()
 	case "kill":
 		return 0, syscall.Kill(os.Getpid(), syscall.SIGKILL)
+	case "stray":
+		check.Must(0, syscall.Setpgid(0, check.Must(syscall.Getpgid(os.Getppid()))))
+		fallthrough
 	case "block":
 		select {}
 	case "spin":
@@ -259,6 +262,17 @@ func TestCloseWaitsForRunningTasks(t *testing.T) {
 	check.OK(t, errors.Join(p.Close(), <-outcome))
 	check.Is(t, check.Err(p.Do(t.Context(), order{})), os.ErrClosed)
 	check.Equal(t, stderr.String(), strings.Repeat("chatter\n", 10_000)+"last words")
+}
+
+func TestNothingHoldsDoPastItsContext(t *testing.T) {
+	unread, stderr := io.Pipe()
+	p := start(t, obey, pool.Options{Workers: 2, Stderr: stderr})
+	for _, what := range []string{"stray", "panic"} {
+		ctx, cancel := context.WithTimeout(t.Context(), 100*time.Millisecond)
+		check.Is(t, check.Err(p.Do(ctx, order{Do: what})), context.DeadlineExceeded)
+		cancel()
+	}
+	check.OK(t, unread.Close())
 }
 
 func TestMisuse(t *testing.T) {

@@ -144,8 +144,10 @@ func (r *request) snapshot() stall.Call {
 		}
 	}
 	if s.Awaited = len(r.waiters) > 0; s.Awaited {
-		trail := r.waiters[0].trail
-		s.Slept, s.Site = trail.depth > 0, trail.site(r.engine.noCallSites)
+		w := r.waiters[max(slices.IndexFunc(r.waiters, func(w *waiter) bool { return w.done == nil }), 0)]
+		if s.Slept, s.Site = w.trail.depth > 0, w.trail.site(r.engine.noCallSites); w.done != nil {
+			s.Slept, s.Site.Wait = false, "Done" // the program may be doing anything meanwhile
+		}
 	}
 	return s
 }

@@ -23,7 +23,7 @@ func (h Request) Wait(ctx context.Context) (Status, *fault.Failure) {
 			r.recycle()
 			return status, nil
 		}
-		if !e.spin(r) {
+		if !e.spin(r) && ctx != nil {
 			e.waitSlow(ctx, h)
 		}
 	}
@@ -33,8 +33,11 @@ func (h Request) Wait(ctx context.Context) (Status, *fault.Failure) {
 	return h.take()
 }
 
-// gaveUp is the failure of a wait for r whose context has ended.
+// gaveUp is the failure of a wait for r whose context has ended, or is nil.
 func (r *request) gaveUp(ctx context.Context) *fault.Failure {
+	if ctx == nil {
+		return r.comm.Failure(r.op, fault.ErrNilContext)
+	}
 	if r.role == collective {
 		return r.comm.failure(r.op, sentinel.Undefined, ctx.Err())
 	}
@@ -46,7 +49,7 @@ func (e *Engine) AwaitAll(ctx context.Context, handles []Request) *fault.Failure
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	for _, h := range handles {
-		if h.pending() && !e.spin(h.r) {
+		if h.pending() && !e.spin(h.r) && ctx != nil {
 			e.waitSlow(ctx, h)
 		}
 		if h.pending() {

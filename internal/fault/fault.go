@@ -35,6 +35,9 @@ var (
 	Again = errors.New("the meeting has to start again")
 )
 
+// ErrNilContext refuses a call that would have to wait.
+var ErrNilContext = New(Arg, "the context is nil")
+
 // A detail is of a class, and says what happened in place of the class's own words.
 type detail struct {
 	class error

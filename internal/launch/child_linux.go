@@ -1,6 +1,7 @@
 package launch
 
 import (
+	"context"
 	"io"
 	"os"
 	"runtime"
@@ -18,9 +19,8 @@ func NewChildren(stderr io.Writer) *Children {
 
 // A Child is one of them. Any goroutine may call its methods.
 type Child struct {
-	exited chan struct{}
-	over   sync.WaitGroup
-	death  Death
+	exited, over chan struct{}
+	death        Death
 
 	mu      sync.Mutex // for process.kill
 	process *process
@@ -33,11 +33,12 @@ func (cs *Children) Start(program *Program, files ...*os.File) (*Child, error) {
 		return nil, err
 	}
 	defer closeAll(writeEnd)
-	c, started := &Child{exited: make(chan struct{})}, make(chan error)
+	c, started := &Child{exited: make(chan struct{}), over: make(chan struct{})}, make(chan error)
 	stderr.tail = new(tail)
 	var forwarding sync.WaitGroup
 	forwarding.Go(stderr.forward)
-	c.over.Go(func() {
+	go func() {
+		defer close(c.over)
 		runtime.LockOSThread() // the child dies with this thread
 		err := c.start(program, writeEnd, files)
 		if started <- err; err == nil {
@@ -47,9 +48,9 @@ func (cs *Children) Start(program *Program, files ...*os.File) (*Child, error) {
 		stderr.stop()
 		forwarding.Wait()
 		c.death.Stderr = stderr.tail.bytes()
-	})
+	}()
 	if err := <-started; err != nil {
-		c.over.Wait()
+		<-c.over
 		return nil, err
 	}
 	return c, nil
@@ -88,10 +89,14 @@ func (c *Child) Kill() {
 // Exited is closed once the child has been reaped.
 func (c *Child) Exited() <-chan struct{} { return c.exited }
 
-// Wait waits until the child has exited, and its stderr is written.
-func (c *Child) Wait() *Death {
-	c.over.Wait()
-	return &c.death
+// Wait waits until the child has exited, and its stderr is written. It returns nil if ctx ends first.
+func (c *Child) Wait(ctx context.Context) *Death {
+	select {
+	case <-c.over:
+		return &c.death
+	case <-ctx.Done():
+		return nil
+	}
 }
 
 // ownExecutable is the path of the file that this process runs, also if that has been deleted or replaced.

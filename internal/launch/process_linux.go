@@ -119,6 +119,9 @@ func (p *process) signal(sig syscall.Signal) {
 
 // kill is safe at any time, because the tripwire knows the group itself and not its number.
 func (p *process) kill() {
+	if raw, noPidfd := p.pidfd.SyscallConn(); noPidfd == nil { // the child may have left its group
+		_ = raw.Control(func(fd uintptr) { _ = unix.PidfdSendSignal(int(fd), unix.SIGKILL, nil, 0) })
+	}
 	if p.tripwire[0] >= 0 {
 		// A write trips it too, and at once even if another job's fork holds copies of both ends.
 		_, _ = unix.Write(p.tripwire[1], []byte{0})

@@ -64,7 +64,7 @@ type rankHandler interface {
 // A motion is a sample of a site's ranks that are still in the job.
 type motion struct {
 	Ranks     int
-	Moving    bool // one is outside any call, or has got further in one
+	Moving    bool // one is outside any call, has got further in one, or computes after leaving the job
 	Computing bool
 	Foreign   string // the library of another MPI that a rank has loaded, if any
 	unknown   bool   // the host has not answered yet

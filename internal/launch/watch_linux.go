@@ -99,6 +99,10 @@ func (c *localRanks) sample() (m motion) {
 	for i := range c.processes {
 		h, mailbox := &c.processes[i], c.segment.Mailbox(i)
 		if mailbox.Gone() {
+			if h.running { // a parent may be waiting for it to finish what it does after Finalize
+				used := cpuTime(h.process.pid)
+				m.Moving, h.used = m.Moving || used-h.used > c.plan.Interval/leastWork, used
+			}
 			continue
 		}
 		m.Ranks++

@@ -52,7 +52,7 @@ func NewCrew(name string, size, maxTasks int, stderr io.Writer) (c *Crew, err er
 	}
 	for _, w := range c.idle {
 		if err == nil && w.greet(name) != nil {
-			err = w.died()
+			err = w.died(context.Background())
 		}
 	}
 	if err != nil {

@@ -75,20 +75,23 @@ func (w *worker) do(ctx context.Context, name string, task []byte) (answer []byt
 		<-w.child.Exited()
 		return nil, true, ctx.Err()
 	default:
-		died := w.died()
+		died := w.died(ctx)
 		return nil, w.tasks > 0 && w.line.memory.begun.Load() == uint64(w.tasks), died
 	}
 }
 
-// died is for a worker whose line has failed.
-func (w *worker) died() *Died {
+// died is for a worker whose line has failed. It returns a *Died, unless ctx ends while the worker's stderr is being written.
+func (w *worker) died(ctx context.Context) error {
 	w.line.hangUp()
 	defer time.AfterFunc(exitPatience, w.child.Kill).Stop()
-	return &Died{w.child.Wait()}
+	if death := w.child.Wait(ctx); death != nil {
+		return &Died{death}
+	}
+	return ctx.Err()
 }
 
 // stop lets a worker that is sound exit by itself, so that it writes its coverage data.
 func (w *worker) stop() {
-	_ = w.died()
+	_ = w.died(context.Background())
 	w.line.close()
 }

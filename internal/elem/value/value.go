@@ -2,7 +2,7 @@
 //
 // Strings and slices of plain elements travel as they lie in memory (raw.go), and all else as a stream of encoding/gob
 // (gob.go). Either way a message stands alone: it may be received out of order, by any number of ranks, or be passed on unread.
-// And either way it decodes into the types, and to the results, that gob's rules give.
+// And either way it decodes into the types, and to the results, that gob's rules give, except that a raw -0 keeps its sign in a field too.
 package value
 
 import (

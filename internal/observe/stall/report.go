@@ -99,7 +99,7 @@ func (r *report) describe(rank int) []string {
 
 func (r *report) call(rank int, call Call) string {
 	text := call.Op
-	if call.Site.Wait != "" {
+	if call.Site.Wait != "" && call.Kind != Meeting {
 		text = call.Site.Wait + " for " + text
 	}
 	switch {

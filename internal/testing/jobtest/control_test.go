@@ -17,6 +17,7 @@ import (
 	"github.com/shmpi/shmpi/collectives"
 	"github.com/shmpi/shmpi/comm"
 	"github.com/shmpi/shmpi/comm/commio"
+	"github.com/shmpi/shmpi/internal/launch"
 	"github.com/shmpi/shmpi/internal/testing/check"
 	"github.com/shmpi/shmpi/internal/testing/jobtest"
 )
@@ -49,6 +50,8 @@ func control(t testing.TB, parents *comm.Comm, host string) {
 	short, cancel := context.WithTimeout(ctx, time.Millisecond)
 	defer cancel()
 	check.Is(t, job.Wait(short), context.DeadlineExceeded)
+	var none context.Context
+	check.Is(t, job.Wait(none), comm.ErrArg)
 	check.Is(t, job.Signal(nil), comm.ErrArg)
 	if check.OK(t, collectives.Barrier(parents)); last {
 		check.OK(t, job.Signal(syscall.SIGQUIT)) // which shmrun itself never passes on
@@ -104,6 +107,17 @@ func init() {
 		fmt.Println("ready")
 		<-caught
 		check.OK(t, errors.Join(comm.Finalize(), children.Job().Signal(syscall.SIGQUIT), children.Job().Wait(context.Background())))
+	}
+
+	roles["patient"] = func(t testing.TB, world *comm.Comm, _ []string) {
+		launch.StallPatience = 400 * time.Millisecond
+		if comm.Parent() == nil {
+			check.OK(t, spawn(world, command(1, "patient")).Job().Wait(context.Background()))
+			return
+		}
+		check.OK(t, comm.Finalize())
+		for start := time.Now(); time.Since(start) < 3*launch.StallPatience; {
+		}
 	}
 
 	// A parent and its child share a mutex, until the child is killed while it holds that.
@@ -176,6 +190,11 @@ func TestAJobWithNoSignalsAndNoRoot(t *testing.T) {
 	check.OK(t, job.Process.Signal(syscall.SIGUSR1))
 	stdout, _ := job.End(0)
 	check.Equal(t, stdout, "quit\n")
+}
+
+func TestWaitingForAChildThatWorksAfterFinalizeIsNoStall(t *testing.T) {
+	_, stderr := start(t, nil, 0, "patient").End(0)
+	check.Equal(t, stderr, "")
 }
 
 func TestAMutexBetweenJobs(t *testing.T) { start(t, nil, 1, "locker").End(0) }
