@@ -62,7 +62,12 @@ func grep(world *comm.Comm, args []string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	found, _, err := collectives.GatherAppend(world, nil, search(pattern, part, linesBefore), 0)
+	found := search(pattern, part, linesBefore)
+	if world.Rank() == 0 { // its own lines are in place already
+		found, _, err = collectives.GatherAppend(world, found, nil, 0)
+	} else {
+		_, _, err = collectives.GatherAppend(world, nil, found, 0)
+	}
 	return found, err
 }
 

@@ -19,7 +19,8 @@ func lineStart(text []byte, offset int) int {
 }
 
 // search returns the matching lines of text as "number:line".
-func search(pattern *ere.Pattern, text []byte, linesBefore int) (found []byte) {
+func search(pattern *ere.Pattern, text []byte, linesBefore int) []byte {
+	found := make([]byte, 0, min(2*len(text), 1<<30)) // room that is never written takes no memory
 	number, literal := linesBefore, pattern.Literal()
 	for len(text) > 0 {
 		// Skip the lines that cannot match at the speed of a substring search.
