@@ -11,8 +11,8 @@ import (
 )
 
 // sharedFlags are the testing package's flags that mean the same in a rank. The others
-// would repeat work there, or overwrite the parent's files.
-var sharedFlags = []string{"test.fullpath", "test.gocoverdir", "test.parallel", "test.short", "test.skip"}
+// would repeat work there, or overwrite the parent's files. test.fuzztime refuses its own default, and is idle without test.fuzz.
+var sharedFlags = []string{"test.fullpath", "test.fuzztime", "test.gocoverdir", "test.parallel", "test.short", "test.skip"}
 
 // rankArgs returns this process's command line, changed to run t alone and once.
 func rankArgs(t *testing.T) []string {

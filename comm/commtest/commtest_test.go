@@ -194,3 +194,11 @@ func TestTempDirIsOneForAllRanks(t *testing.T) {
 		check.Equal(t, []int{len(check.Must(os.ReadDir(dir))), len(check.Must(os.ReadDir(another)))}, []int{3, 0})
 	})
 }
+
+func TestRunWorksUnderTheFlagsOfOtherModes(t *testing.T) {
+	out, err := exec.Command(check.Must(os.Executable()), "-test.run=^TestRunAtTwoLevels$",
+		"-test.fuzztime=1s", "-test.fuzzminimizetime=1x", "-test.benchtime=1x", "-test.shuffle=on", "-test.cpu=1").CombinedOutput()
+	if err != nil {
+		t.Errorf("%v:\n%s", err, out)
+	}
+}
