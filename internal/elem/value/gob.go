@@ -32,8 +32,8 @@ func (e *encoder) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-// appendGob encodes what p points to.
-func (c *codec) appendGob(dst []byte, p reflect.Value) ([]byte, error) {
+// encodeGob encodes what p points to.
+func (c *codec) encodeGob(p reflect.Value) ([]byte, error) {
 	var found survey
 	if c.nests {
 		if err := found.walk(p.Elem(), 0); err != nil {
@@ -51,22 +51,18 @@ func (c *codec) appendGob(dst []byte, p reflect.Value) ([]byte, error) {
 		e.gob = gob.NewEncoder(e)
 	}
 	const smallValue = 64 // bytes
-	if dst == nil {
-		dst = make([]byte, 0, len(e.definitions)+smallValue)
-	}
-	e.out = dst
-	e.out = append(e.out, e.definitions...)
+	e.out = append(make([]byte, 0, len(e.definitions)+smallValue), e.definitions...)
 	if err := e.gob.EncodeValue(p); err != nil {
 		return nil, err
 	}
-	out, stream := e.out, e.out[len(dst):]
+	stream := e.out
 	if !used {
 		e.definitions = bytes.Clone(stream[:definitionsLength(stream)])
 	}
 	if e.out = nil; !found.definesTypes && len(stream) <= longestKept {
 		c.encoders.Put(e)
 	}
-	return out, nil
+	return stream, nil
 }
 
 // definitionsLength is that of the messages at the start of a stream that define types.

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"go/token"
 	"reflect"
-	"slices"
 )
 
 // A raw message is a header, and then the bytes of a string or of a slice's elements.
@@ -87,10 +86,6 @@ var numbers = func() map[reflect.Kind]reflect.Type {
 	}
 	return byKind
 }()
-
-func (r *rawType) append(dst, contents []byte) []byte {
-	return append(append(slices.Grow(dst, len(r.header)+len(contents)), r.header...), contents...)
-}
 
 // describes reports whether data is a value of just this layout.
 func (r *rawType) describes(data []byte) bool {

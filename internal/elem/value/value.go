@@ -8,6 +8,7 @@ package value
 import (
 	"bytes"
 	"reflect"
+	"slices"
 	"sync"
 
 	"github.com/shmpi/shmpi/internal/fault"
@@ -31,18 +32,15 @@ func codecOf(t reflect.Type) *codec {
 }
 
 // Encode returns an error of class fault.Type for what gob cannot carry.
-func Encode[T any](v T) ([]byte, error) { return Append(nil, v) }
-
-// Append is Encode to the end of dst.
-func Append[T any](dst []byte, v T) ([]byte, error) {
+func Encode[T any](v T) ([]byte, error) {
 	c := codecOf(reflect.TypeFor[T]())
 	if c.raw != nil {
-		return c.raw.append(dst, contents(c.raw, &v)), nil
+		return slices.Concat(c.raw.header, contents(c.raw, &v)), nil
 	}
 	// Through a pointer, so that a T that is an interface travels as one. It is to a copy, so that v stays off the heap.
-	data, err := c.appendGob(dst, reflect.ValueOf(new(v)))
+	data, err := c.encodeGob(reflect.ValueOf(new(v)))
 	if err != nil {
-		return dst, fault.New(fault.Type, "cannot encode %v: %v", reflect.TypeFor[T](), err)
+		return nil, fault.New(fault.Type, "cannot encode %v: %v", reflect.TypeFor[T](), err)
 	}
 	return data, nil
 }
