@@ -45,8 +45,7 @@ func appending[T any](c *comm.Comm, op string, first, second coll.Kind, dst []T,
 	if failure := own.Usable(op); failure != nil {
 		return dst, nil, (*comm.OpError)(failure)
 	}
-	isRoot, _, _ := own.Roles(root) // the first call refuses a bad one, in its turn
-	takes := first != coll.Gather || isRoot
+	takes := first != coll.Gather || isRoot(c, root)
 	if err := checkAppending(first, dst, src, own.Others(), takes); err != nil {
 		return dst, nil, runPart(c, op, coll.Refusal(err))
 	}

@@ -23,25 +23,29 @@ func (h Request) Wait(ctx context.Context) (Status, *fault.Failure) {
 			r.recycle()
 			return status, nil
 		}
-		if !e.spin(r) && ctx != nil {
-			e.waitSlow(ctx, h)
+		if failure := e.awaitContext(ctx, h); failure != nil {
+			return emptyStatus, failure
 		}
-	}
-	if h.pending() {
-		return emptyStatus, h.r.gaveUp(ctx)
 	}
 	return h.take()
 }
 
-// gaveUp is the failure of a wait for r whose context has ended, or is nil.
-func (r *request) gaveUp(ctx context.Context) *fault.Failure {
-	if ctx == nil {
+// awaitContext waits for a request that is pending. It fails if ctx ends first, or is nil and would be needed.
+func (e *Engine) awaitContext(ctx context.Context, h Request) *fault.Failure {
+	r := h.r
+	if !e.spin(r) && ctx != nil {
+		e.waitSlow(ctx, h)
+	}
+	switch {
+	case !h.pending():
+		return nil
+	case ctx == nil:
 		return r.comm.Failure(r.op, fault.ErrNilContext)
-	}
-	if r.role == collective {
+	case r.role == collective:
 		return r.comm.failure(r.op, sentinel.Undefined, ctx.Err())
+	default:
+		return r.failure(ctx.Err())
 	}
-	return r.failure(ctx.Err())
 }
 
 // AwaitAll waits until none of the requests is pending, or ctx ends. It takes no outcome.
@@ -49,50 +53,14 @@ func (e *Engine) AwaitAll(ctx context.Context, handles []Request) *fault.Failure
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	for _, h := range handles {
-		if h.pending() && !e.spin(h.r) && ctx != nil {
-			e.waitSlow(ctx, h)
+		if !h.pending() {
+			continue
 		}
-		if h.pending() {
-			return h.r.gaveUp(ctx)
+		if failure := e.awaitContext(ctx, h); failure != nil {
+			return failure
 		}
 	}
 	return nil
-}
-
-var closed = make(chan struct{})
-
-func init() { close(closed) }
-
-// Done returns a channel that is closed once the request is not pending. Until then a goroutine waits for it, and so makes progress.
-func (h Request) Done() <-chan struct{} {
-	if h.r == nil {
-		return closed
-	}
-	e := h.r.engine
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	if h.pending() {
-		e.fullProgress(h.r) // a select with a default, in a loop, may never let that goroutine run
-	}
-	if !h.pending() {
-		return closed
-	}
-	if i := slices.IndexFunc(h.r.waiters, func(w *waiter) bool { return w.done != nil }); i >= 0 {
-		return h.r.waiters[i].done
-	}
-	w := e.newWaiter()
-	w.watch(h)
-	w.trail.mark()
-	w.done = make(chan struct{})
-	go func() {
-		e.mu.Lock()
-		defer e.mu.Unlock()
-		if e.driver != nil && !w.ready { // nobody is in a hurry for it but the driver
-			e.sleep(context.Background(), w)
-		}
-		e.block(context.Background(), w)
-	}()
-	return w.done
 }
 
 // take returns the outcome of a request that is not pending. Another goroutine may have taken it already.
