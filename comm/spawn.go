@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/netip"
 	"os"
 	"sync/atomic"
 
@@ -67,7 +68,11 @@ func (c *Comm) spawn(ctx context.Context, op string, cmds []Command, root int) (
 	if failure := c.inner().UsableIntra(op); failure != nil {
 		return nil, opError(failure)
 	}
-	at, ipErr := portAddress(nil)
+	var at netip.AddrPort
+	var ipErr error
+	if root == c.Rank() { // the others have no use for it, and it may take a lookup
+		at, ipErr = portAddress(nil)
+	}
 	attachment, failure := spawn.Attach(c.inner(), op, root == c.Rank(), at.Addr())
 	if failure != nil {
 		return nil, opError(failure)

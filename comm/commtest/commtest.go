@@ -19,8 +19,6 @@ const testVariable = "SHMPI_COMMTEST"
 var (
 	// rankTest is empty in the process that `go test` started.
 	rankTest = os.Getenv(testVariable)
-	// Ranks start where this process did, since they repeat any t.Chdir.
-	startDir, _ = os.Getwd()
 	// called holds each running *testing.T that has called Run.
 	called sync.Map
 )
@@ -70,21 +68,18 @@ func runParent(t *testing.T, ranks int) {
 	if err != nil {
 		t.Fatalf("commtest: %v", err)
 	}
-	binary, err := os.Executable()
-	if err != nil {
-		t.Fatalf("commtest: %v", err)
-	}
+	self := launch.Self() // ranks start where this process did, since they repeat any t.Chdir
 	log := newRankLog(t.Output())
 	err = launch.Run(&launch.Job{
 		Programs: []launch.Program{{
-			Path: binary,
+			Path: self.Path,
 			Args: rankArgs(t),
 			Env: []string{
 				testVariable + "=" + t.Name(),
 				dirVariable + "=" + t.TempDir(),
 				"GORACE=atexit_sleep_ms=0 " + os.Getenv("GORACE"), // else each rank idles for a second
 			},
-			Dir:   startDir,
+			Dir:   self.Dir,
 			Ranks: ranks,
 		}},
 		Layout:      layout,

@@ -63,8 +63,8 @@ var (
 	firstDir, _ = os.Getwd()
 )
 
-// Self is this process's own program, with the arguments that it was started with.
-func Self() Program { return Program{Path: ownExecutable(), Args: firstArgs} }
+// Self is this process's own program, with the arguments and the folder that it was started with.
+func Self() Program { return Program{Path: ownExecutable(), Args: firstArgs, Dir: firstDir} }
 
 // RunSelf is `shmrun -n ranks` of this process's own program, and exits as that does. 0 ranks means one for each usable core.
 func RunSelf(ranks int) {
@@ -78,7 +78,7 @@ func runSelf(ranks int) error {
 		return UsageError(err)
 	}
 	program := Self()
-	program.Dir, program.Ranks = firstDir, cmp.Or(ranks, min(host.Machine.DefaultRanks(), MaxRanks))
+	program.Ranks = cmp.Or(ranks, min(host.Machine.DefaultRanks(), MaxRanks))
 	job := &Job{Programs: []Program{program}, Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr}
 	if job.Layout, err = host.Place(program.Ranks, affinity.Policy{}); err != nil {
 		return UsageError(err)

@@ -32,7 +32,7 @@ func start(children *launch.Children) (*worker, error) {
 		return nil, err
 	}
 	program := launch.Self()
-	program.Env = []string{variable + "=1"}
+	program.Env, program.Dir = []string{variable + "=1"}, "" // a task's paths start where its caller's do
 	child, err := children.Start(&program, theirs...)
 	for _, file := range theirs {
 		_ = file.Close()
