@@ -9,12 +9,12 @@ import (
 
 // A Window is one zeroed array, laid end to end across the ranks of one host, which all of them read and
 // write directly. Each rank's part lies on its own NUMA node. Order accesses with [Window.Fence], or with atomics.
-type Window[T any] struct{ inner *rma.Window }
+type Window[T any] struct{ inner *rma.Array }
 
 // NewWindow is collective. n is the length of this rank's part, and may be 0.
 func NewWindow[T any](c *Comm, n int) (*Window[T], error) {
 	defer observe.Begin().End("NewWindow")
-	inner, failure := rma.NewWindow(c.inner(), elem.Of[T](), n)
+	inner, failure := rma.NewArray(c.inner(), elem.Of[T](), n)
 	if failure != nil {
 		return nil, opError(failure)
 	}

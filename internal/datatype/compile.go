@@ -4,6 +4,7 @@ import "slices"
 
 // A Packer is a type that has been compiled into loops, which move its data to and from packed bytes. It is immutable.
 type Packer struct {
+	of            *Type
 	size          int
 	single, array loop // for one element, and for as many as the packed bytes reach
 }
@@ -32,7 +33,7 @@ const fewRuns = 8
 
 // Compile takes time and memory in proportion to the arguments that t was made from.
 func (t *Type) Compile() *Packer {
-	p := &Packer{size: t.size}
+	p := &Packer{of: t, size: t.size}
 	if t.size == 0 {
 		return p
 	}

@@ -54,12 +54,15 @@ const (
 
 func (b Buffer) move(d direction, packed []byte, offset int) {
 	if n := min(len(packed), b.Len()-offset); n > 0 {
-		l := &b.packer.array
-		if b.count == 1 {
-			l = &b.packer.single
-		}
-		l.move(d, b.base, packed[:n], offset)
+		b.loop().move(d, b.base, packed[:n], offset)
 	}
+}
+
+func (b Buffer) loop() *loop {
+	if b.count == 1 {
+		return &b.packer.single
+	}
+	return &b.packer.array
 }
 
 // move moves the packed bytes of l from skip on. They may start and end inside a block.

@@ -45,9 +45,11 @@ func (e *Engine) snapshot() stall.Snapshot {
 	s := stall.Snapshot{State: stall.Running}
 	var awaited, started []*request
 	for r := range e.pendingCalls() {
-		if len(r.waiters) > 0 {
+		switch {
+		case r.op == "": // of a goroutine of the library's own
+		case len(r.waiters) > 0:
 			awaited = append(awaited, r)
-		} else {
+		default:
 			started = append(started, r)
 		}
 	}

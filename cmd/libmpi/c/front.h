@@ -33,6 +33,9 @@ HIDDEN void start_runtime(void);
 /* send_at_once sends a short message if nothing at all is in the way, and otherwise changes nothing. */
 HIDDEN bool send_at_once(struct engine_comm *comm, const void *payload, size_t length, word dest, int32_t tag);
 
+/* combine accumulates numbers of the kind NUMBER_... with a predefined operator that is defined for them. */
+HIDDEN void combine(word op, int number, char *memory, const char *operand, size_t length);
+
 /* quit ends the process without Go, and is safe in a signal handler. */
 HIDDEN _Noreturn void quit(int code, const char *why);
 
@@ -41,6 +44,9 @@ int go_call(struct call *call);
 void go_await_start(void);
 void go_serve(struct door *door, struct state *state, int threads);
 void native_flush(void);
+
+/* Below it lie the null pointer, MPI_IN_PLACE and their kin. */
+enum { LEAST_ADDRESS = 4096 };
 
 static inline const struct comm *known_comm(word handle) {
 	const struct comm *c = &state.comms[handle & (KNOWN - 1)];

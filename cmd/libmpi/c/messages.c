@@ -4,9 +4,6 @@
 
 #include <limits.h>
 
-/* Below it lie the null pointer, MPI_IN_PLACE and their kin. */
-enum { LEAST_ADDRESS = 4096 };
-
 /* MPI_Send, MPI_Isend and MPI_Irecv have these arguments. */
 enum { BUFFER, COUNT, DATATYPE, RANK, TAG, COMM, REQUEST };
 

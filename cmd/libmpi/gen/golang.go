@@ -113,6 +113,8 @@ func (fn function) goArgument(i int) (argument string, n int) {
 		return fmt.Sprintf("blocks{address: a.address(%d), counts: %s, offsets: %s, datatype: a.handle(%d)}", i, fn.goArray(i+1), fn.goArray(i+2), i+3), 4
 	case buffer && is(0, "count", true) && is(2, "Datatype", true):
 		return fmt.Sprintf("blocks{address: a.address(%d), counts: %s, offsets: %s, datatypes: %s}", i, fn.goArray(i+1), fn.goArray(i+2), fn.goArray(i+3)), 4
+	case p.name == "target_rank" && is(1, "count", false):
+		return fmt.Sprintf("a.target(%d)", i), 4
 	case p.kind.name == "Status" && p.access == result:
 		return fmt.Sprintf("statuses(a.address(%d))", i), 1
 	case p.kind.name == "Status":

@@ -2,11 +2,13 @@ package main
 
 import (
 	"reflect"
+	"strings"
 
 	"github.com/shmpi/shmpi/cmd/libmpi/internal/front"
 	"github.com/shmpi/shmpi/internal/elem"
 	"github.com/shmpi/shmpi/internal/launch/join"
 	"github.com/shmpi/shmpi/internal/link"
+	"github.com/shmpi/shmpi/internal/rma"
 )
 
 // sharedHeader writes, for C, the types and constants that the front shares with Go.
@@ -19,8 +21,13 @@ func sharedHeader(f *file) {
 		{name: "NOTIFY", value: front.Notify}, {name: "POST", value: front.Post},
 		{name: "SENT_REQUEST", value: front.SentRequest}, {name: "MESSAGE_KIND", value: int64(link.Message)},
 		{name: "BYTE_CODE", value: int64(elem.Byte.Code)}, {name: "LEAST_POOLED", value: link.LeastPooled}, {name: "CLAIM_AHEAD", value: link.ClaimAhead},
+		{name: "MAPPED", value: rma.Mapped}, {name: "SERVED", value: rma.Served}, {name: "LEAST_OPEN", value: rma.LeastOpen},
+		{name: "LEAST_LOCKED", value: rma.LeastLocked}, {name: "GUARD_SPINS", value: rma.GuardSpins}, {name: "LONGEST_GUARDED", value: rma.LongestGuarded},
 	} {
 		f.line("#define %s %d", c.name, c.value)
+	}
+	for kind := reflect.Int8; kind <= reflect.Float64; kind++ {
+		f.line("#define NUMBER_%s %d", strings.ToUpper(kind.String()), kind)
 	}
 	f.line("#define JOIN_VARIABLE %q", join.SocketVariable)
 	f.line("#define LIBRARY_VERSION %q", "shmpi "+join.Release())
@@ -28,7 +35,7 @@ func sharedHeader(f *file) {
 	s.define(reflect.TypeFor[front.State](), reflect.TypeFor[front.Door](), reflect.TypeFor[front.Status](), reflect.TypeFor[link.Frame]())
 }
 
-// views has the fields that C sees of Go's own structs, which are those that a short send needs. It sees all of any other struct.
+// views has the fields that C sees of Go's own structs, which are those that a short send or a one-sided call needs. It sees all of any other struct.
 var views = map[string][]string{
 	"engine.Engine":   {"mu", "mailbox", "shortcuts", "inUse"},
 	"engine.lock":     {"held", "wanted"},
@@ -41,4 +48,7 @@ var views = map[string][]string{
 	"link.Shared":     {"out", "outHeader", "burst", "lastBurst"},
 	"link.ringHeader": {"polled"},
 	"ring.Producer":   {"released", "lines", "capacity", "position", "limit", "stampsFrom"},
+	"rma.Window":      {"targets", "fenced", "opened", "me", "asks"},
+	"rma.target":      {"epoch", "reach", "base", "size", "unit", "control"},
+	"rma.control":     {"guard"},
 }

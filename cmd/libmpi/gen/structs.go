@@ -56,7 +56,7 @@ func visibleFields(t reflect.Type) (fields []reflect.StructField) {
 	for _, name := range names {
 		field, ok := t.FieldByName(name)
 		if !ok {
-			panic(fmt.Sprintf("%v has no field %s, which c/send.c uses", t, name))
+			panic(fmt.Sprintf("%v has no field %s, which the front uses", t, name))
 		}
 		for i := 1; i < len(field.Index); i++ {
 			field.Offset += t.FieldByIndex(field.Index[:i]).Offset

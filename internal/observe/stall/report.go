@@ -107,6 +107,10 @@ func (r *report) call(rank int, call Call) string {
 		text += ", waiting for " + cmp.Or(meetings[call.Op], "another job")
 	case call.Kind == Lock:
 		text += " of a mutex that is held by " + r.peer(rank, call.Comm, call.Peer)
+	case call.Op == "Win_lock":
+		text += " of a window's lock that is held, or wanted first, by " + r.peer(rank, call.Comm, call.Peer)
+	case call.Internal && strings.HasPrefix(call.Op, "Win_"):
+		text += ", waiting for " + r.peer(rank, call.Comm, call.Peer)
 	case call.Kind == Send:
 		text += " to " + r.envelope(rank, call.Comm, call.Peer, call.Tag)
 	case call.Kind != Collective:
@@ -222,6 +226,8 @@ func (r *report) explain(cycle []step) []string {
 		return []string{text, "Every rank of a communicator must call its collectives, and in the same order."}
 	case len(cycle) == 1 || len(kinds) > 1:
 		return []string{text}
+	case strings.HasPrefix(cycle[0].call.Op, "Win_"):
+		return []string{text, "Let all ranks take the locks of windows in the same order, and call Win_post before Win_start."}
 	case kinds[Lock]:
 		return []string{text, "Each holds a mutex that the next wants. Let all ranks take them in the same order."}
 	case kinds[Receive]:

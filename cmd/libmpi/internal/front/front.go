@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 
 	"github.com/shmpi/shmpi/internal/engine"
+	"github.com/shmpi/shmpi/internal/rma"
 )
 
 // State is a variable of the front's, and so is zero until the runtime starts. Go stores to it, except where a field says otherwise.
@@ -20,8 +21,9 @@ type State struct {
 	SeveralThreads atomic.Bool
 
 	// By the index of a handle. An object whose index is higher is known only to Go.
-	Comms [Known]Comm
-	Types [Known]Type
+	Comms   [Known]Comm
+	Types   [Known]Type
+	Windows [Known]Window
 
 	Receives Receives
 }
@@ -55,6 +57,17 @@ type Type struct {
 	Lower, Extent         int64
 	TrueLower, TrueExtent int64
 	Dense                 bool // an array of it has no gaps
+
+	Swappable bool   // MPI_Compare_and_swap takes it
+	Element   int32  // the handle of the one predefined type that it consists of, or 0
+	Number    int32  // the reflect.Kind of that, if the front has its arithmetic
+	Operators uint32 // the accumulates that the front may do: a bit for each handle from MPI_SUM on
+}
+
+// A Window is one that has not been freed.
+type Window struct {
+	Handle atomic.Int64 // as for Comm
+	Inner  *rma.Window
 }
 
 // Receives is a ring of the calls of MPI_Irecv that the front has noted, and Go has yet to post. Go posts them at its next

@@ -16,6 +16,9 @@ func (a arguments) bool(i int) bool       { return a.words[i] != 0 }
 func (a arguments) address(i int) uintptr { return a.words[i] }
 func (a arguments) handle(i int) handle   { return handle(a.words[i]) }
 func (a arguments) data(i int) data       { return data{a.address(i), a.int(i + 1), a.handle(i + 2)} }
+func (a arguments) target(i int) target {
+	return target{a.int(i), a.int(i + 1), a.int(i + 2), a.handle(i + 3)}
+}
 
 func (a arguments) comm(i int) *communicator     { return communicators.get(a.handle(i)) }
 func (a arguments) datatype(i int) *dataType     { return datatypes.get(a.handle(i)) }

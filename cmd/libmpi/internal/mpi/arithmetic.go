@@ -2,6 +2,7 @@ package mpi
 
 import (
 	"maps"
+	"reflect"
 
 	"github.com/shmpi/shmpi/collectives"
 	"github.com/shmpi/shmpi/internal/coll"
@@ -11,11 +12,20 @@ import (
 // An arithmetic is the predefined operators of one type.
 type arithmetic struct {
 	elem      *elem.Type
+	kind      reflect.Kind
 	combiners [MPI_NO_OP - MPI_SUM + 1]coll.Combiner
 }
 
+// of returns nil if the operator is not defined.
+func (a *arithmetic) of(op handle) coll.Combiner {
+	if a == nil || op < MPI_SUM || op > MPI_NO_OP {
+		return nil
+	}
+	return a.combiners[op-MPI_SUM]
+}
+
 func newArithmetic[T any](ops map[handle]coll.Op[T]) *arithmetic {
-	a := &arithmetic{elem: elem.Of[T]()}
+	a := &arithmetic{elem: elem.Of[T](), kind: reflect.TypeFor[T]().Kind()}
 	for h, op := range ops {
 		a.combiners[h-MPI_SUM] = op
 	}

@@ -1926,58 +1926,99 @@ var calls = [...]call{
 	425: {name: "MPI_Free_mem", run: func(a arguments) {
 		FreeMem(a.address(0))
 	}},
-	426: {name: "MPI_Win_allocate_shared", subject: 4, run: func(a arguments) {
+	426: {name: "MPI_Win_allocate", subject: 4, run: func(a arguments) {
+		to4 := a.longs(4, "baseptr").required()
+		to5 := a.handles(5, "win").required()
+		r4, r5 := WinAllocate(a.int(0), a.int(1), a.hints(2), a.comm(3))
+		to4.set(r4)
+		to5.set(int(r5))
+	}},
+	427: {name: "MPI_Win_allocate_c", subject: 4, run: func(a arguments) {
+		to4 := a.longs(4, "baseptr").required()
+		to5 := a.handles(5, "win").required()
+		r4, r5 := WinAllocate(a.int(0), a.int(1), a.hints(2), a.comm(3))
+		to4.set(r4)
+		to5.set(int(r5))
+	}},
+	428: {name: "MPI_Win_allocate_shared", subject: 4, run: func(a arguments) {
 		to4 := a.longs(4, "baseptr").required()
 		to5 := a.handles(5, "win").required()
 		r4, r5 := WinAllocateShared(a.int(0), a.int(1), a.hints(2), a.comm(3))
 		to4.set(r4)
 		to5.set(int(r5))
 	}},
-	427: {name: "MPI_Win_allocate_shared_c", subject: 4, run: func(a arguments) {
+	429: {name: "MPI_Win_allocate_shared_c", subject: 4, run: func(a arguments) {
 		to4 := a.longs(4, "baseptr").required()
 		to5 := a.handles(5, "win").required()
 		r4, r5 := WinAllocateShared(a.int(0), a.int(1), a.hints(2), a.comm(3))
 		to4.set(r4)
 		to5.set(int(r5))
 	}},
-	428: {name: "MPI_Win_fence", subject: 2, run: func(a arguments) {
+	430: {name: "MPI_Win_attach", subject: 1, run: func(a arguments) {
+		WinAttach(a.win(0), a.address(1), a.int(2))
+	}},
+	431: {name: "MPI_Win_complete", subject: 1, run: func(a arguments) {
+		WinComplete(a.win(0))
+	}},
+	432: {name: "MPI_Win_create", subject: 5, run: func(a arguments) {
+		to5 := a.handles(5, "win").required()
+		r5 := WinCreate(a.address(0), a.int(1), a.int(2), a.hints(3), a.comm(4))
+		to5.set(int(r5))
+	}},
+	433: {name: "MPI_Win_create_c", subject: 5, run: func(a arguments) {
+		to5 := a.handles(5, "win").required()
+		r5 := WinCreate(a.address(0), a.int(1), a.int(2), a.hints(3), a.comm(4))
+		to5.set(int(r5))
+	}},
+	434: {name: "MPI_Win_create_dynamic", subject: 2, run: func(a arguments) {
+		to2 := a.handles(2, "win").required()
+		r2 := WinCreateDynamic(a.hints(0), a.comm(1))
+		to2.set(int(r2))
+	}},
+	435: {name: "MPI_Win_detach", subject: 1, run: func(a arguments) {
+		WinDetach(a.win(0), a.address(1))
+	}},
+	436: {name: "MPI_Win_fence", subject: 2, run: func(a arguments) {
 		WinFence(a.int(0), a.win(1))
 	}},
-	429: {name: "MPI_Win_flush", subject: 2, run: func(a arguments) {
+	437: {name: "MPI_Win_flush", subject: 2, run: func(a arguments) {
 		WinFlush(a.int(0), a.win(1))
 	}},
-	430: {name: "MPI_Win_flush_all", subject: 1, run: func(a arguments) {
-		WinSync(a.win(0))
+	438: {name: "MPI_Win_flush_all", subject: 1, run: func(a arguments) {
+		WinFlushAll(a.win(0))
 	}},
-	431: {name: "MPI_Win_flush_local", subject: 2, run: func(a arguments) {
-		WinFlush(a.int(0), a.win(1))
+	439: {name: "MPI_Win_flush_local", subject: 2, run: func(a arguments) {
+		WinFlushLocal(a.int(0), a.win(1))
 	}},
-	432: {name: "MPI_Win_flush_local_all", subject: 1, run: func(a arguments) {
-		WinSync(a.win(0))
+	440: {name: "MPI_Win_flush_local_all", subject: 1, run: func(a arguments) {
+		WinFlushLocalAll(a.win(0))
 	}},
-	433: {name: "MPI_Win_free", subject: 1, indirect: true, run: func(a arguments) {
+	441: {name: "MPI_Win_free", subject: 1, indirect: true, run: func(a arguments) {
 		WinFree(a.handles(0, "win").required())
 	}},
-	434: {name: "MPI_Win_get_group", subject: 1, run: func(a arguments) {
+	442: {name: "MPI_Win_get_group", subject: 1, run: func(a arguments) {
 		to1 := a.handles(1, "group").required()
 		r1 := WinGetGroup(a.win(0))
 		to1.set(int(r1))
 	}},
-	435: {name: "MPI_Win_get_info", subject: 1, run: func(a arguments) {
+	443: {name: "MPI_Win_get_info", subject: 1, run: func(a arguments) {
 		to1 := a.handles(1, "info_used").required()
 		r1 := GetInfo(a.win(0))
 		to1.set(int(r1))
 	}},
-	436: {name: "MPI_Win_lock", subject: 4, run: func(a arguments) {
+	444: {name: "MPI_Win_lock", subject: 4, run: func(a arguments) {
 		WinLock(a.int(0), a.int(1), a.int(2), a.win(3))
 	}},
-	437: {name: "MPI_Win_lock_all", subject: 2, run: func(a arguments) {
+	445: {name: "MPI_Win_lock_all", subject: 2, run: func(a arguments) {
 		WinLockAll(a.int(0), a.win(1))
 	}},
-	438: {name: "MPI_Win_set_info", subject: 1, run: func(a arguments) {
+	446: {name: "MPI_Win_post", subject: 3, run: func(a arguments) {
+		WinPost(a.group(0), a.int(1), a.win(2))
+	}},
+	447: {name: "MPI_Win_set_info", subject: 1, run: func(a arguments) {
 		SetInfo(a.win(0), a.hints(1))
 	}},
-	439: {name: "MPI_Win_shared_query", subject: 1, run: func(a arguments) {
+	448: {name: "MPI_Win_shared_query", subject: 1, run: func(a arguments) {
 		to2 := a.longs(2, "size").required()
 		to3 := a.ints(3, "disp_unit").required()
 		to4 := a.longs(4, "baseptr").required()
@@ -1986,7 +2027,7 @@ var calls = [...]call{
 		to3.set(r3)
 		to4.set(r4)
 	}},
-	440: {name: "MPI_Win_shared_query_c", subject: 1, run: func(a arguments) {
+	449: {name: "MPI_Win_shared_query_c", subject: 1, run: func(a arguments) {
 		to2 := a.longs(2, "size").required()
 		to3 := a.longs(3, "disp_unit").required()
 		to4 := a.longs(4, "baseptr").required()
@@ -1995,135 +2036,186 @@ var calls = [...]call{
 		to3.set(r3)
 		to4.set(r4)
 	}},
-	441: {name: "MPI_Win_sync", subject: 1, run: func(a arguments) {
+	450: {name: "MPI_Win_start", subject: 3, run: func(a arguments) {
+		WinStart(a.group(0), a.int(1), a.win(2))
+	}},
+	451: {name: "MPI_Win_sync", subject: 1, run: func(a arguments) {
 		WinSync(a.win(0))
 	}},
-	442: {name: "MPI_Win_unlock", subject: 2, run: func(a arguments) {
+	452: {name: "MPI_Win_test", subject: 1, run: func(a arguments) {
+		to1 := a.ints(1, "flag").required()
+		r1 := WinTest(a.win(0))
+		to1.set(number(r1))
+	}},
+	453: {name: "MPI_Win_unlock", subject: 2, run: func(a arguments) {
 		WinUnlock(a.int(0), a.win(1))
 	}},
-	443: {name: "MPI_Win_unlock_all", subject: 1, run: func(a arguments) {
+	454: {name: "MPI_Win_unlock_all", subject: 1, run: func(a arguments) {
 		WinUnlockAll(a.win(0))
 	}},
-	444: {name: "MPI_File_call_errhandler"},
-	445: {name: "MPI_File_close"},
-	446: {name: "MPI_File_create_errhandler"},
-	447: {name: "MPI_File_delete"},
-	448: {name: "MPI_File_get_amode"},
-	449: {name: "MPI_File_get_atomicity"},
-	450: {name: "MPI_File_get_byte_offset"},
-	451: {name: "MPI_File_get_errhandler"},
-	452: {name: "MPI_File_get_group"},
-	453: {name: "MPI_File_get_info"},
-	454: {name: "MPI_File_get_position"},
-	455: {name: "MPI_File_get_position_shared"},
-	456: {name: "MPI_File_get_size"},
-	457: {name: "MPI_File_get_type_extent"},
-	458: {name: "MPI_File_get_type_extent_c"},
-	459: {name: "MPI_File_get_view"},
-	460: {name: "MPI_File_iread"},
-	461: {name: "MPI_File_iread_c"},
-	462: {name: "MPI_File_iread_all"},
-	463: {name: "MPI_File_iread_all_c"},
-	464: {name: "MPI_File_iread_at"},
-	465: {name: "MPI_File_iread_at_c"},
-	466: {name: "MPI_File_iread_at_all"},
-	467: {name: "MPI_File_iread_at_all_c"},
-	468: {name: "MPI_File_iread_shared"},
-	469: {name: "MPI_File_iread_shared_c"},
-	470: {name: "MPI_File_iwrite"},
-	471: {name: "MPI_File_iwrite_c"},
-	472: {name: "MPI_File_iwrite_all"},
-	473: {name: "MPI_File_iwrite_all_c"},
-	474: {name: "MPI_File_iwrite_at"},
-	475: {name: "MPI_File_iwrite_at_c"},
-	476: {name: "MPI_File_iwrite_at_all"},
-	477: {name: "MPI_File_iwrite_at_all_c"},
-	478: {name: "MPI_File_iwrite_shared"},
-	479: {name: "MPI_File_iwrite_shared_c"},
-	480: {name: "MPI_File_open", subject: 1},
-	481: {name: "MPI_File_preallocate"},
-	482: {name: "MPI_File_read"},
-	483: {name: "MPI_File_read_c"},
-	484: {name: "MPI_File_read_all"},
-	485: {name: "MPI_File_read_all_c"},
-	486: {name: "MPI_File_read_all_begin"},
-	487: {name: "MPI_File_read_all_begin_c"},
-	488: {name: "MPI_File_read_all_end"},
-	489: {name: "MPI_File_read_at"},
-	490: {name: "MPI_File_read_at_c"},
-	491: {name: "MPI_File_read_at_all"},
-	492: {name: "MPI_File_read_at_all_c"},
-	493: {name: "MPI_File_read_at_all_begin"},
-	494: {name: "MPI_File_read_at_all_begin_c"},
-	495: {name: "MPI_File_read_at_all_end"},
-	496: {name: "MPI_File_read_ordered"},
-	497: {name: "MPI_File_read_ordered_c"},
-	498: {name: "MPI_File_read_ordered_begin"},
-	499: {name: "MPI_File_read_ordered_begin_c"},
-	500: {name: "MPI_File_read_ordered_end"},
-	501: {name: "MPI_File_read_shared"},
-	502: {name: "MPI_File_read_shared_c"},
-	503: {name: "MPI_File_seek"},
-	504: {name: "MPI_File_seek_shared"},
-	505: {name: "MPI_File_set_atomicity"},
-	506: {name: "MPI_File_set_errhandler"},
-	507: {name: "MPI_File_set_info"},
-	508: {name: "MPI_File_set_size"},
-	509: {name: "MPI_File_set_view"},
-	510: {name: "MPI_File_sync"},
-	511: {name: "MPI_File_write"},
-	512: {name: "MPI_File_write_c"},
-	513: {name: "MPI_File_write_all"},
-	514: {name: "MPI_File_write_all_c"},
-	515: {name: "MPI_File_write_all_begin"},
-	516: {name: "MPI_File_write_all_begin_c"},
-	517: {name: "MPI_File_write_all_end"},
-	518: {name: "MPI_File_write_at"},
-	519: {name: "MPI_File_write_at_c"},
-	520: {name: "MPI_File_write_at_all"},
-	521: {name: "MPI_File_write_at_all_c"},
-	522: {name: "MPI_File_write_at_all_begin"},
-	523: {name: "MPI_File_write_at_all_begin_c"},
-	524: {name: "MPI_File_write_at_all_end"},
-	525: {name: "MPI_File_write_ordered"},
-	526: {name: "MPI_File_write_ordered_c"},
-	527: {name: "MPI_File_write_ordered_begin"},
-	528: {name: "MPI_File_write_ordered_begin_c"},
-	529: {name: "MPI_File_write_ordered_end"},
-	530: {name: "MPI_File_write_shared"},
-	531: {name: "MPI_File_write_shared_c"},
-	532: {name: "MPI_Register_datarep"},
-	533: {name: "MPI_Register_datarep_c"},
-	534: {name: "MPI_Accumulate", subject: 9},
-	535: {name: "MPI_Accumulate_c", subject: 9},
-	536: {name: "MPI_Compare_and_swap", subject: 7},
-	537: {name: "MPI_Fetch_and_op", subject: 7},
-	538: {name: "MPI_Get", subject: 8},
-	539: {name: "MPI_Get_c", subject: 8},
-	540: {name: "MPI_Get_accumulate", subject: 12},
-	541: {name: "MPI_Get_accumulate_c", subject: 12},
-	542: {name: "MPI_Put", subject: 8},
-	543: {name: "MPI_Put_c", subject: 8},
-	544: {name: "MPI_Raccumulate", subject: 9},
-	545: {name: "MPI_Raccumulate_c", subject: 9},
-	546: {name: "MPI_Rget", subject: 8},
-	547: {name: "MPI_Rget_c", subject: 8},
-	548: {name: "MPI_Rget_accumulate", subject: 12},
-	549: {name: "MPI_Rget_accumulate_c", subject: 12},
-	550: {name: "MPI_Rput", subject: 8},
-	551: {name: "MPI_Rput_c", subject: 8},
-	552: {name: "MPI_Win_allocate", subject: 4},
-	553: {name: "MPI_Win_allocate_c", subject: 4},
-	554: {name: "MPI_Win_attach", subject: 1},
-	555: {name: "MPI_Win_complete", subject: 1},
-	556: {name: "MPI_Win_create", subject: 5},
-	557: {name: "MPI_Win_create_c", subject: 5},
-	558: {name: "MPI_Win_create_dynamic", subject: 2},
-	559: {name: "MPI_Win_detach", subject: 1},
-	560: {name: "MPI_Win_post", subject: 3},
-	561: {name: "MPI_Win_start", subject: 3},
-	562: {name: "MPI_Win_test", subject: 1},
-	563: {name: "MPI_Win_wait", subject: 1},
+	455: {name: "MPI_Win_wait", subject: 1, run: func(a arguments) {
+		WinWait(a.win(0))
+	}},
+	456: {name: "MPI_Accumulate", subject: 9, run: func(a arguments) {
+		Accumulate(a.data(0), a.target(3), a.op(7), a.win(8))
+	}},
+	457: {name: "MPI_Accumulate_c", subject: 9, run: func(a arguments) {
+		Accumulate(a.data(0), a.target(3), a.op(7), a.win(8))
+	}},
+	458: {name: "MPI_Compare_and_swap", subject: 7, run: func(a arguments) {
+		CompareAndSwap(a.address(0), a.address(1), a.address(2), a.datatype(3), a.int(4), a.int(5), a.win(6))
+	}},
+	459: {name: "MPI_Fetch_and_op", subject: 7, run: func(a arguments) {
+		FetchAndOp(a.address(0), a.address(1), a.datatype(2), a.int(3), a.int(4), a.op(5), a.win(6))
+	}},
+	460: {name: "MPI_Get", subject: 8, run: func(a arguments) {
+		Get(a.data(0), a.target(3), a.win(7))
+	}},
+	461: {name: "MPI_Get_c", subject: 8, run: func(a arguments) {
+		Get(a.data(0), a.target(3), a.win(7))
+	}},
+	462: {name: "MPI_Get_accumulate", subject: 12, run: func(a arguments) {
+		GetAccumulate(a.data(0), a.data(3), a.target(6), a.op(10), a.win(11))
+	}},
+	463: {name: "MPI_Get_accumulate_c", subject: 12, run: func(a arguments) {
+		GetAccumulate(a.data(0), a.data(3), a.target(6), a.op(10), a.win(11))
+	}},
+	464: {name: "MPI_Put", subject: 8, run: func(a arguments) {
+		Put(a.data(0), a.target(3), a.win(7))
+	}},
+	465: {name: "MPI_Put_c", subject: 8, run: func(a arguments) {
+		Put(a.data(0), a.target(3), a.win(7))
+	}},
+	466: {name: "MPI_Raccumulate", subject: 9, run: func(a arguments) {
+		to9 := a.handles(9, "request").required()
+		r9 := Raccumulate(a.data(0), a.target(3), a.op(7), a.win(8))
+		to9.set(int(r9))
+	}},
+	467: {name: "MPI_Raccumulate_c", subject: 9, run: func(a arguments) {
+		to9 := a.handles(9, "request").required()
+		r9 := Raccumulate(a.data(0), a.target(3), a.op(7), a.win(8))
+		to9.set(int(r9))
+	}},
+	468: {name: "MPI_Rget", subject: 8, run: func(a arguments) {
+		to8 := a.handles(8, "request").required()
+		r8 := Rget(a.data(0), a.target(3), a.win(7))
+		to8.set(int(r8))
+	}},
+	469: {name: "MPI_Rget_c", subject: 8, run: func(a arguments) {
+		to8 := a.handles(8, "request").required()
+		r8 := Rget(a.data(0), a.target(3), a.win(7))
+		to8.set(int(r8))
+	}},
+	470: {name: "MPI_Rget_accumulate", subject: 12, run: func(a arguments) {
+		to12 := a.handles(12, "request").required()
+		r12 := RgetAccumulate(a.data(0), a.data(3), a.target(6), a.op(10), a.win(11))
+		to12.set(int(r12))
+	}},
+	471: {name: "MPI_Rget_accumulate_c", subject: 12, run: func(a arguments) {
+		to12 := a.handles(12, "request").required()
+		r12 := RgetAccumulate(a.data(0), a.data(3), a.target(6), a.op(10), a.win(11))
+		to12.set(int(r12))
+	}},
+	472: {name: "MPI_Rput", subject: 8, run: func(a arguments) {
+		to8 := a.handles(8, "request").required()
+		r8 := Rput(a.data(0), a.target(3), a.win(7))
+		to8.set(int(r8))
+	}},
+	473: {name: "MPI_Rput_c", subject: 8, run: func(a arguments) {
+		to8 := a.handles(8, "request").required()
+		r8 := Rput(a.data(0), a.target(3), a.win(7))
+		to8.set(int(r8))
+	}},
+	474: {name: "MPI_File_call_errhandler"},
+	475: {name: "MPI_File_close"},
+	476: {name: "MPI_File_create_errhandler"},
+	477: {name: "MPI_File_delete"},
+	478: {name: "MPI_File_get_amode"},
+	479: {name: "MPI_File_get_atomicity"},
+	480: {name: "MPI_File_get_byte_offset"},
+	481: {name: "MPI_File_get_errhandler"},
+	482: {name: "MPI_File_get_group"},
+	483: {name: "MPI_File_get_info"},
+	484: {name: "MPI_File_get_position"},
+	485: {name: "MPI_File_get_position_shared"},
+	486: {name: "MPI_File_get_size"},
+	487: {name: "MPI_File_get_type_extent"},
+	488: {name: "MPI_File_get_type_extent_c"},
+	489: {name: "MPI_File_get_view"},
+	490: {name: "MPI_File_iread"},
+	491: {name: "MPI_File_iread_c"},
+	492: {name: "MPI_File_iread_all"},
+	493: {name: "MPI_File_iread_all_c"},
+	494: {name: "MPI_File_iread_at"},
+	495: {name: "MPI_File_iread_at_c"},
+	496: {name: "MPI_File_iread_at_all"},
+	497: {name: "MPI_File_iread_at_all_c"},
+	498: {name: "MPI_File_iread_shared"},
+	499: {name: "MPI_File_iread_shared_c"},
+	500: {name: "MPI_File_iwrite"},
+	501: {name: "MPI_File_iwrite_c"},
+	502: {name: "MPI_File_iwrite_all"},
+	503: {name: "MPI_File_iwrite_all_c"},
+	504: {name: "MPI_File_iwrite_at"},
+	505: {name: "MPI_File_iwrite_at_c"},
+	506: {name: "MPI_File_iwrite_at_all"},
+	507: {name: "MPI_File_iwrite_at_all_c"},
+	508: {name: "MPI_File_iwrite_shared"},
+	509: {name: "MPI_File_iwrite_shared_c"},
+	510: {name: "MPI_File_open", subject: 1},
+	511: {name: "MPI_File_preallocate"},
+	512: {name: "MPI_File_read"},
+	513: {name: "MPI_File_read_c"},
+	514: {name: "MPI_File_read_all"},
+	515: {name: "MPI_File_read_all_c"},
+	516: {name: "MPI_File_read_all_begin"},
+	517: {name: "MPI_File_read_all_begin_c"},
+	518: {name: "MPI_File_read_all_end"},
+	519: {name: "MPI_File_read_at"},
+	520: {name: "MPI_File_read_at_c"},
+	521: {name: "MPI_File_read_at_all"},
+	522: {name: "MPI_File_read_at_all_c"},
+	523: {name: "MPI_File_read_at_all_begin"},
+	524: {name: "MPI_File_read_at_all_begin_c"},
+	525: {name: "MPI_File_read_at_all_end"},
+	526: {name: "MPI_File_read_ordered"},
+	527: {name: "MPI_File_read_ordered_c"},
+	528: {name: "MPI_File_read_ordered_begin"},
+	529: {name: "MPI_File_read_ordered_begin_c"},
+	530: {name: "MPI_File_read_ordered_end"},
+	531: {name: "MPI_File_read_shared"},
+	532: {name: "MPI_File_read_shared_c"},
+	533: {name: "MPI_File_seek"},
+	534: {name: "MPI_File_seek_shared"},
+	535: {name: "MPI_File_set_atomicity"},
+	536: {name: "MPI_File_set_errhandler"},
+	537: {name: "MPI_File_set_info"},
+	538: {name: "MPI_File_set_size"},
+	539: {name: "MPI_File_set_view"},
+	540: {name: "MPI_File_sync"},
+	541: {name: "MPI_File_write"},
+	542: {name: "MPI_File_write_c"},
+	543: {name: "MPI_File_write_all"},
+	544: {name: "MPI_File_write_all_c"},
+	545: {name: "MPI_File_write_all_begin"},
+	546: {name: "MPI_File_write_all_begin_c"},
+	547: {name: "MPI_File_write_all_end"},
+	548: {name: "MPI_File_write_at"},
+	549: {name: "MPI_File_write_at_c"},
+	550: {name: "MPI_File_write_at_all"},
+	551: {name: "MPI_File_write_at_all_c"},
+	552: {name: "MPI_File_write_at_all_begin"},
+	553: {name: "MPI_File_write_at_all_begin_c"},
+	554: {name: "MPI_File_write_at_all_end"},
+	555: {name: "MPI_File_write_ordered"},
+	556: {name: "MPI_File_write_ordered_c"},
+	557: {name: "MPI_File_write_ordered_begin"},
+	558: {name: "MPI_File_write_ordered_begin_c"},
+	559: {name: "MPI_File_write_ordered_end"},
+	560: {name: "MPI_File_write_shared"},
+	561: {name: "MPI_File_write_shared_c"},
+	562: {name: "MPI_Register_datarep"},
+	563: {name: "MPI_Register_datarep_c"},
 	564: {name: "MPI_Comm_create_from_group"},
 	565: {name: "MPI_Group_from_session_pset"},
 	566: {name: "MPI_Intercomm_create_from_groups"},

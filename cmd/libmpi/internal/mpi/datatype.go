@@ -8,6 +8,7 @@ type dataType struct {
 	recipe
 	packer     *datatype.Packer // nil until it is committed
 	arithmetic *arithmetic      // nil if no predefined operator suits it
+	element    *dataType        // the one predefined type that it consists of, if so
 	padded     *dataType        // a pair with its padding, as a reduction moves it
 }
 
@@ -31,7 +32,7 @@ func (t *dataType) register() *dataType {
 
 // clone returns a new type with t's layout.
 func (t *dataType) clone(r recipe) *dataType {
-	return (&dataType{Type: t.Type, recipe: r, packer: t.packer, arithmetic: t.arithmetic, padded: t.padded}).register()
+	return (&dataType{Type: t.Type, recipe: r, packer: t.packer, arithmetic: t.arithmetic, element: t.element, padded: t.padded}).register()
 }
 
 // permanent reports whether the standard counts t as predefined.

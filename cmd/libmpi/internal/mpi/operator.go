@@ -36,8 +36,8 @@ func (op *operator) on(t *dataType) (coll.Combiner, *elem.Type) {
 	if op.function.address != 0 {
 		return userCombiner{op, t}, &elem.Type{Code: elem.Byte.Code, Size: max(t.operand().Size(), 1)}
 	}
-	if a := t.arithmetic; a != nil && a.combiners[op.handle-MPI_SUM] != nil {
-		return a.combiners[op.handle-MPI_SUM], a.elem
+	if combiner := t.arithmetic.of(op.handle); combiner != nil {
+		return combiner, t.arithmetic.elem
 	}
 	raise(MPI_ERR_OP, "%s is not defined for %s", handleNames[op.handle], cmp.Or(handleNames[t.handle], "this datatype"))
 	return nil, nil

@@ -47,16 +47,11 @@ func (c *communicator) meet(side func(context.Context, string, *info.Info, int) 
 
 // atRoot reads the arguments that count only there. It returns what that raised, because the
 // root must still make the call: with nothing to go on, it then fails on every rank.
-func (c *communicator) atRoot(root int, read func()) (refusal *problem) {
-	defer func() {
-		if recovered := recover(); recovered != nil {
-			refusal = asProblem(recovered)
-		}
-	}()
-	if c.Rank() == root {
-		read()
+func (c *communicator) atRoot(root int, read func()) *problem {
+	if c.Rank() != root {
+		return nil
 	}
-	return nil
+	return attempt(read)
 }
 
 // connections are the intercommunicators from MPI_Comm_spawn, accept and connect that have not been disconnected.

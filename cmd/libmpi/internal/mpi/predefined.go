@@ -2,12 +2,12 @@ package mpi
 
 import "github.com/shmpi/shmpi/internal/datatype"
 
-// basics has the arithmetic of each basic type, for the derived types that consist of one.
-var basics = map[*datatype.Type]*arithmetic{}
+// basics finds a basic type by its layout, for the derived types that consist of one.
+var basics = map[*datatype.Type]*dataType{}
 
 func definePredefined(h handle, layout *datatype.Type, a *arithmetic) *dataType {
 	t := &dataType{Type: layout, packer: layout.Compile(), arithmetic: a, recipe: recipe{combiner: MPI_COMBINER_NAMED}}
-	t.handle, t.family, t.name = h, typeFamily, handleNames[h]
+	t.handle, t.family, t.name, t.element = h, typeFamily, handleNames[h], t
 	datatypes.define(h, t)
 	return t
 }
@@ -15,7 +15,8 @@ func definePredefined(h handle, layout *datatype.Type, a *arithmetic) *dataType 
 func init() {
 	define := func(class datatype.Class, size, external int, a *arithmetic, handles ...handle) {
 		for _, h := range handles {
-			basics[definePredefined(h, datatype.Basic(class, size, external), a).Type] = a
+			t := definePredefined(h, datatype.Basic(class, size, external), a)
+			basics[t.Type] = t
 		}
 	}
 	const raw, signed, unsigned, float, complex = datatype.Raw, datatype.Signed, datatype.Unsigned, datatype.Float, datatype.Complex

@@ -9,6 +9,7 @@ import (
 	"github.com/shmpi/shmpi/comm"
 	"github.com/shmpi/shmpi/info"
 	"github.com/shmpi/shmpi/internal/fault"
+	"github.com/shmpi/shmpi/internal/rma"
 	"github.com/shmpi/shmpi/internal/sentinel"
 )
 
@@ -45,6 +46,26 @@ func succeed(failure *fault.Failure) {
 	}
 }
 
+// must is must for a call whose object no longer has a handle.
+func (o *object) must(err error) {
+	if err != nil {
+		p := problemOf(err)
+		p.on = o
+		panic(p)
+	}
+}
+
+// attempt returns what f raises, for a caller that has to make its collective call all the same.
+func attempt(f func()) (refusal *problem) {
+	defer func() {
+		if recovered := recover(); recovered != nil {
+			refusal = asProblem(recovered)
+		}
+	}()
+	f()
+	return nil
+}
+
 // asProblem takes what recover returned. Any other panic is a fault in the library, and goes on.
 func asProblem(recovered any) *problem {
 	p, ok := recovered.(*problem)
@@ -63,6 +84,7 @@ var classes = []struct {
 	{fault.Comm, MPI_ERR_COMM}, {fault.Group, MPI_ERR_GROUP}, {fault.Topology, MPI_ERR_TOPOLOGY}, {fault.Dims, MPI_ERR_DIMS},
 	{fault.Port, MPI_ERR_PORT}, {fault.Name, MPI_ERR_NAME}, {fault.Service, MPI_ERR_SERVICE}, {fault.Spawn, MPI_ERR_SPAWN},
 	{fault.Mismatch, MPI_ERR_NOT_SAME}, {fault.NoMemory, MPI_ERR_NO_MEM}, {fault.PeerGone, MPI_ERR_PROC_ABORTED},
+	{rma.ErrSync, MPI_ERR_RMA_SYNC}, {rma.ErrRange, MPI_ERR_RMA_RANGE}, {rma.ErrAttach, MPI_ERR_RMA_ATTACH}, {rma.ErrFlavor, MPI_ERR_RMA_FLAVOR},
 	{info.ErrKey, MPI_ERR_INFO_KEY}, {info.ErrValue, MPI_ERR_INFO_VALUE}, {info.ErrNoKey, MPI_ERR_INFO_NOKEY}, {info.ErrIndex, MPI_ERR_ARG},
 }
 

@@ -1,6 +1,10 @@
 package mpi
 
-import "github.com/shmpi/shmpi/internal/datatype"
+import (
+	"slices"
+
+	"github.com/shmpi/shmpi/internal/datatype"
+)
 
 // A recipe is the call that made a datatype, in the form in which MPI_Type_get_contents tells it.
 type recipe struct {
@@ -35,7 +39,16 @@ func (r *recipe) note(list *[]int, values []int) *recipe {
 // yields takes the outcome of following the recipe.
 func (r *recipe) yields(layout *datatype.Type, err error) handle {
 	must(err)
-	return (&dataType{Type: layout, recipe: *r, arithmetic: basics[layout.Uniform()]}).register().handle
+	t := &dataType{Type: layout, recipe: *r, element: basics[layout.Uniform()]}
+	if t.element != nil {
+		t.arithmetic = t.element.arithmetic
+	}
+	// A pair such as MPI_2INT is an element too, which the layout does not show.
+	parts := slices.DeleteFunc(slices.Clone(r.types), func(part *dataType) bool { return part.Size() == 0 })
+	if len(parts) > 0 && parts[0].element != nil && !slices.ContainsFunc(parts, func(part *dataType) bool { return part.element != parts[0].element }) {
+		t.element = parts[0].element
+	}
+	return t.register().handle
 }
 
 func TypeGetLargeEnvelope(t *dataType) (integers, addresses, counts, types, combiner int) {

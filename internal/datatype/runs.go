@@ -1,0 +1,138 @@
+package datatype
+
+import (
+	"math"
+	"slices"
+	"sort"
+)
+
+// A Run is bytes that follow on in memory, or in a file.
+type Run struct{ Start, Len int }
+
+// End is the address behind r.
+func (r Run) End() int { return r.Start + r.Len }
+
+// AppendRuns appends where n of b's packed bytes lie, from offset on. Runs that follow on are joined.
+func (b Buffer) AppendRuns(runs []Run, offset, n int) []Run {
+	list := runList{runs, len(runs)}
+	if n > 0 {
+		b.loop().list(&list, int(b.base), offset, n)
+	}
+	return list.runs
+}
+
+type runList struct {
+	runs  []Run
+	first int // those before it are the caller's
+}
+
+func (l *runList) add(start, n int) {
+	if last := len(l.runs) - 1; last >= l.first && l.runs[last].End() == start {
+		l.runs[last].Len += n
+	} else {
+		l.runs = append(l.runs, Run{start, n})
+	}
+}
+
+func (l *loop) list(to *runList, base, skip, n int) {
+	at := base + l.offset
+	if l.body == nil && l.stride == l.size {
+		to.add(at+skip, n)
+		return
+	}
+	for at, skip = at+skip/l.size*l.stride, skip%l.size; n > 0; at, skip = at+l.stride, 0 {
+		part := min(l.size-skip, n)
+		if n -= part; l.body == nil {
+			to.add(at+skip, part)
+		} else {
+			l.body.list(to, at, skip, part)
+		}
+	}
+}
+
+func (b *body) list(to *runList, at, skip, n int) {
+	i, _ := slices.BinarySearch(b.starts[1:], skip+1)
+	for skip -= b.starts[i]; n > 0; i, skip = i+1, 0 {
+		part := min(b.starts[i+1]-b.starts[i]-skip, n)
+		if n -= part; b.loops == nil {
+			to.add(at+b.offsets[i]+skip, part)
+		} else {
+			b.loops[i].list(to, at, skip, part)
+		}
+	}
+}
+
+// Address is that of the packed byte at an offset.
+func (b Buffer) Address(offset int) int {
+	var room [1]Run
+	return b.AppendRuns(room[:0], offset, 1)[0].Start
+}
+
+// Below counts the packed bytes that lie before an address, of the n from offset on. They ascend.
+func (b Buffer) Below(address, offset, n int) int {
+	return sort.Search(n, func(i int) bool { return b.Address(offset+i) >= address })
+}
+
+// Listed returns the buffer that consists of the runs, none of which is empty.
+func Listed(runs []Run) Buffer {
+	b := &body{starts: make([]int, len(runs)+1), offsets: make([]int, len(runs))}
+	for i, r := range runs {
+		b.offsets[i], b.starts[i+1] = r.Start, b.starts[i]+r.Len
+	}
+	size := b.starts[len(runs)]
+	return Buffer{packer: &Packer{of: &Type{size: size}, size: size, single: loop{count: 1, size: size, body: b}}, count: 1}
+}
+
+// At is b, moved by a distance.
+func (b Buffer) At(distance int) Buffer {
+	b.base += uintptr(distance)
+	return b
+}
+
+// View returns the memory of b, if it is one run.
+func (b Buffer) View() (mem []byte, ok bool) {
+	if b.packer == nil {
+		return nil, true
+	}
+	return b.packer.of.View(b.base, b.count)
+}
+
+// Span is the least run that covers b, which is not empty and was made from a type. It reports false if that overflows an address.
+func (b Buffer) Span() (span Run, ok bool) {
+	var a arithmetic
+	t := b.packer.of
+	last := a.mul(b.count-1, t.extent)
+	span.Start = a.add(a.add(int(b.base), t.trueLower), min(last, 0))
+	span.Len = a.add(t.trueExtent, max(last, a.sub(0, last)))
+	a.add(span.Start, span.Len)
+	return span, !a.overflowed
+}
+
+// Ascends reports whether each byte of an array of t lies behind the one before it.
+func (t *Type) Ascends() bool {
+	if t.size == 0 {
+		return true
+	}
+	array := repeat(t.untyped, 2, t.extent)
+	_, ok := array.ascent()
+	return ok
+}
+
+// ascent returns the span of p, if its bytes ascend.
+func (p *piece) ascent() (span Run, ok bool) {
+	block := Run{0, p.size}
+	if p.group != nil {
+		end := math.MinInt
+		for i := range p.group.pieces {
+			part, ok := p.group.pieces[i].ascent()
+			if !ok || part.Start < end {
+				return Run{}, false
+			}
+			if end = part.End(); i == 0 {
+				block.Start = part.Start
+			}
+		}
+		block.Len = end - block.Start
+	}
+	return Run{p.offset + block.Start, (p.count-1)*p.stride + block.Len}, p.count == 1 || p.stride >= block.Len
+}
