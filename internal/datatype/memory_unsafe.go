@@ -10,6 +10,9 @@ func Memory(address uintptr, n int) []byte {
 	return unsafe.Slice((*byte)(unsafe.Add(nil, address)), n)
 }
 
+// AddressOf is the inverse of Memory, for memory that does not move.
+func AddressOf(mem []byte) uintptr { return uintptr(unsafe.Pointer(unsafe.SliceData(mem))) }
+
 // moveRun moves packed to or from the memory at an address.
 func moveRun(d direction, address uintptr, packed []byte) {
 	to, from := unsafe.Pointer(unsafe.SliceData(packed)), unsafe.Add(nil, address)

@@ -65,6 +65,13 @@ func Basic(class Class, size, externalSize int) *Type {
 	return t
 }
 
+// Unaligned returns a new basic type that needs no padding, as in a file.
+func Unaligned(size int) *Type {
+	t := Basic(Raw, size, size)
+	t.alignment = 1
+	return t
+}
+
 func (t *Type) setLongestRun() {
 	switch {
 	case t.size == 0, t.untyped.isRun() && t.extent == t.size:

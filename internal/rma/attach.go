@@ -105,7 +105,7 @@ func (w *Window) findAttached(rank int, b datatype.Buffer, span datatype.Run) (p
 	return p, w.withRegions(rank, func(regions []region) error {
 		if r := holding(regions, span); r != nil {
 			if mem := w.comm.Resolve(rank, r.ref, r.Len); mem != nil {
-				p = place{Buffer: b.At(int(addressOf(mem)) - r.Start)}
+				p = place{Buffer: b.At(int(datatype.AddressOf(mem)) - r.Start)}
 			}
 			return nil
 		}

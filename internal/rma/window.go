@@ -9,6 +9,7 @@ import (
 
 	"github.com/shmpi/shmpi/internal/coll"
 	"github.com/shmpi/shmpi/internal/construct"
+	"github.com/shmpi/shmpi/internal/datatype"
 	"github.com/shmpi/shmpi/internal/elem"
 	"github.com/shmpi/shmpi/internal/engine"
 	"github.com/shmpi/shmpi/internal/fault"
@@ -165,7 +166,7 @@ func (w *Window) connect(op string, control []byte) (failure *fault.Failure) {
 		w.config.Memory = w.array.Parts(c.Rank(), c.Rank()+1)
 	}
 	mem := w.config.Memory
-	mine := offer{e.Locate(control), e.Locate(mem), addressOf(mem), len(mem), w.config.Unit, cma.Handle{}, w.config.Unused}
+	mine := offer{e.Locate(control), e.Locate(mem), datatype.AddressOf(mem), len(mem), w.config.Unit, cma.Handle{}, w.config.Unused}
 	if w.config.Flavor == Dynamic || w.config.Flavor == Created && mine.memory == 0 && len(mem) > 0 {
 		mine.probe = w.probe.Grant(control[segment.FalseSharingRange-1:]) // a byte of padding
 		defer w.probe.End()
@@ -197,10 +198,10 @@ func (w *Window) findWay(rank int, o *offer, controlLength int) {
 	case o.size == 0 && w.config.Flavor != Dynamic:
 		t.reach, t.base = mapped, 0
 	case w.array != nil:
-		t.reach, t.base = mapped, addressOf(w.array.Parts(rank, rank+1))
+		t.reach, t.base = mapped, datatype.AddressOf(w.array.Parts(rank, rank+1))
 	case o.memory != 0:
 		if mem := w.comm.Resolve(rank, o.memory, o.size); mem != nil {
-			t.reach, t.base = mapped, addressOf(mem)
+			t.reach, t.base = mapped, datatype.AddressOf(mem)
 		}
 	default:
 		if process, ok := w.config.Reach(o.probe); ok {
@@ -228,7 +229,7 @@ func (w *Window) Memory(rank int) (address uintptr, size, unit int, err error) {
 	case err != nil:
 		return 0, 0, 0, err
 	case w.array != nil: // an empty part has its place too
-		return addressOf(w.array.Parts(0, w.Size())) + uintptr(len(w.array.Parts(0, rank))), t.size, t.unit, nil
+		return datatype.AddressOf(w.array.Parts(0, w.Size())) + uintptr(len(w.array.Parts(0, rank))), t.size, t.unit, nil
 	case t.reach == mapped:
 		return t.base, t.size, t.unit, nil
 	default:
@@ -266,9 +267,11 @@ func (w *Window) CheckFree() error {
 }
 
 // Free is collective. The window is gone even if it fails.
-func (w *Window) Free() error {
-	err := w.flushAll("Win_free")
-	failure := w.barrier("Win_free")
+func (w *Window) Free() error { return w.free("Win_free") }
+
+func (w *Window) free(op string) error {
+	err := w.flushAll(op)
+	failure := w.barrier(op)
 	w.release(failure == nil)
 	return cmp.Or(err, failure)
 }

@@ -42,7 +42,12 @@ func (t *table) goCalls(f *file) {
 		if fn.is("anytime") {
 			f.WriteString("anytime: true, ")
 		}
-		isSubject := func(p parameter) bool { return p.access != result && (p.kind.name == "Comm" || p.kind.name == "Win") }
+		subjects := []string{"Comm", "Win", "Session"}
+		if fn.is("on-files") {
+			subjects = []string{"File"}
+			f.WriteString("onFiles: true, ")
+		}
+		isSubject := func(p parameter) bool { return p.access != result && slices.Contains(subjects, p.kind.name) }
 		if i := slices.IndexFunc(fn.parameters, isSubject); i >= 0 && fn.parameters[i].access == given {
 			f.text("subject: %d, ", i+1)
 		} else if i >= 0 {

@@ -34,7 +34,7 @@ type function struct {
 
 func (f function) is(flag string) bool { return slices.Contains(f.flags, flag) }
 
-var flags = []string{"large", "collective", "anytime", "sends-first", "variadic", "extra", "c-only", "unsupported"}
+var flags = []string{"large", "collective", "anytime", "sends-first", "on-files", "variadic", "extra", "c-only", "unsupported"}
 
 func parse(text string) (*table, error) {
 	t, section := new(table), function{}

@@ -30,6 +30,8 @@ var meetings = map[string]string{
 	"Spawn":         "the new ranks to call Init",
 	"SpawnMultiple": "the new ranks to call Init",
 	"Init":          "the ranks of other hosts, or the parent",
+	"File_iread":    "the file",
+	"File_iwrite":   "the file",
 	"Job.Wait":      "the spawned job to end",
 	"Grequest":      "the program to complete it",
 }

@@ -6,6 +6,8 @@
 package mpi
 
 import (
+	"cmp"
+
 	"github.com/shmpi/shmpi/cmd/libmpi/internal/front"
 	"github.com/shmpi/shmpi/internal/link"
 )
@@ -33,6 +35,7 @@ type call struct {
 	run        func(arguments) // nil if the function is unsupported
 	anytime    bool
 	sendsFirst bool // noted receives can be posted while its message travels
+	onFiles    bool // without a subject, it raises on MPI_FILE_NULL
 	subject    int8 // the argument whose error handler applies, from 1
 	indirect   bool // that argument points to the handle
 }
@@ -72,20 +75,20 @@ func serveFront(in *front.Call) {
 	}
 }
 
-// subjectOf is the communicator or window that a call is about, if it names a valid one, and else MPI_COMM_SELF.
+// subjectOf is the object that a call is about, if it names a valid one, and else MPI_COMM_SELF or MPI_FILE_NULL.
 func (c *call) subjectOf(a arguments) *object {
-	if c.subject == 0 {
-		return &self.object
+	var h handle = MPI_COMM_NULL
+	if c.subject > 0 {
+		h = a.handle(int(c.subject - 1))
 	}
-	h := a.handle(int(c.subject - 1))
 	if c.indirect && h != 0 {
 		h = a.handles(int(c.subject-1), "").handle()
 	}
-	if c := communicators.find(h); c != nil {
-		return &c.object
+	if c.onFiles {
+		return &cmp.Or(files.find(h), nullFile).object
 	}
 	if w := windows.find(h); w != nil {
 		return &w.object
 	}
-	return &self.object
+	return &cmp.Or(communicators.find(h), self).object
 }

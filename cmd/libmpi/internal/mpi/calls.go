@@ -2126,115 +2126,367 @@ var calls = [...]call{
 		r8 := Rput(a.data(0), a.target(3), a.win(7))
 		to8.set(int(r8))
 	}},
-	474: {name: "MPI_File_call_errhandler"},
-	475: {name: "MPI_File_close"},
-	476: {name: "MPI_File_create_errhandler"},
-	477: {name: "MPI_File_delete"},
-	478: {name: "MPI_File_get_amode"},
-	479: {name: "MPI_File_get_atomicity"},
-	480: {name: "MPI_File_get_byte_offset"},
-	481: {name: "MPI_File_get_errhandler"},
-	482: {name: "MPI_File_get_group"},
-	483: {name: "MPI_File_get_info"},
-	484: {name: "MPI_File_get_position"},
-	485: {name: "MPI_File_get_position_shared"},
-	486: {name: "MPI_File_get_size"},
-	487: {name: "MPI_File_get_type_extent"},
-	488: {name: "MPI_File_get_type_extent_c"},
-	489: {name: "MPI_File_get_view"},
-	490: {name: "MPI_File_iread"},
-	491: {name: "MPI_File_iread_c"},
-	492: {name: "MPI_File_iread_all"},
-	493: {name: "MPI_File_iread_all_c"},
-	494: {name: "MPI_File_iread_at"},
-	495: {name: "MPI_File_iread_at_c"},
-	496: {name: "MPI_File_iread_at_all"},
-	497: {name: "MPI_File_iread_at_all_c"},
-	498: {name: "MPI_File_iread_shared"},
-	499: {name: "MPI_File_iread_shared_c"},
-	500: {name: "MPI_File_iwrite"},
-	501: {name: "MPI_File_iwrite_c"},
-	502: {name: "MPI_File_iwrite_all"},
-	503: {name: "MPI_File_iwrite_all_c"},
-	504: {name: "MPI_File_iwrite_at"},
-	505: {name: "MPI_File_iwrite_at_c"},
-	506: {name: "MPI_File_iwrite_at_all"},
-	507: {name: "MPI_File_iwrite_at_all_c"},
-	508: {name: "MPI_File_iwrite_shared"},
-	509: {name: "MPI_File_iwrite_shared_c"},
-	510: {name: "MPI_File_open", subject: 1},
-	511: {name: "MPI_File_preallocate"},
-	512: {name: "MPI_File_read"},
-	513: {name: "MPI_File_read_c"},
-	514: {name: "MPI_File_read_all"},
-	515: {name: "MPI_File_read_all_c"},
-	516: {name: "MPI_File_read_all_begin"},
-	517: {name: "MPI_File_read_all_begin_c"},
-	518: {name: "MPI_File_read_all_end"},
-	519: {name: "MPI_File_read_at"},
-	520: {name: "MPI_File_read_at_c"},
-	521: {name: "MPI_File_read_at_all"},
-	522: {name: "MPI_File_read_at_all_c"},
-	523: {name: "MPI_File_read_at_all_begin"},
-	524: {name: "MPI_File_read_at_all_begin_c"},
-	525: {name: "MPI_File_read_at_all_end"},
-	526: {name: "MPI_File_read_ordered"},
-	527: {name: "MPI_File_read_ordered_c"},
-	528: {name: "MPI_File_read_ordered_begin"},
-	529: {name: "MPI_File_read_ordered_begin_c"},
-	530: {name: "MPI_File_read_ordered_end"},
-	531: {name: "MPI_File_read_shared"},
-	532: {name: "MPI_File_read_shared_c"},
-	533: {name: "MPI_File_seek"},
-	534: {name: "MPI_File_seek_shared"},
-	535: {name: "MPI_File_set_atomicity"},
-	536: {name: "MPI_File_set_errhandler"},
-	537: {name: "MPI_File_set_info"},
-	538: {name: "MPI_File_set_size"},
-	539: {name: "MPI_File_set_view"},
-	540: {name: "MPI_File_sync"},
-	541: {name: "MPI_File_write"},
-	542: {name: "MPI_File_write_c"},
-	543: {name: "MPI_File_write_all"},
-	544: {name: "MPI_File_write_all_c"},
-	545: {name: "MPI_File_write_all_begin"},
-	546: {name: "MPI_File_write_all_begin_c"},
-	547: {name: "MPI_File_write_all_end"},
-	548: {name: "MPI_File_write_at"},
-	549: {name: "MPI_File_write_at_c"},
-	550: {name: "MPI_File_write_at_all"},
-	551: {name: "MPI_File_write_at_all_c"},
-	552: {name: "MPI_File_write_at_all_begin"},
-	553: {name: "MPI_File_write_at_all_begin_c"},
-	554: {name: "MPI_File_write_at_all_end"},
-	555: {name: "MPI_File_write_ordered"},
-	556: {name: "MPI_File_write_ordered_c"},
-	557: {name: "MPI_File_write_ordered_begin"},
-	558: {name: "MPI_File_write_ordered_begin_c"},
-	559: {name: "MPI_File_write_ordered_end"},
-	560: {name: "MPI_File_write_shared"},
-	561: {name: "MPI_File_write_shared_c"},
-	562: {name: "MPI_Register_datarep"},
-	563: {name: "MPI_Register_datarep_c"},
+	474: {name: "MPI_File_call_errhandler", onFiles: true, subject: 1, run: func(a arguments) {
+		FileCallErrhandler(a.handle(0), a.int(1))
+	}},
+	475: {name: "MPI_File_close", onFiles: true, subject: 1, indirect: true, run: func(a arguments) {
+		FileClose(a.handles(0, "fh").required())
+	}},
+	476: {name: "MPI_File_create_errhandler", onFiles: true, run: func(a arguments) {
+		to1 := a.handles(1, "errhandler").required()
+		r1 := CreateErrhandler(fileFamily, a.callback(0))
+		to1.set(int(r1))
+	}},
+	477: {name: "MPI_File_delete", onFiles: true, run: func(a arguments) {
+		FileDelete(a.text(0, "filename").String(), a.hints(1))
+	}},
+	478: {name: "MPI_File_get_amode", onFiles: true, subject: 1, run: func(a arguments) {
+		to1 := a.ints(1, "amode").required()
+		r1 := FileGetAmode(a.file(0))
+		to1.set(r1)
+	}},
+	479: {name: "MPI_File_get_atomicity", onFiles: true, subject: 1, run: func(a arguments) {
+		to1 := a.ints(1, "flag").required()
+		r1 := FileGetAtomicity(a.file(0))
+		to1.set(number(r1))
+	}},
+	480: {name: "MPI_File_get_byte_offset", onFiles: true, subject: 1, run: func(a arguments) {
+		to2 := a.longs(2, "disp").required()
+		r2 := FileGetByteOffset(a.file(0), a.int(1))
+		to2.set(r2)
+	}},
+	481: {name: "MPI_File_get_errhandler", onFiles: true, subject: 1, run: func(a arguments) {
+		to1 := a.handles(1, "errhandler").required()
+		r1 := FileGetErrhandler(a.handle(0))
+		to1.set(int(r1))
+	}},
+	482: {name: "MPI_File_get_group", onFiles: true, subject: 1, run: func(a arguments) {
+		to1 := a.handles(1, "group").required()
+		r1 := FileGetGroup(a.file(0))
+		to1.set(int(r1))
+	}},
+	483: {name: "MPI_File_get_info", onFiles: true, subject: 1, run: func(a arguments) {
+		to1 := a.handles(1, "info_used").required()
+		r1 := GetInfo(a.file(0))
+		to1.set(int(r1))
+	}},
+	484: {name: "MPI_File_get_position", onFiles: true, subject: 1, run: func(a arguments) {
+		to1 := a.longs(1, "offset").required()
+		r1 := FileGetPosition(a.file(0))
+		to1.set(r1)
+	}},
+	485: {name: "MPI_File_get_position_shared", onFiles: true, subject: 1, run: func(a arguments) {
+		to1 := a.longs(1, "offset").required()
+		r1 := FileGetPositionShared(a.file(0))
+		to1.set(r1)
+	}},
+	486: {name: "MPI_File_get_size", onFiles: true, subject: 1, run: func(a arguments) {
+		to1 := a.longs(1, "size").required()
+		r1 := FileGetSize(a.file(0))
+		to1.set(r1)
+	}},
+	487: {name: "MPI_File_get_type_extent", onFiles: true, subject: 1, run: func(a arguments) {
+		to2 := a.longs(2, "extent").required()
+		r2 := FileGetTypeExtent(a.file(0), a.datatype(1))
+		to2.set(r2)
+	}},
+	488: {name: "MPI_File_get_type_extent_c", onFiles: true, subject: 1, run: func(a arguments) {
+		to2 := a.longs(2, "extent").required()
+		r2 := FileGetTypeExtent(a.file(0), a.datatype(1))
+		to2.set(r2)
+	}},
+	489: {name: "MPI_File_get_view", onFiles: true, subject: 1, run: func(a arguments) {
+		to1 := a.longs(1, "disp").required()
+		to2 := a.handles(2, "etype").required()
+		to3 := a.handles(3, "filetype").required()
+		r1, r2, r3 := FileGetView(a.file(0), a.text(4, "datarep"))
+		to1.set(r1)
+		to2.set(int(r2))
+		to3.set(int(r3))
+	}},
+	490: {name: "MPI_File_iread", onFiles: true, subject: 1, run: func(a arguments) {
+		to4 := a.handles(4, "request").required()
+		r4 := FileStart(reading, a.file(0), a.data(1))
+		to4.set(int(r4))
+	}},
+	491: {name: "MPI_File_iread_c", onFiles: true, subject: 1, run: func(a arguments) {
+		to4 := a.handles(4, "request").required()
+		r4 := FileStart(reading, a.file(0), a.data(1))
+		to4.set(int(r4))
+	}},
+	492: {name: "MPI_File_iread_all", onFiles: true, subject: 1, run: func(a arguments) {
+		to4 := a.handles(4, "request").required()
+		r4 := FileStart(reading|together, a.file(0), a.data(1))
+		to4.set(int(r4))
+	}},
+	493: {name: "MPI_File_iread_all_c", onFiles: true, subject: 1, run: func(a arguments) {
+		to4 := a.handles(4, "request").required()
+		r4 := FileStart(reading|together, a.file(0), a.data(1))
+		to4.set(int(r4))
+	}},
+	494: {name: "MPI_File_iread_at", onFiles: true, subject: 1, run: func(a arguments) {
+		to5 := a.handles(5, "request").required()
+		r5 := FileStartAt(reading|atOffset, a.file(0), a.int(1), a.data(2))
+		to5.set(int(r5))
+	}},
+	495: {name: "MPI_File_iread_at_c", onFiles: true, subject: 1, run: func(a arguments) {
+		to5 := a.handles(5, "request").required()
+		r5 := FileStartAt(reading|atOffset, a.file(0), a.int(1), a.data(2))
+		to5.set(int(r5))
+	}},
+	496: {name: "MPI_File_iread_at_all", onFiles: true, subject: 1, run: func(a arguments) {
+		to5 := a.handles(5, "request").required()
+		r5 := FileStartAt(reading|together|atOffset, a.file(0), a.int(1), a.data(2))
+		to5.set(int(r5))
+	}},
+	497: {name: "MPI_File_iread_at_all_c", onFiles: true, subject: 1, run: func(a arguments) {
+		to5 := a.handles(5, "request").required()
+		r5 := FileStartAt(reading|together|atOffset, a.file(0), a.int(1), a.data(2))
+		to5.set(int(r5))
+	}},
+	498: {name: "MPI_File_iread_shared", onFiles: true, subject: 1, run: func(a arguments) {
+		to4 := a.handles(4, "request").required()
+		r4 := FileStart(reading|atShared, a.file(0), a.data(1))
+		to4.set(int(r4))
+	}},
+	499: {name: "MPI_File_iread_shared_c", onFiles: true, subject: 1, run: func(a arguments) {
+		to4 := a.handles(4, "request").required()
+		r4 := FileStart(reading|atShared, a.file(0), a.data(1))
+		to4.set(int(r4))
+	}},
+	500: {name: "MPI_File_iwrite", onFiles: true, subject: 1, run: func(a arguments) {
+		to4 := a.handles(4, "request").required()
+		r4 := FileStart(writing, a.file(0), a.data(1))
+		to4.set(int(r4))
+	}},
+	501: {name: "MPI_File_iwrite_c", onFiles: true, subject: 1, run: func(a arguments) {
+		to4 := a.handles(4, "request").required()
+		r4 := FileStart(writing, a.file(0), a.data(1))
+		to4.set(int(r4))
+	}},
+	502: {name: "MPI_File_iwrite_all", onFiles: true, subject: 1, run: func(a arguments) {
+		to4 := a.handles(4, "request").required()
+		r4 := FileStart(writing|together, a.file(0), a.data(1))
+		to4.set(int(r4))
+	}},
+	503: {name: "MPI_File_iwrite_all_c", onFiles: true, subject: 1, run: func(a arguments) {
+		to4 := a.handles(4, "request").required()
+		r4 := FileStart(writing|together, a.file(0), a.data(1))
+		to4.set(int(r4))
+	}},
+	504: {name: "MPI_File_iwrite_at", onFiles: true, subject: 1, run: func(a arguments) {
+		to5 := a.handles(5, "request").required()
+		r5 := FileStartAt(writing|atOffset, a.file(0), a.int(1), a.data(2))
+		to5.set(int(r5))
+	}},
+	505: {name: "MPI_File_iwrite_at_c", onFiles: true, subject: 1, run: func(a arguments) {
+		to5 := a.handles(5, "request").required()
+		r5 := FileStartAt(writing|atOffset, a.file(0), a.int(1), a.data(2))
+		to5.set(int(r5))
+	}},
+	506: {name: "MPI_File_iwrite_at_all", onFiles: true, subject: 1, run: func(a arguments) {
+		to5 := a.handles(5, "request").required()
+		r5 := FileStartAt(writing|together|atOffset, a.file(0), a.int(1), a.data(2))
+		to5.set(int(r5))
+	}},
+	507: {name: "MPI_File_iwrite_at_all_c", onFiles: true, subject: 1, run: func(a arguments) {
+		to5 := a.handles(5, "request").required()
+		r5 := FileStartAt(writing|together|atOffset, a.file(0), a.int(1), a.data(2))
+		to5.set(int(r5))
+	}},
+	508: {name: "MPI_File_iwrite_shared", onFiles: true, subject: 1, run: func(a arguments) {
+		to4 := a.handles(4, "request").required()
+		r4 := FileStart(writing|atShared, a.file(0), a.data(1))
+		to4.set(int(r4))
+	}},
+	509: {name: "MPI_File_iwrite_shared_c", onFiles: true, subject: 1, run: func(a arguments) {
+		to4 := a.handles(4, "request").required()
+		r4 := FileStart(writing|atShared, a.file(0), a.data(1))
+		to4.set(int(r4))
+	}},
+	510: {name: "MPI_File_open", onFiles: true, run: func(a arguments) {
+		to4 := a.handles(4, "fh").required()
+		r4 := FileOpen(a.comm(0), a.text(1, "filename"), a.int(2), a.handle(3))
+		to4.set(int(r4))
+	}},
+	511: {name: "MPI_File_preallocate", onFiles: true, subject: 1, run: func(a arguments) {
+		FilePreallocate(a.file(0), a.int(1))
+	}},
+	512: {name: "MPI_File_read", onFiles: true, subject: 1, run: func(a arguments) {
+		FileAccess(reading, a.file(0), a.data(1), statuses(a.address(4)))
+	}},
+	513: {name: "MPI_File_read_c", onFiles: true, subject: 1, run: func(a arguments) {
+		FileAccess(reading, a.file(0), a.data(1), statuses(a.address(4)))
+	}},
+	514: {name: "MPI_File_read_all", onFiles: true, subject: 1, run: func(a arguments) {
+		FileAccess(reading|together, a.file(0), a.data(1), statuses(a.address(4)))
+	}},
+	515: {name: "MPI_File_read_all_c", onFiles: true, subject: 1, run: func(a arguments) {
+		FileAccess(reading|together, a.file(0), a.data(1), statuses(a.address(4)))
+	}},
+	516: {name: "MPI_File_read_all_begin", onFiles: true, subject: 1, run: func(a arguments) {
+		FileBegin(reading|together, a.file(0), a.data(1))
+	}},
+	517: {name: "MPI_File_read_all_begin_c", onFiles: true, subject: 1, run: func(a arguments) {
+		FileBegin(reading|together, a.file(0), a.data(1))
+	}},
+	518: {name: "MPI_File_read_all_end", onFiles: true, subject: 1, run: func(a arguments) {
+		FileEnd(reading|together, a.file(0), a.address(1), statuses(a.address(2)))
+	}},
+	519: {name: "MPI_File_read_at", onFiles: true, subject: 1, run: func(a arguments) {
+		FileAccessAt(reading|atOffset, a.file(0), a.int(1), a.data(2), statuses(a.address(5)))
+	}},
+	520: {name: "MPI_File_read_at_c", onFiles: true, subject: 1, run: func(a arguments) {
+		FileAccessAt(reading|atOffset, a.file(0), a.int(1), a.data(2), statuses(a.address(5)))
+	}},
+	521: {name: "MPI_File_read_at_all", onFiles: true, subject: 1, run: func(a arguments) {
+		FileAccessAt(reading|together|atOffset, a.file(0), a.int(1), a.data(2), statuses(a.address(5)))
+	}},
+	522: {name: "MPI_File_read_at_all_c", onFiles: true, subject: 1, run: func(a arguments) {
+		FileAccessAt(reading|together|atOffset, a.file(0), a.int(1), a.data(2), statuses(a.address(5)))
+	}},
+	523: {name: "MPI_File_read_at_all_begin", onFiles: true, subject: 1, run: func(a arguments) {
+		FileBeginAt(reading|together|atOffset, a.file(0), a.int(1), a.data(2))
+	}},
+	524: {name: "MPI_File_read_at_all_begin_c", onFiles: true, subject: 1, run: func(a arguments) {
+		FileBeginAt(reading|together|atOffset, a.file(0), a.int(1), a.data(2))
+	}},
+	525: {name: "MPI_File_read_at_all_end", onFiles: true, subject: 1, run: func(a arguments) {
+		FileEnd(reading|together|atOffset, a.file(0), a.address(1), statuses(a.address(2)))
+	}},
+	526: {name: "MPI_File_read_ordered", onFiles: true, subject: 1, run: func(a arguments) {
+		FileAccess(reading|together|atShared, a.file(0), a.data(1), statuses(a.address(4)))
+	}},
+	527: {name: "MPI_File_read_ordered_c", onFiles: true, subject: 1, run: func(a arguments) {
+		FileAccess(reading|together|atShared, a.file(0), a.data(1), statuses(a.address(4)))
+	}},
+	528: {name: "MPI_File_read_ordered_begin", onFiles: true, subject: 1, run: func(a arguments) {
+		FileBegin(reading|together|atShared, a.file(0), a.data(1))
+	}},
+	529: {name: "MPI_File_read_ordered_begin_c", onFiles: true, subject: 1, run: func(a arguments) {
+		FileBegin(reading|together|atShared, a.file(0), a.data(1))
+	}},
+	530: {name: "MPI_File_read_ordered_end", onFiles: true, subject: 1, run: func(a arguments) {
+		FileEnd(reading|together|atShared, a.file(0), a.address(1), statuses(a.address(2)))
+	}},
+	531: {name: "MPI_File_read_shared", onFiles: true, subject: 1, run: func(a arguments) {
+		FileAccess(reading|atShared, a.file(0), a.data(1), statuses(a.address(4)))
+	}},
+	532: {name: "MPI_File_read_shared_c", onFiles: true, subject: 1, run: func(a arguments) {
+		FileAccess(reading|atShared, a.file(0), a.data(1), statuses(a.address(4)))
+	}},
+	533: {name: "MPI_File_seek", onFiles: true, subject: 1, run: func(a arguments) {
+		FileSeek(a.file(0), a.int(1), a.int(2))
+	}},
+	534: {name: "MPI_File_seek_shared", onFiles: true, subject: 1, run: func(a arguments) {
+		FileSeekShared(a.file(0), a.int(1), a.int(2))
+	}},
+	535: {name: "MPI_File_set_atomicity", onFiles: true, subject: 1, run: func(a arguments) {
+		FileSetAtomicity(a.file(0), a.bool(1))
+	}},
+	536: {name: "MPI_File_set_errhandler", onFiles: true, subject: 1, run: func(a arguments) {
+		FileSetErrhandler(a.handle(0), a.errhandler(1))
+	}},
+	537: {name: "MPI_File_set_info", onFiles: true, subject: 1, run: func(a arguments) {
+		SetInfo(a.file(0), a.hints(1))
+	}},
+	538: {name: "MPI_File_set_size", onFiles: true, subject: 1, run: func(a arguments) {
+		FileSetSize(a.file(0), a.int(1))
+	}},
+	539: {name: "MPI_File_set_view", onFiles: true, subject: 1, run: func(a arguments) {
+		FileSetView(a.file(0), a.int(1), a.handle(2), a.handle(3), a.text(4, "datarep"), a.handle(5))
+	}},
+	540: {name: "MPI_File_sync", onFiles: true, subject: 1, run: func(a arguments) {
+		FileSync(a.file(0))
+	}},
+	541: {name: "MPI_File_write", onFiles: true, subject: 1, run: func(a arguments) {
+		FileAccess(writing, a.file(0), a.data(1), statuses(a.address(4)))
+	}},
+	542: {name: "MPI_File_write_c", onFiles: true, subject: 1, run: func(a arguments) {
+		FileAccess(writing, a.file(0), a.data(1), statuses(a.address(4)))
+	}},
+	543: {name: "MPI_File_write_all", onFiles: true, subject: 1, run: func(a arguments) {
+		FileAccess(writing|together, a.file(0), a.data(1), statuses(a.address(4)))
+	}},
+	544: {name: "MPI_File_write_all_c", onFiles: true, subject: 1, run: func(a arguments) {
+		FileAccess(writing|together, a.file(0), a.data(1), statuses(a.address(4)))
+	}},
+	545: {name: "MPI_File_write_all_begin", onFiles: true, subject: 1, run: func(a arguments) {
+		FileBegin(writing|together, a.file(0), a.data(1))
+	}},
+	546: {name: "MPI_File_write_all_begin_c", onFiles: true, subject: 1, run: func(a arguments) {
+		FileBegin(writing|together, a.file(0), a.data(1))
+	}},
+	547: {name: "MPI_File_write_all_end", onFiles: true, subject: 1, run: func(a arguments) {
+		FileEnd(writing|together, a.file(0), a.address(1), statuses(a.address(2)))
+	}},
+	548: {name: "MPI_File_write_at", onFiles: true, subject: 1, run: func(a arguments) {
+		FileAccessAt(writing|atOffset, a.file(0), a.int(1), a.data(2), statuses(a.address(5)))
+	}},
+	549: {name: "MPI_File_write_at_c", onFiles: true, subject: 1, run: func(a arguments) {
+		FileAccessAt(writing|atOffset, a.file(0), a.int(1), a.data(2), statuses(a.address(5)))
+	}},
+	550: {name: "MPI_File_write_at_all", onFiles: true, subject: 1, run: func(a arguments) {
+		FileAccessAt(writing|together|atOffset, a.file(0), a.int(1), a.data(2), statuses(a.address(5)))
+	}},
+	551: {name: "MPI_File_write_at_all_c", onFiles: true, subject: 1, run: func(a arguments) {
+		FileAccessAt(writing|together|atOffset, a.file(0), a.int(1), a.data(2), statuses(a.address(5)))
+	}},
+	552: {name: "MPI_File_write_at_all_begin", onFiles: true, subject: 1, run: func(a arguments) {
+		FileBeginAt(writing|together|atOffset, a.file(0), a.int(1), a.data(2))
+	}},
+	553: {name: "MPI_File_write_at_all_begin_c", onFiles: true, subject: 1, run: func(a arguments) {
+		FileBeginAt(writing|together|atOffset, a.file(0), a.int(1), a.data(2))
+	}},
+	554: {name: "MPI_File_write_at_all_end", onFiles: true, subject: 1, run: func(a arguments) {
+		FileEnd(writing|together|atOffset, a.file(0), a.address(1), statuses(a.address(2)))
+	}},
+	555: {name: "MPI_File_write_ordered", onFiles: true, subject: 1, run: func(a arguments) {
+		FileAccess(writing|together|atShared, a.file(0), a.data(1), statuses(a.address(4)))
+	}},
+	556: {name: "MPI_File_write_ordered_c", onFiles: true, subject: 1, run: func(a arguments) {
+		FileAccess(writing|together|atShared, a.file(0), a.data(1), statuses(a.address(4)))
+	}},
+	557: {name: "MPI_File_write_ordered_begin", onFiles: true, subject: 1, run: func(a arguments) {
+		FileBegin(writing|together|atShared, a.file(0), a.data(1))
+	}},
+	558: {name: "MPI_File_write_ordered_begin_c", onFiles: true, subject: 1, run: func(a arguments) {
+		FileBegin(writing|together|atShared, a.file(0), a.data(1))
+	}},
+	559: {name: "MPI_File_write_ordered_end", onFiles: true, subject: 1, run: func(a arguments) {
+		FileEnd(writing|together|atShared, a.file(0), a.address(1), statuses(a.address(2)))
+	}},
+	560: {name: "MPI_File_write_shared", onFiles: true, subject: 1, run: func(a arguments) {
+		FileAccess(writing|atShared, a.file(0), a.data(1), statuses(a.address(4)))
+	}},
+	561: {name: "MPI_File_write_shared_c", onFiles: true, subject: 1, run: func(a arguments) {
+		FileAccess(writing|atShared, a.file(0), a.data(1), statuses(a.address(4)))
+	}},
+	562: {name: "MPI_Register_datarep", onFiles: true, run: func(a arguments) {
+		RegisterDatarep(false, a.text(0, "datarep").String(), a.callback(1), a.callback(2), a.callback(3), a.value(4))
+	}},
+	563: {name: "MPI_Register_datarep_c", onFiles: true, run: func(a arguments) {
+		RegisterDatarep(true, a.text(0, "datarep").String(), a.callback(1), a.callback(2), a.callback(3), a.value(4))
+	}},
 	564: {name: "MPI_Comm_create_from_group"},
-	565: {name: "MPI_Group_from_session_pset"},
+	565: {name: "MPI_Group_from_session_pset", subject: 1},
 	566: {name: "MPI_Intercomm_create_from_groups"},
-	567: {name: "MPI_Session_attach_buffer"},
-	568: {name: "MPI_Session_attach_buffer_c"},
-	569: {name: "MPI_Session_call_errhandler"},
+	567: {name: "MPI_Session_attach_buffer", subject: 1},
+	568: {name: "MPI_Session_attach_buffer_c", subject: 1},
+	569: {name: "MPI_Session_call_errhandler", subject: 1},
 	570: {name: "MPI_Session_create_errhandler"},
-	571: {name: "MPI_Session_detach_buffer"},
-	572: {name: "MPI_Session_detach_buffer_c"},
-	573: {name: "MPI_Session_finalize"},
-	574: {name: "MPI_Session_flush_buffer"},
-	575: {name: "MPI_Session_get_errhandler"},
-	576: {name: "MPI_Session_get_info"},
-	577: {name: "MPI_Session_get_nth_pset"},
-	578: {name: "MPI_Session_get_num_psets"},
-	579: {name: "MPI_Session_get_pset_info"},
-	580: {name: "MPI_Session_iflush_buffer"},
+	571: {name: "MPI_Session_detach_buffer", subject: 1},
+	572: {name: "MPI_Session_detach_buffer_c", subject: 1},
+	573: {name: "MPI_Session_finalize", subject: 1, indirect: true},
+	574: {name: "MPI_Session_flush_buffer", subject: 1},
+	575: {name: "MPI_Session_get_errhandler", subject: 1},
+	576: {name: "MPI_Session_get_info", subject: 1},
+	577: {name: "MPI_Session_get_nth_pset", subject: 1},
+	578: {name: "MPI_Session_get_num_psets", subject: 1},
+	579: {name: "MPI_Session_get_pset_info", subject: 1},
+	580: {name: "MPI_Session_iflush_buffer", subject: 1},
 	581: {name: "MPI_Session_init"},
-	582: {name: "MPI_Session_set_errhandler"},
+	582: {name: "MPI_Session_set_errhandler", subject: 1},
 	583: {name: "MPI_Parrived"},
 	584: {name: "MPI_Pready"},
 	585: {name: "MPI_Pready_list"},

@@ -65,8 +65,21 @@ func TypeFree(variable array) {
 		raise(MPI_ERR_TYPE, "a predefined datatype cannot be freed")
 	}
 	t.deleteAttributes()
+	t.free()
+	variable.set(MPI_DATATYPE_NULL)
+}
+
+func (t *dataType) free() {
 	t.hide()
-	datatypes.release(variable, MPI_DATATYPE_NULL)
+	datatypes.remove(t.handle)
+}
+
+// lend returns a handle for t, which the program frees unless it is predefined.
+func (t *dataType) lend() handle {
+	if t.permanent() {
+		return t.handle
+	}
+	return t.clone(t.recipe).handle
 }
 
 func TypeSize(t *dataType) int                          { return t.Size() }

@@ -18,10 +18,10 @@ type errhandler struct {
 	copies int // of the handle, that the program has yet to free
 }
 
-var errorsAreFatal = &errhandler{handle: MPI_ERRORS_ARE_FATAL}
+var errorsAreFatal, errorsReturn = &errhandler{handle: MPI_ERRORS_ARE_FATAL}, &errhandler{handle: MPI_ERRORS_RETURN}
 
 func init() {
-	for _, h := range []*errhandler{errorsAreFatal, {handle: MPI_ERRORS_ABORT}, {handle: MPI_ERRORS_RETURN}} {
+	for _, h := range []*errhandler{errorsAreFatal, {handle: MPI_ERRORS_ABORT}, errorsReturn} {
 		errhandlers.define(h.handle, h)
 	}
 }

@@ -50,6 +50,7 @@ var (
 	operators     = table[operator]{kind: 8, noun: "operator", class: MPI_ERR_OP}
 	requests      = table[request]{kind: 9, noun: "request", class: MPI_ERR_REQUEST}
 	windows       = table[window]{kind: 10, noun: "window", class: MPI_ERR_WIN}
+	files         = table[file]{kind: 11, noun: "file", class: MPI_ERR_FILE}
 )
 
 func (t *table[T]) page(h handle) *atomic.Pointer[[pageSize]entry[T]] {

@@ -7,16 +7,17 @@ import (
 	"github.com/shmpi/shmpi/info"
 )
 
-// A family is the communicators, the datatypes or the windows. Keys and error handlers are made for one of them.
+// A family is the objects of one kind, such as the communicators. Keys and error handlers are made for one of them.
 type family string
 
 const (
 	commFamily family = "communicators"
 	typeFamily family = "datatypes"
 	winFamily  family = "windows"
+	fileFamily family = "files"
 )
 
-// An object is what the three families have in common.
+// An object is what the families have in common.
 type object struct {
 	handle handle
 	family family

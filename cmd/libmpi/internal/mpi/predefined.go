@@ -1,6 +1,10 @@
 package mpi
 
-import "github.com/shmpi/shmpi/internal/datatype"
+import (
+	"slices"
+
+	"github.com/shmpi/shmpi/internal/datatype"
+)
 
 // basics finds a basic type by its layout, for the derived types that consist of one.
 var basics = map[*datatype.Type]*dataType{}
@@ -60,10 +64,20 @@ func init() {
 	}
 }
 
-var pairs = []struct {
+type pair struct {
 	pair, value, index handle
 	arithmetic         *arithmetic
-}{
+}
+
+// pairOf returns nil for any other datatype.
+func pairOf(h handle) *pair {
+	if i := slices.IndexFunc(pairs, func(p pair) bool { return p.pair == h }); i >= 0 {
+		return &pairs[i]
+	}
+	return nil
+}
+
+var pairs = []pair{
 	{MPI_FLOAT_INT, MPI_FLOAT, MPI_INT, locations[float32, int32]()},
 	{MPI_DOUBLE_INT, MPI_DOUBLE, MPI_INT, locations[float64, int32]()},
 	{MPI_LONG_INT, MPI_LONG, MPI_INT, locations[int64, int32]()},

@@ -9,6 +9,7 @@ import (
 	"github.com/shmpi/shmpi/comm"
 	"github.com/shmpi/shmpi/info"
 	"github.com/shmpi/shmpi/internal/fault"
+	"github.com/shmpi/shmpi/internal/mpiio"
 	"github.com/shmpi/shmpi/internal/rma"
 	"github.com/shmpi/shmpi/internal/sentinel"
 )
@@ -85,6 +86,8 @@ var classes = []struct {
 	{fault.Port, MPI_ERR_PORT}, {fault.Name, MPI_ERR_NAME}, {fault.Service, MPI_ERR_SERVICE}, {fault.Spawn, MPI_ERR_SPAWN},
 	{fault.Mismatch, MPI_ERR_NOT_SAME}, {fault.NoMemory, MPI_ERR_NO_MEM}, {fault.PeerGone, MPI_ERR_PROC_ABORTED},
 	{rma.ErrSync, MPI_ERR_RMA_SYNC}, {rma.ErrRange, MPI_ERR_RMA_RANGE}, {rma.ErrAttach, MPI_ERR_RMA_ATTACH}, {rma.ErrFlavor, MPI_ERR_RMA_FLAVOR},
+	{mpiio.ErrMode, MPI_ERR_AMODE}, {mpiio.ErrReadOnly, MPI_ERR_READ_ONLY}, {mpiio.ErrWriteOnly, MPI_ERR_ACCESS},
+	{mpiio.ErrSequential, MPI_ERR_UNSUPPORTED_OPERATION},
 	{info.ErrKey, MPI_ERR_INFO_KEY}, {info.ErrValue, MPI_ERR_INFO_VALUE}, {info.ErrNoKey, MPI_ERR_INFO_NOKEY}, {info.ErrIndex, MPI_ERR_ARG},
 }
 
@@ -92,6 +95,9 @@ func problemOf(err error) *problem {
 	p := &problem{code: MPI_ERR_OTHER, text: err.Error()}
 	if failure, ok := errors.AsType[*comm.OpError](err); ok {
 		p.failure = (*fault.Failure)(failure)
+	}
+	if refused, ok := errors.AsType[*mpiio.Error](err); ok {
+		p.code = classOfErrno(refused)
 	}
 	for _, c := range classes {
 		if errors.Is(err, c.err) {
@@ -127,6 +133,14 @@ func requireNotNegative(class int, name string, n int) {
 	if n < 0 {
 		raise(class, "%s is %d", name, n)
 	}
+}
+
+// asError is for a layer below, which tells the other ranks. It returns nil if p is nil.
+func (p *problem) asError() error {
+	if p == nil {
+		return nil
+	}
+	return fault.New(fault.Arg, "%s", p.text)
 }
 
 // raise does nothing if p is nil.

@@ -12,6 +12,8 @@ type recipe struct {
 	large                       bool // the call's name ends in _c
 	integers, addresses, counts []int
 	types                       []*dataType
+	// follow lays the datatype out, from layouts that stand for those of its types. A predefined or duplicated one has none.
+	follow func([]*datatype.Type) (*datatype.Type, error)
 }
 
 func newRecipe(combiner int, large bool, types ...*dataType) *recipe {
@@ -36,9 +38,14 @@ func (r *recipe) note(list *[]int, values []int) *recipe {
 	return r
 }
 
-// yields takes the outcome of following the recipe.
-func (r *recipe) yields(layout *datatype.Type, err error) handle {
-	must(err)
+// yields makes the datatype of a recipe that has one old type.
+func (r *recipe) yields(follow func(old *datatype.Type) (*datatype.Type, error)) handle {
+	return r.combines(func(olds []*datatype.Type) (*datatype.Type, error) { return follow(olds[0]) })
+}
+
+func (r *recipe) combines(follow func([]*datatype.Type) (*datatype.Type, error)) handle {
+	r.follow = follow
+	layout := got(follow(convert(r.types, func(t *dataType) *datatype.Type { return t.Type })))
 	t := &dataType{Type: layout, recipe: *r, element: basics[layout.Uniform()]}
 	if t.element != nil {
 		t.arithmetic = t.element.arithmetic
@@ -80,9 +87,6 @@ func TypeGetLargeContents(t *dataType, integerRoom, addressRoom, countRoom, type
 	counts.fill(countRoom, t.counts)
 	types.fill(typeRoom, make([]int, len(t.types)))
 	for i, old := range t.types {
-		if !old.permanent() { // the program frees what it gets
-			old = old.clone(old.recipe)
-		}
-		types.put(i, int(old.handle))
+		types.put(i, int(old.lend()))
 	}
 }

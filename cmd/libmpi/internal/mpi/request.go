@@ -21,9 +21,10 @@ type request struct {
 	sends  []engine.Request // that must be done too
 
 	// finish is what a collective has left to do in this layer, if anything.
-	finish  func(failure *fault.Failure) *fault.Failure
-	restart func() engine.Request // nil unless it is persistent
-	general *generalized
+	finish   func(failure *fault.Failure) *fault.Failure
+	conclude func()                // sets the outcome and the problem, if those are not the engine's
+	restart  func() engine.Request // nil unless it is persistent
+	general  *generalized
 
 	collective bool
 	active     bool
@@ -109,7 +110,7 @@ func (r *request) isActive() bool { return r != nil && r.active }
 
 // isPlain reports whether r is nothing but one of the engine's requests, whose outcome is still to be taken.
 func (r *request) isPlain() bool {
-	return !r.settled && r.sends == nil && r.finish == nil && r.restart == nil && r.general == nil
+	return !r.settled && r.sends == nil && r.finish == nil && r.conclude == nil && r.restart == nil && r.general == nil
 }
 
 // state returns, if r is pending, one of the engine's requests that it waits for.
@@ -158,6 +159,8 @@ func (r *request) settle() {
 	} else if failure != nil {
 		r.problem = problemOf((*comm.OpError)(failure))
 		r.problem.on = &r.comm.object
+	} else if r.conclude != nil {
+		r.conclude()
 	}
 }
 

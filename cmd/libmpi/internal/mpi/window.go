@@ -4,7 +4,6 @@ import (
 	"github.com/shmpi/shmpi/comm"
 	"github.com/shmpi/shmpi/info"
 	"github.com/shmpi/shmpi/internal/datatype"
-	"github.com/shmpi/shmpi/internal/fault"
 	"github.com/shmpi/shmpi/internal/rma"
 )
 
@@ -25,9 +24,7 @@ func newWindow(op string, config rma.Config, base uintptr, hints *info.Info, c *
 			config.Memory = exposed(base, config.Size)
 		}
 	})
-	if config.Operators = operatorOfCode; refusal != nil {
-		config.Refusal = fault.New(fault.Arg, "%s", refusal.text)
-	}
+	config.Operators, config.Refusal = operatorOfCode, refusal.asError()
 	inner, failure := rma.New(c.engine(), op, config)
 	refusal.raise()
 	succeed(failure)

@@ -1,0 +1,96 @@
+package mpi
+
+import (
+	"github.com/shmpi/shmpi/internal/mpiio"
+)
+
+// A way is what tells the calls that read and write a file apart, besides their arguments.
+type way uint8
+
+const (
+	reading way = 0
+	writing way = 1 << (iota - 1)
+	together
+	atOffset
+	atShared
+)
+
+// prepare returns the access, and what turns its outcome into the program's. If it refuses an argument, the access is empty.
+func (f *file) prepare(w way, offset int, d data) (a mpiio.Access, finish func(int, error) (outcome, *problem), refusal *problem) {
+	a = mpiio.Access{Writes: w&writing != 0, Collective: w&together != 0, Offset: offset}
+	if w&atOffset != 0 {
+		a.Pointer = mpiio.Explicit
+	} else if w&atShared != 0 {
+		a.Pointer = mpiio.Shared
+	}
+	var moved func(bytes int) int
+	refusal = attempt(func() { a.Data, moved = f.representation.convert(d.check(), a.Writes) })
+	return a, func(n int, err error) (o outcome, p *problem) {
+		o = emptyOutcome
+		if p = attempt(func() { o.Count = moved(n); must(err) }); p != nil {
+			p.on = &f.object
+		}
+		return o, p
+	}, refusal
+}
+
+func (f *file) access(w way, offset int, d data) (outcome, *problem) {
+	a, finish, refusal := f.prepare(w, offset, d)
+	n, err := f.Do(a)
+	if refusal != nil {
+		return emptyOutcome, refusal
+	}
+	return finish(n, err)
+}
+
+func FileAccess(w way, f *file, d data, to statuses) { FileAccessAt(w, f, 0, d, to) }
+
+// FileAccessAt fills the status after a failure too, with what was done before it.
+func FileAccessAt(w way, f *file, offset int, d data, to statuses) {
+	o, p := f.access(w, offset, d)
+	to.set(o)
+	p.raise()
+}
+
+func FileStart(w way, f *file, d data) handle { return FileStartAt(w, f, 0, d) }
+
+func FileStartAt(w way, f *file, offset int, d data) handle {
+	a, finish, refusal := f.prepare(w, offset, d)
+	started, result, err := f.Start(a)
+	if refusal != nil && err == nil {
+		orphans.add(&request{comm: self, main: started})
+	}
+	refusal.raise()
+	must(err)
+	r := &request{comm: self, main: started}
+	r.conclude = func() { r.outcome, r.problem = finish(result()) }
+	return r.issue()
+}
+
+// A splitAccess has been done by its begin call, as the standard allows.
+type splitAccess struct {
+	way     way
+	outcome outcome
+	problem *problem
+}
+
+func FileBegin(w way, f *file, d data) { FileBeginAt(w, f, 0, d) }
+
+func FileBeginAt(w way, f *file, offset int, d data) {
+	if f.split != nil {
+		f.access(w, 0, data{datatype: MPI_BYTE}) // the other ranks may not have made the mistake
+		raise(MPI_ERR_IO, "the file has a split collective that has not ended")
+	}
+	o, p := f.access(w, offset, d)
+	f.split = &splitAccess{w, o, p}
+}
+
+func FileEnd(w way, f *file, _ uintptr, to statuses) {
+	s := f.split
+	if s == nil || s.way != w {
+		raise(MPI_ERR_IO, "no split collective of this kind has begun on the file")
+	}
+	f.split = nil
+	to.set(s.outcome)
+	s.problem.raise()
+}
