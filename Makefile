@@ -44,7 +44,7 @@ $(BUILD)/engine.o: $(BUILD)/archive.a $(source)/c/unwind.S
 	$(CC) -r -nostdlib -Wl,--traditional-format -o $@ -DGO_TEXT_SIZE=0x$$($(NM) --defined-only $< 2>/dev/null | sed -n 's/ . runtime\.etext$$//p') \
 		$(source)/c/unwind.S -Wl,--whole-archive $(BUILD)/renamed.a
 
-# With it come mpi.h, shared.h, mpif.h, mpi.f90 and mpifort.c. They hold layouts and the version, which the archive has too.
+# With it come mpi.h, shared.h, mpif.h, mpi.f90, mpi_f08.f90 and mpifort.c. They hold layouts and the version, which the archive has too.
 $(BUILD)/mpi.c: $(wildcard $(source)/gen/*) $(BUILD)/archive.a
 	$(GO) run -buildvcs=auto ./$(source)/gen -out $(BUILD)
 
@@ -55,11 +55,13 @@ $(BUILD)/libmpi_abi.so.1: $(BUILD)/mpi.c $(BUILD)/engine.o $(wildcard $(source)/
 	$(shared) -fexceptions $(BUILD)/mpi.c $(front) $(BUILD)/engine.o -pthread \
 		-Wl,-z,nodelete -Wl,--version-script,$(source)/c/exports.map
 
-$(BUILD)/module.o: $(BUILD)/mpi.c
-	$(FC) $(FFLAGS) -fPIC -J$(BUILD) -c -o $@ $(BUILD)/mpi.f90
+modules := $(BUILD)/mpi.mod.o $(BUILD)/mpi_f08.mod.o
 
-$(BUILD)/libmpifort_abi.so: $(BUILD)/module.o $(source)/c/fortran.c $(source)/c/layer.h | $(BUILD)/libmpi_abi.so.1
-	$(shared) -fexceptions $(BUILD)/mpifort.c $(source)/c/fortran.c $(BUILD)/module.o $| -Wl,-rpath,'$$ORIGIN'
+$(modules): $(BUILD)/%.mod.o: $(BUILD)/mpi.c $(source)/fortran/callbacks.f90
+	$(FC) $(FFLAGS) -fPIC -J$(BUILD) -I$(source)/fortran -c -o $@ $(BUILD)/$*.f90
+
+$(BUILD)/libmpifort_abi.so: $(modules) $(source)/c/fortran.c $(wildcard $(source)/c/*.h) | $(BUILD)/libmpi_abi.so.1
+	$(shared) -fexceptions $(BUILD)/mpifort.c $(source)/c/fortran.c $(modules) $| -Wl,-rpath,'$$ORIGIN'
 
 install: all
 	install -D -t $(root)/bin $(BUILD)/shmrun
@@ -76,7 +78,7 @@ install: all
 	{ printf 'prefix=%s\n' "$$(realpath -ms -- "$$PREFIX")"; cat $(source)/install/shmpi.pc; } >$(root)/lib/pkgconfig/shmpi.pc
 ifneq ($(FC),)
 	install -t $(root)/lib $(BUILD)/libmpifort_abi.so
-	install -t $(root)/include -m 644 $(BUILD)/mpif.h $(BUILD)/mpi.mod
+	install -t $(root)/include -m 644 $(BUILD)/mpif.h $(BUILD)/mpi.mod $(BUILD)/mpi_f08.mod
 	install $(source)/install/wrapper.sh $(root)/bin/shmpifort
 	for name in mpifort mpif90 mpif77; do ln -sf shmpifort $(root)/bin/$$name || exit; done
 endif

@@ -78,15 +78,20 @@ typedef struct {
 	} \
 	break
 
+#define REAL(first, type) \
+	case first + 0: COMBINE(type, a + b); \
+	case first + 1: COMBINE(type, a * b); \
+	case first + 2: COMBINE(type, b < a ? b : a); \
+	case first + 3: COMBINE(type, b > a ? b : a)
+
 /* The cases are the values of mpi.LongOp. */
 void native_combine(int op, void *dst, const void *lower, const void *upper, size_t bytes) {
 	switch (op) {
-	case 0: COMBINE(long double, a + b);
-	case 1: COMBINE(long double, a * b);
-	case 2: COMBINE(long double, b < a ? b : a);
-	case 3: COMBINE(long double, b > a ? b : a);
+	REAL(0, long double);
 	case 4: COMBINE(long double _Complex, a * b);
 	case 5: COMBINE(located, b.value < a.value || (b.value == a.value && b.index < a.index) ? b : a);
 	case 6: COMBINE(located, b.value > a.value || (b.value == a.value && b.index < a.index) ? b : a);
+	REAL(7, _Float128);
+	case 11: COMBINE(_Float128 _Complex, a * b);
 	}
 }

@@ -13,12 +13,15 @@ import (
 // CreateGroup makes a communicator with a call by its members alone. They send their
 // splitInfo to the first of them, on the parent's shadow, and it answers with that of all.
 func CreateGroup(c *engine.Comm, g *Group, tag int) (*engine.Comm, *fault.Failure) {
-	const op = "CreateGroup"
+	return createGroup(c, "CreateGroup", g, tag%programTags, engine.CheckTag(tag))
+}
+
+func createGroup(c *engine.Comm, op string, g *Group, tag int, refusal error) (*engine.Comm, *fault.Failure) {
 	if failure := c.UsableIntra(op); failure != nil {
 		return nil, failure
 	}
 	ranks, digest, err := g.within(c)
-	if err = cmp.Or(err, engine.CheckTag(tag)); err != nil || !slices.Contains(ranks, c.Rank()) {
+	if err = cmp.Or(err, refusal); err != nil || !slices.Contains(ranks, c.Rank()) {
 		return nil, c.Failure(op, err)
 	}
 	cr, shadow := begin(c, op, SplitArgs{groupDigest: digest}), c.Shadow()

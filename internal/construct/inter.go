@@ -32,7 +32,7 @@ func CreateInter(c *engine.Comm, leader int, bridge *engine.Comm, remoteLeader, 
 	if err != nil {
 		return Join(c, op, leader, err, nil)
 	}
-	return Join(c, op, leader, nil, &bridgeMeeting{op, bridge.Shadow(), remoteLeader, tag})
+	return Join(c, op, leader, nil, &bridgeMeeting{op, bridge.Shadow(), remoteLeader, tag % programTags})
 }
 
 // A bridgeMeeting is held on a communicator that the two leaders have already.

@@ -1,7 +1,6 @@
 package datatype
 
 import (
-	"math"
 	"slices"
 	"sort"
 )
@@ -108,31 +107,57 @@ func (b Buffer) Span() (span Run, ok bool) {
 	return span, !a.overflowed
 }
 
-// Ascends reports whether each byte of an array of t lies behind the one before it.
-func (t *Type) Ascends() bool {
+// An Order says how the runs of a layout follow each other.
+type Order uint8
+
+// The orders, from the strictest.
+const (
+	Ascending   Order = iota // each starts at the end of the one before, or behind it
+	Overlapping              // each starts where the one before does, or behind that
+	Unordered
+)
+
+// Order is that of an array of count ts, which is at least 1.
+func (t *Type) Order(count int) Order {
 	if t.size == 0 {
-		return true
+		return Ascending
 	}
-	array := repeat(t.untyped, 2, t.extent)
-	_, ok := array.ascent()
-	return ok
+	array := repeat(t.untyped, count, t.extent)
+	return array.course().order
 }
 
-// ascent returns the span of p, if its bytes ascend.
-func (p *piece) ascent() (span Run, ok bool) {
-	block := Run{0, p.size}
-	if p.group != nil {
-		end := math.MinInt
-		for i := range p.group.pieces {
-			part, ok := p.group.pieces[i].ascent()
-			if !ok || part.Start < end {
-				return Run{}, false
-			}
-			if end = part.End(); i == 0 {
-				block.Start = part.Start
-			}
-		}
-		block.Len = end - block.Start
+// A course sums up a sequence of runs.
+type course struct {
+	first, last, end int // where the first and the last run start, and where the furthest ends
+	order            Order
+}
+
+func (c course) then(next course) course {
+	if c.order = max(c.order, next.order); next.first < c.last {
+		c.order = Unordered
+	} else if next.first < c.end {
+		c.order = max(c.order, Overlapping)
 	}
-	return Run{p.offset + block.Start, (p.count-1)*p.stride + block.Len}, p.count == 1 || p.stride >= block.Len
+	c.last, c.end = next.last, max(c.end, next.end)
+	return c
+}
+
+func (c course) at(offset int) course {
+	return course{c.first + offset, c.last + offset, c.end + offset, c.order}
+}
+
+func (p *piece) course() course {
+	block := course{end: p.size}
+	if p.group != nil {
+		block = p.group.pieces[0].course()
+		for i := range p.group.pieces[1:] {
+			block = block.then(p.group.pieces[i+1].course())
+		}
+	}
+	whole := block
+	if p.count > 1 { // the last two blocks stand for every pair
+		whole = block.at((p.count - 2) * p.stride).then(block.at((p.count - 1) * p.stride))
+		whole.first = block.first
+	}
+	return whole.at(p.offset)
 }

@@ -45,7 +45,7 @@ type System interface {
 	ReadPeer(from cma.Handle, dst []byte, offset int) bool
 }
 
-// Limits are the thresholds of the protocols and of waiting. Only tests use others than DefaultLimits, to reach rare paths with little data.
+// Limits are the thresholds of the protocols and of waiting. Tests use others than DefaultLimits, to reach rare paths with little data.
 type Limits struct {
 	LongestEager, LeastSingleCopy, PullSize, UnexpectedBudget int // bytes
 	SpinPolls, PassesPerSweep, FewPeers                       int

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"sync/atomic"
 
 	"golang.org/x/sys/unix"
 )
@@ -14,6 +15,9 @@ type descriptor struct {
 	fd   int // -1 unless it is open
 	name string
 }
+
+// Reads and Writes count those of all files.
+var Reads, Writes atomic.Int64
 
 func (d *descriptor) failed(op string, err error) error {
 	if err == nil {
@@ -99,10 +103,12 @@ func (d *descriptor) sync() error {
 
 // readAt reads less than all only at the end of the file, or with an error.
 func (d *descriptor) readAt(dst []byte, offset int) (int, error) {
+	Reads.Add(1)
 	return d.moveAt("read", unix.Pread, dst, offset)
 }
 
 func (d *descriptor) writeAt(src []byte, offset int) (int, error) {
+	Writes.Add(1)
 	n, err := d.moveAt("write", unix.Pwrite, src, offset)
 	if n < len(src) {
 		err = cmp.Or(err, d.failed("write", unix.EIO))

@@ -29,6 +29,7 @@ import (
 // The classes of error that only files have, besides those of an [Error].
 var (
 	ErrMode       = errors.New("invalid access mode")
+	ErrLayout     = errors.New("the datatype cannot describe a file")
 	ErrReadOnly   = errors.New("the file is open only for reading")
 	ErrWriteOnly  = errors.New("the file is open only for writing")
 	ErrSequential = errors.New("the file was opened for sequential access, which has only the shared pointer")

@@ -180,10 +180,7 @@ func (r *rounds) run() (failure *fault.Failure) {
 			r.writeSlice(im, start, slice)
 			continue
 		}
-		n, err := r.readAt(im.data[slice.Start-start:][:slice.Len], slice.Start)
-		if n < slice.Len {
-			r.stop = stop{slice.Start + n, errnoOf(err)}
-		}
+		r.readSlice(im, start, slice)
 		if failure = r.shareStop(); failure != nil {
 			return failure
 		}
@@ -228,6 +225,15 @@ func (r *rounds) copy(im *image, start, end int) {
 			r.deliver(data, r.copied)
 		}
 		r.copied += len(data)
+	}
+}
+
+func (r *rounds) readSlice(im *image, start int, slice datatype.Run) {
+	if slice.Len == 0 {
+		return
+	}
+	if n, err := r.readAt(im.data[slice.Start-start:][:slice.Len], slice.Start); n < slice.Len {
+		r.stop = stop{slice.Start + n, errnoOf(err)}
 	}
 }
 

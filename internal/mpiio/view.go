@@ -47,7 +47,7 @@ func (f *File) SetView(displacement int, etype, filetype *datatype.Type, digest 
 	if err := f.setShared(op, digest, refusal, func(int) (int, error) { return 0, nil }); err != nil {
 		return err
 	}
-	v := &View{displacement, max(etype.Size(), 1), filetype, filetype.Compile(), filetype.Ascends()}
+	v := &View{displacement, max(etype.Size(), 1), filetype, filetype.Compile(), filetype.Order(2) == datatype.Ascending}
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	f.view, f.position = v, 0
@@ -55,7 +55,6 @@ func (f *File) SetView(displacement int, etype, filetype *datatype.Type, digest 
 }
 
 func (f *File) checkView(displacement int, etype, filetype *datatype.Type) error {
-	lower, _ := filetype.TrueBounds()
 	switch {
 	case displacement == Current && !f.mode.has(Sequential):
 		return fault.New(fault.Arg, "the current displacement is only for a file that was opened SEQUENTIAL")
@@ -65,8 +64,20 @@ func (f *File) checkView(displacement int, etype, filetype *datatype.Type) error
 		return nil
 	case etype.Size() == 0 || filetype.Size()%etype.Size() != 0:
 		return fault.New(fault.Type, "the filetype's %d bytes are no whole number of etypes of %d", filetype.Size(), etype.Size())
+	default:
+		return cmp.Or(f.checkLayout("etype", etype), f.checkLayout("filetype", filetype))
+	}
+}
+
+func (f *File) checkLayout(which string, t *datatype.Type) error {
+	lower, _ := t.TrueBounds()
+	switch order := t.Order(1); {
 	case lower < 0:
-		return fault.New(fault.Type, "the filetype has data at the displacement %d", lower)
+		return fault.New(ErrLayout, "the %s has data at the displacement %d", which, lower)
+	case order == datatype.Unordered:
+		return fault.New(ErrLayout, "the displacements of the %s decrease", which)
+	case order == datatype.Overlapping && !f.mode.has(ReadOnly):
+		return fault.New(ErrLayout, "the %s has a byte twice, and the file is open for writing", which)
 	default:
 		return nil
 	}

@@ -27,6 +27,9 @@ var Engine = engine.New()
 // Native is set, before Join, by a program in C or Fortran.
 var Native bool
 
+// Limits are the engine's. Only MPI's tool interface changes them.
+var Limits = engine.DefaultLimits()
+
 var links = network.Network{Engine: Engine}
 
 // start makes this process a rank of the segment, and returns the world. See network.Network for wasFinalized.
@@ -35,7 +38,7 @@ func start(s *segment.Segment, rank int, wasFinalized func(rank int) bool) *engi
 		links.WasFinalized = wasFinalized
 	}
 	return Engine.Start(engine.Config{
-		System: &sched.System{CThreads: Native}, Links: &links, Limits: engine.DefaultLimits(), CollectiveFinalize: Native, NoCallSites: Native,
+		System: &sched.System{CThreads: Native}, Links: &links, Limits: Limits, CollectiveFinalize: Native, NoCallSites: Native,
 	}, s, rank)
 }
 

@@ -16,7 +16,13 @@
 //	served.go   the origin's side of the third way; server.go is the target's, and wire.go what passes between them
 package rma
 
-import "errors"
+import (
+	"errors"
+	"sync/atomic"
+)
+
+// Copies counts the system calls of the second way, and Requests the messages that origins send in the third.
+var Copies, Requests atomic.Int64
 
 // The classes of error that only windows have.
 var (

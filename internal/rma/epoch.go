@@ -294,6 +294,14 @@ func (w *Window) Settle(rank int) error {
 	return w.flush("Wait", rank, false)
 }
 
+// SettleAll is Settle for every target.
+func (w *Window) SettleAll() (err error) {
+	for rank := range w.targets {
+		err = cmp.Or(err, w.flush("Wait", rank, false))
+	}
+	return err
+}
+
 // Sync is a full memory barrier. A program may call it in a loop until another rank stores, so it also polls.
 func (w *Window) Sync() {
 	simd.Fence()

@@ -24,12 +24,16 @@ const pieceSize = 32 << 10
 
 // A scratch is room for the work on one piece.
 type scratch struct {
-	operand, result [pieceSize]byte
+	operand, result []byte // objects of their own, since an operator may hand them to C
 	runs            []datatype.Run
 	ranges          []cma.Range
 }
 
-var scratches = sync.Pool{New: func() any { return new(scratch) }}
+func newScratch() *scratch {
+	return &scratch{operand: make([]byte, pieceSize), result: make([]byte, pieceSize)}
+}
+
+var scratches = sync.Pool{New: func() any { return newScratch() }}
 
 // view returns n bytes from an offset, if this process can use them where they lie.
 func (p place) view(offset, n int) []byte {
@@ -40,6 +44,7 @@ func (p place) view(offset, n int) []byte {
 }
 
 func (p place) ranges(s *scratch, offset, n int) []cma.Range {
+	Copies.Add(1)
 	s.runs, s.ranges = p.AppendRuns(s.runs[:0], offset, n), s.ranges[:0]
 	for _, r := range s.runs {
 		s.ranges = append(s.ranges, cma.Range{Base: uintptr(r.Start), Len: r.Len})

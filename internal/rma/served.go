@@ -33,6 +33,7 @@ const mostFetches = 128
 func (w *Window) newReplyTag() int { return replyTag + int(w.replies.Add(1)%mostReplies) }
 
 func (w *Window) send(op string, rank int, r *request) error {
+	Requests.Add(1)
 	return cause(w.messages.Send(message(op, rank, requestTag, r.encode())))
 }
 

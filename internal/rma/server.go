@@ -14,13 +14,13 @@ import (
 type server struct {
 	*Window
 	own      *target
-	scratch  scratch
+	scratch  *scratch
 	request  request
 	refusals map[int]error // by origin: the first since its last flush
 }
 
 func (w *Window) startServer() {
-	s := &server{Window: w, own: &w.targets[w.comm.Rank()], refusals: map[int]error{}}
+	s := &server{Window: w, own: &w.targets[w.comm.Rank()], scratch: newScratch(), refusals: map[int]error{}}
 	var ended func()
 	w.server, ended = w.comm.Promise("")
 	w.serving = true
@@ -106,7 +106,7 @@ func (s *server) access(length int) (result []byte, err error) {
 			return nil, engine.ErrGarbled
 		}
 	}
-	return x.result, s.apply(&s.scratch, s.own.control, place{Buffer: datatype.Listed(r.runs)}, &x)
+	return x.result, s.apply(s.scratch, s.own.control, place{Buffer: datatype.Listed(r.runs)}, &x)
 }
 
 // check says why the runs are not all in the window, if so. The origin has checked too, but memory may have been detached since.

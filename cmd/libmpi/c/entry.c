@@ -108,11 +108,17 @@ static __attribute__((noinline)) int call_handler(struct call *call) {
 	struct call own = *call;
 	call->raised.function = 0;
 	((void (*)(void *, int *, ...))own.raised.function)(&own.raised.object, &own.raised.code);
-	return own.code;
+	return own.raised.decides ? own.raised.code : own.code;
+}
+
+static inline void describe(struct call *call, int number, int form, word *arguments) {
+	call->number = number, call->arguments = (uintptr_t *)arguments;
+	call->form = form, call->sections = form >> SECTIONS_SHIFT, call->written = form >> WRITTEN_SHIFT;
 }
 
 static __attribute__((noinline)) int call_from_callback(int number, int form, word *arguments) {
-	struct call call = {.number = number, .fortran = form & FORTRAN, .arguments = (uintptr_t *)arguments};
+	struct call call = {0};
+	describe(&call, number, form, arguments);
 	call.code = go_call(&call);
 	return call.raised.function ? call_handler(&call) : call.code;
 }
@@ -121,7 +127,7 @@ FRONT(call) {
 	if (!door) attach();
 	if (inside) return call_from_callback(number, form, arguments);
 	struct call *call = &door->call;
-	call->number = number, call->fortran = form & FORTRAN, call->arguments = (uintptr_t *)arguments;
+	describe(call, number, form, arguments);
 	inside = true;
 	door_enter(door);
 	inside = false;

@@ -1,4 +1,4 @@
-/* How a rank ends badly, and what it has printed by then. */
+/* How a rank ends without MPI_Finalize, and what it has printed by then. */
 
 #include "front.h"
 
@@ -33,6 +33,11 @@ FRONT(abort) {
 	char why[40];
 	snprintf(why, sizeof why, "called MPI_Abort(%d)", code);
 	quit(code, why);
+}
+
+/* No call says that a program will open no more sessions. */
+__attribute__((destructor)) static void leave_job(void) {
+	if (LOAD(state.leaves_at_exit) && !orphaned) shmpi_call(LEAVE, 0, NULL);
 }
 
 /* A rank's stdout is a pipe to its launcher. Were it fully buffered, a crash or another rank's abort would take its last lines. */

@@ -1,6 +1,7 @@
-/* The predefined callbacks. In C they are constants; in Fortran they are subroutines, which a program may also call. */
+/* What only Fortran has. The predefined callbacks are constants in C; here they are subroutines, which a program may also call. */
 
 #include "layer.h"
+#include "shared.h"
 
 #define NULL_COPY(name, NAME) \
 	void pmpi_##name##_(int *object, int *keyval, void *state, void *in, void *out, int *flag, int *ierror) { \
@@ -31,6 +32,20 @@ NULL_DELETE(comm_null_delete_fn, COMM_NULL_DELETE_FN);
 NULL_DELETE(type_null_delete_fn, TYPE_NULL_DELETE_FN);
 NULL_DELETE(win_null_delete_fn, WIN_NULL_DELETE_FN);
 
-/* Only its address means anything. */
+/* Only their addresses mean anything. */
 void pmpi_conversion_fn_null_(void) {}
 SPELLINGS(conversion_fn_null, CONVERSION_FN_NULL);
+void pmpi_conversion_fn_null_c_(void) {}
+SPELLINGS(conversion_fn_null_c, CONVERSION_FN_NULL_C);
+
+/* The compiler cannot see that it does nothing, which is all that it is for. */
+void pmpi_f_sync_reg_(void *buffer) {}
+SPELLINGS(f_sync_reg, F_SYNC_REG);
+void pmpi_f_sync_reg_f08ts_(void *buffer) {}
+SPELLINGS(f_sync_reg_f08ts, F_SYNC_REG_F08TS);
+
+void pmpi_sizeof_f08ts_(const struct descriptor *x, int *size, int *ierror) {
+	*size = x->element_size;
+	if (ierror) *ierror = 0;
+}
+SPELLINGS(sizeof_f08ts, SIZEOF_F08TS);

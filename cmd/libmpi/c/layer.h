@@ -6,8 +6,9 @@
 
 typedef intptr_t word;
 
-/* The bits of a call's form. In a WIDE one, the integers or handles that the front stores have 64 bits. */
-enum { FORTRAN = 1, WIDE = 2 };
+/* The bits of a call's form. In a WIDE one, the integers or handles that the front stores have 64 bits. The second
+ * and third bytes are a struct call's sections and written. */
+enum { FORTRAN = 1, F08 = 2, WIDE = 4, SECTIONS_SHIFT = 8, WRITTEN_SHIFT = 16 };
 
 /* shmpi_call enters Go. A function of the front has the same arguments, and passes them on unless it can finish the call. */
 #define FRONT(name) int shmpi_##name(int number, int form, word *arguments)
@@ -39,6 +40,11 @@ FRONT(call);
 		} \
 		return -1; \
 	}
+
+/* MPI_CONVERSION_FN_NULL is a subroutine in Fortran, and null in C. A program has its address under the first name, or under an alias. */
+#define CONVERSIONS \
+	void mpi_conversion_fn_null_(void), mpi_conversion_fn_null_c_(void); \
+	static word conversion(void *f) { return f == (void *)mpi_conversion_fn_null_ || f == (void *)mpi_conversion_fn_null_c_ ? 0 : (word)f; }
 
 /* The native calls, which would take longer to reach Go than to finish. */
 

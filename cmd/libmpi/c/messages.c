@@ -61,7 +61,7 @@ FRONT(irecv) {
 FRONT(wait) {
 	word request = arguments[0] ? fetch(form, arguments[0]) : 0;
 	struct status *status = (struct status *)arguments[1];
-	if ((request != SENT_REQUEST && request != (word)MPI_REQUEST_NULL) || LOAD(state.phase) != RUNNING) return shmpi_call(number, form, arguments);
+	if ((request != SENT_REQUEST && request != (word)MPI_REQUEST_NULL) || !LOAD(state.running)) return shmpi_call(number, form, arguments);
 	if (status) *status = (struct status){.source = MPI_ANY_SOURCE, .tag = MPI_ANY_TAG, .error = request == SENT_REQUEST ? status->error : MPI_SUCCESS};
 	put(form, arguments[0], (word)MPI_REQUEST_NULL);
 	return MPI_SUCCESS;

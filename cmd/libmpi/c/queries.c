@@ -44,7 +44,7 @@ FRONT(get_library_version) {
 /* It is for profilers to replace. */
 FRONT(pcontrol) { return MPI_SUCCESS; }
 
-QUERY(query_thread, LOAD(state.phase) == RUNNING, state.thread_level)
+QUERY(query_thread, LOAD(state.running), state.thread_level)
 
 ABOUT(comm, comm_rank, it->rank)
 ABOUT(comm, comm_size, it->size)

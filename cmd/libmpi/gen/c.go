@@ -29,6 +29,10 @@ typedef struct {
 
 /* What Fortran passes for MPI_STATUS_IGNORE and MPI_STATUSES_IGNORE. */
 extern MPI_Fint *MPI_F_STATUS_IGNORE, *MPI_F_STATUSES_IGNORE;
+
+typedef MPI_Status MPI_F08_status;
+#define MPI_F08_STATUS_IGNORE ((MPI_F08_status *)MPI_F_STATUS_IGNORE)
+#define MPI_F08_STATUSES_IGNORE ((MPI_F08_status *)MPI_F_STATUSES_IGNORE)
 `
 
 var toolHandles = []string{"T_enum", "T_cvar_handle", "T_pvar_handle", "T_pvar_session", "T_event_registration", "T_event_instance"}
@@ -138,15 +142,16 @@ func (t *table) layerPreamble(f *file) {
 }
 
 // entry is the expression that hands a call's words to the front, or straight on to Go.
-func (fn function) entry(number int, words string, fortran bool) string {
-	form := "0"
-	if fortran {
-		form = "FORTRAN"
+func (fn function) entry(number int, words, language string) string {
+	return fmt.Sprintf("shmpi_%s(%d, %s, (word[]){%s})", cmp.Or(fn.front, "call"), number, fn.form(language), cmp.Or(words, "0"))
+}
+
+// form adds to the bits for a language, which are 0 for C.
+func (fn function) form(language string) string {
+	if i := slices.IndexFunc(fn.parameters, parameter.isWritten); i >= 0 && fn.front != "" && fn.parameters[i].isWide(fn.large, language != "0") {
+		return language + " | WIDE"
 	}
-	if i := slices.IndexFunc(fn.parameters, parameter.isWritten); i >= 0 && fn.front != "" && fn.parameters[i].isWide(fn.large, fortran) {
-		form += " | WIDE"
-	}
-	return fmt.Sprintf("shmpi_%s(%d, %s, (word[]){%s})", cmp.Or(fn.front, "call"), number, form, cmp.Or(words, "0"))
+	return language
 }
 
 func (t *table) cLayer(f *file) {
@@ -162,7 +167,7 @@ func (t *table) cLayer(f *file) {
 			continue
 		}
 		words := each(fn.parameters, func(p parameter) string { return "(word)" + p.name })
-		define(fn, fn.entry(number, words, false))
+		define(fn, fn.entry(number, words, "0"))
 	}
 	for _, fn := range conversions() {
 		define(fn, fmt.Sprintf("(%s)(word)%s", fn.cResult(), fn.parameters[0].name))

@@ -9,9 +9,7 @@ import (
 func (t *table) goConstants(f *file) {
 	f.line("// %s\n\npackage mpi\n\nconst (", generated)
 	for _, c := range t.constants {
-		if !strings.HasPrefix(c.name, "T_") {
-			f.line("MPI_%s = %d", c.name, c.value)
-		}
+		f.line("MPI_%s = %d", c.name, c.value)
 	}
 	f.line(")")
 	names := func(variable, key string, picks func(constant) bool) {
@@ -26,7 +24,9 @@ func (t *table) goConstants(f *file) {
 		f.line("}")
 	}
 	names("handleNames", "handle", func(c constant) bool { return slices.Contains(handles, c.kind) })
-	names("classNames", "int", func(c constant) bool { return c.name == "SUCCESS" || strings.HasPrefix(c.name, "ERR_") })
+	names("classNames", "int", func(c constant) bool {
+		return c.name == "SUCCESS" || strings.HasPrefix(strings.TrimPrefix(c.name, "T_"), "ERR_")
+	})
 }
 
 func (t *table) goCalls(f *file) {
@@ -53,10 +53,19 @@ func (t *table) goCalls(f *file) {
 		} else if i >= 0 {
 			f.text("subject: %d, indirect: true, ", i+1)
 		}
-		if !fn.is("unsupported") {
-			f.text("run: func(a arguments) {\n%s\n}", strings.Join(fn.goBody(), "\n"))
+		position := func(kind string, a access) int {
+			return slices.IndexFunc(fn.parameters, func(p parameter) bool { return p.kind.name == kind && p.access == a && !p.array }) + 1
 		}
-		f.line("},")
+		if i := position("Errhandler", given); i > 0 && !slices.ContainsFunc(fn.parameters, isSubject) {
+			f.text("handler: %d, ", i)
+		}
+		if i := position("Request", result); i > 0 {
+			f.text("request: %d, ", i)
+		}
+		if fn.is("tool") {
+			f.WriteString("tool: true, ")
+		}
+		f.line("run: func(a arguments) {\n%s\n}},", strings.Join(fn.goBody(), "\n"))
 	}
 	f.line("}")
 }
@@ -73,7 +82,9 @@ func (fn function) goBody() []string {
 		case p.kind.name == "Comm" && fn.is("collective"):
 			before = append(before, fmt.Sprintf("k := collective{comm: a.comm(%d)}", i), fmt.Sprintf("defer k.takeTurn(%t)", !strings.HasPrefix(fn.name, "I")))
 			arguments = slices.Insert(arguments, 0, "&k")
-		case p.access == result && !p.array && p.kind.name != "Status" && p.kind.name != "string":
+		case p.kind.name == "hints" && fn.is("collective"): // none changes a persistent one
+			before = append(before, fmt.Sprintf("a.hints(%d)", i))
+		case p.access == result && !p.unchecked && !p.array && p.kind.name != "Status" && p.kind.name != "string":
 			before = append(before, fmt.Sprintf("to%d := %s.required()", i, fn.goArray(i)))
 			results = append(results, fmt.Sprint("r", i))
 			after = append(after, p.goStore(i))
@@ -86,6 +97,8 @@ func (fn function) goBody() []string {
 	switch {
 	case fn.is("collective") && results == nil:
 		call += "\nk.run()"
+	case fn.is("collective") && strings.Contains(fn.name, "_init"):
+		call += "\n" + results[0] + " := k.persist()"
 	case fn.is("collective"):
 		call += "\n" + results[0] + " := k.start()"
 	case results != nil:
@@ -124,7 +137,7 @@ func (fn function) goArgument(i int) (argument string, n int) {
 		return fmt.Sprintf("statuses(a.address(%d))", i), 1
 	case p.kind.name == "Status":
 		return fmt.Sprintf("statuses(a.address(%d)).required()", i), 1
-	case p.array:
+	case p.array, p.access == result && p.unchecked:
 		return fn.goArray(i), 1
 	case p.access == changed:
 		return fn.goArray(i) + ".required()", 1

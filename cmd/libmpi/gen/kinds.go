@@ -40,6 +40,7 @@ var kinds = []kind{
 	{"double", "double", "", "double precision", ""},
 	{"in", "const void *", "", choice, "address"},
 	{"out", "void *", "", choice, "address"},
+	{"state", "void *", "", choice, "address"}, // of a generalized request
 	{"pointer", "void", "", choice, ""},
 	{"value", "void *", "", address, "value"},    // of an attribute, or a callback's state
 	{"intvalue", "void *", "", integer, "value"}, // the same in the calls of MPI-1
@@ -57,6 +58,8 @@ func kindNamed(name string) kind {
 		return kinds[i]
 	case slices.Contains(handles, name):
 		return kind{name, "MPI_" + name, "", integer, strings.ToLower(name)}
+	case slices.Contains(toolHandles, name):
+		return kind{name, "MPI_" + name, "", integer, "handle"}
 	case strings.HasPrefix(name, "{"):
 		return kind{name: name, c: strings.Replace(strings.Trim(name, "{}"), "*", " *", 1)}
 	case strings.Contains(name, "_function"):
@@ -66,13 +69,22 @@ func kindNamed(name string) kind {
 	}
 }
 
-func (k kind) isHandle() bool { return slices.Contains(handles, k.name) }
+func (k kind) isHandle() bool {
+	return slices.Contains(handles, k.name) || slices.Contains(toolHandles, k.name)
+}
 
 func (k kind) cType(large bool) string {
 	if large {
 		return cmp.Or(k.large, k.c)
 	}
 	return k.c
+}
+
+func (k kind) fortranType(large bool) string {
+	if large && k.large != "" {
+		return address
+	}
+	return k.fortran
 }
 
 type access byte
@@ -121,7 +133,7 @@ func (p parameter) isWritten() bool {
 // isWide reports whether the parameter, an integer or a handle, has 64 bits.
 func (p parameter) isWide(large, fortran bool) bool {
 	if fortran {
-		return p.kind.fortran == address
+		return p.kind.fortranType(large) == address
 	}
 	return p.kind.cType(large) != "int"
 }

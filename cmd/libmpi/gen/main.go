@@ -44,6 +44,7 @@ func main() {
 		{*out, "mpi.c", t.cLayer},
 		{*out, "mpif.h", t.fortranHeader},
 		{*out, "mpi.f90", t.fortranModule},
+		{*out, "mpi_f08.f90", t.f08Module},
 		{*out, "mpifort.c", t.fortranLayer},
 		{*module, "cmd/libmpi/internal/mpi/constants.go", t.goConstants},
 		{*module, "cmd/libmpi/internal/mpi/calls.go", t.goCalls},

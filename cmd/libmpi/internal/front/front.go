@@ -13,8 +13,11 @@ import (
 
 // State is a variable of the front's, and so is zero until the runtime starts. Go stores to it, except where a field says otherwise.
 type State struct {
-	Phase       atomic.Int32
-	ThreadLevel int32
+	Phase   atomic.Int32 // of the world model
+	Running atomic.Bool  // that is initialized, or a session is open
+	// LeavesAtExit says that the last session has ended, and the process is still in its job.
+	LeavesAtExit atomic.Bool
+	ThreadLevel  int32
 	// AbortFD is an eventfd. The front writes AbortAsked and an exit code to it, and a goroutine then ends the job.
 	AbortFD int32
 	// SeveralThreads says that a second thread has entered Go. The front then notes no more. Only the front stores.
@@ -31,7 +34,7 @@ type State struct {
 // The values of State.Phase.
 const (
 	BeforeInit = iota
-	Running
+	Initialized
 	Finalized
 )
 
@@ -102,12 +105,35 @@ type Door struct {
 
 // A Call is a call of the ABI on its way into Go and back.
 type Call struct {
-	Number    int32
-	Code      int32
-	Fortran   bool
-	Arguments *[16]uintptr // as C passes them; only as many as the function takes may be read
-	Raised    Handler
+	Number int32
+	Code   int32
+	Form   uint8 // Fortran and F08
+	// Sections has a bit for each argument that is a Descriptor in place of a buffer, and Written for each buffer that the call writes.
+	Sections, Written uint8
+	Arguments         *[16]uintptr // as C passes them; only as many as the function takes may be read
+	Raised            Handler
 }
+
+// The bits of a Call's Form. Those of mpi_f08 have both.
+const (
+	Fortran = 1 << iota
+	F08
+)
+
+// A Descriptor is how gfortran, from version 8 on, passes an array of any rank.
+type Descriptor struct {
+	Base        uintptr
+	Offset      int
+	ElementSize int
+	Version     int32
+	Rank, Type  int8
+	Attribute   int16
+	Span        int           // the bytes that a stride counts
+	Dimensions  [15]Dimension // only as many as the rank may be read
+}
+
+// A Dimension is one of a Descriptor's.
+type Dimension struct{ Stride, Lower, Upper int }
 
 // These are the Numbers of no call of the ABI.
 const (
@@ -115,6 +141,8 @@ const (
 	Notify = -1
 	// Post posts the receives that have been noted.
 	Post = -2
+	// Leave comes at the exit of a process for which LeavesAtExit is set.
+	Leave = -3
 )
 
 // A Handler is an error handler of the program's that a call has raised. The front calls it, once Go has returned,
@@ -123,6 +151,7 @@ type Handler struct {
 	Function uintptr // 0 if there is none
 	Object   int64   // the low half is Fortran's handle, since both of our processors are little-endian
 	Code     int32
+	Decides  bool // the call returns what the handler leaves in Code
 }
 
 // A Status is MPI_Status, which is aligned for an int.

@@ -50,12 +50,12 @@ func logicalOps[T collectives.Integer]() map[handle]coll.Op[T] {
 	op := func(f func(a, b bool) bool) coll.Op[T] {
 		return coll.Op[T](collectives.Func(func(a, b T) T { return T(number(f(a != 0, b != 0))) }))
 	}
-	return map[handle]coll.Op[T]{
-		MPI_LAND: op(func(a, b bool) bool { return a && b }),
-		MPI_LOR:  op(func(a, b bool) bool { return a || b }),
-		MPI_LXOR: op(func(a, b bool) bool { return a != b }),
-	}
+	return map[handle]coll.Op[T]{MPI_LAND: op(and), MPI_LOR: op(or), MPI_LXOR: op(xor)}
 }
+
+func and(a, b bool) bool { return a && b }
+func or(a, b bool) bool  { return a || b }
+func xor(a, b bool) bool { return a != b }
 
 func integers[T collectives.Integer]() *arithmetic {
 	ops := realOps[T]()
@@ -85,7 +85,7 @@ func locations[V, I collectives.Real]() *arithmetic {
 	})
 }
 
-// A LongOp is an operator on long double, which Go does not have.
+// A LongOp is an operator on long double or REAL(16), which Go does not have.
 type LongOp int
 
 // The values are the cases in native.c.
@@ -97,6 +97,11 @@ const (
 	longComplexProd
 	longMinLoc
 	longMaxLoc
+	quadSum
+	quadProd
+	quadMin
+	quadMax
+	quadComplexProd
 )
 
 // Combine implements coll.Combiner.

@@ -13,6 +13,7 @@ const (
 	long    form = 1 << iota
 	fromOne      // it holds Fortran's indices
 	inFortran
+	inF08
 )
 
 func (a array) is(f form) bool { return a.form&f != 0 }

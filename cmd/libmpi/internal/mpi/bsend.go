@@ -44,6 +44,9 @@ func (c *communicator) sendBuffered(from region, dest, tag int) {
 	buffersLock.Lock()
 	defer buffersLock.Unlock()
 	b, n := &c.buffer, from.bytes()
+	if !attached[b] && c.session != nil {
+		b = &c.session.buffer
+	}
 	if !attached[b] {
 		b = &processBuffer
 	}
@@ -118,10 +121,10 @@ func (b *sendBuffer) detach() (address uintptr, size int) {
 	return address, size
 }
 
-// handBack detaches the buffer. Fortran passes the buffer itself where C passes a place for its address.
+// handBack detaches the buffer. Older Fortran passes the buffer itself where C and mpi_f08 pass a place for its address.
 func (b *sendBuffer) handBack(to array) int {
 	address, size := b.detach()
-	if !to.is(inFortran) {
+	if !to.is(inFortran) || to.is(inF08) {
 		to.set(int(address))
 	}
 	return size

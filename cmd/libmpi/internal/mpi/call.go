@@ -23,7 +23,7 @@ type C interface {
 	Flush()
 	// CloseAtFork keeps the children that the program forks from holding the library's connections open.
 	CloseAtFork()
-	// Combine is a coll.Combiner for long double.
+	// Combine is a coll.Combiner for long double and REAL(16).
 	Combine(op LongOp, dst, lower, upper []byte)
 }
 
@@ -32,12 +32,15 @@ var Native C
 
 type call struct {
 	name       string
-	run        func(arguments) // nil if the function is unsupported
+	run        func(arguments)
 	anytime    bool
 	sendsFirst bool // noted receives can be posted while its message travels
 	onFiles    bool // without a subject, it raises on MPI_FILE_NULL
 	subject    int8 // the argument whose error handler applies, from 1
 	indirect   bool // that argument points to the handle
+	handler    int8 // the argument that is itself the error handler, from 1
+	request    int8 // the argument that returns a request, from 1
+	tool       bool // it is of the tool interface, which has an initialization of its own, and no error handlers
 }
 
 // Call runs a function of the ABI, and returns its error code. If the program's error handler is to be called, it says so in in.Raised.
@@ -46,22 +49,23 @@ func Call(in *front.Call) (code int) {
 		serveFront(in)
 		return MPI_SUCCESS
 	}
-	c, a, finished := &calls[in.Number], arguments{in.Arguments, in.Fortran}, false
+	c, a, finished := &calls[in.Number], arguments{in.Arguments, in.Form}, false
 	defer func() {
 		if !finished {
 			code = asProblem(recover()).report(c, a, &in.Raised)
 		}
 	}()
-	if c.run == nil {
-		raise(MPI_ERR_UNSUPPORTED_OPERATION, "shmpi does not have this call")
-	}
-	if !c.anytime && shared.Phase.Load() != front.Running {
-		raiseNotRunning()
+	if !c.anytime && (c.tool || !shared.Running.Load()) {
+		c.requireInitialized()
 	}
 	if !c.sendsFirst && anyNoted() {
 		postNoted()
 	}
-	c.run(a)
+	if in.Sections == 0 {
+		c.run(a)
+	} else {
+		c.runOnSections(a, in)
+	}
 	finished = true
 	return MPI_SUCCESS
 }
@@ -72,23 +76,50 @@ func serveFront(in *front.Call) {
 		at[link.Shared](in.Arguments[0]).Notify()
 	case front.Post:
 		postNoted()
+	case front.Leave:
+		users.leaveAtExit()
 	}
+}
+
+func (c *call) requireInitialized() {
+	switch {
+	case !c.tool:
+		raiseNotRunning()
+	case toolUsers.Load() == 0:
+		raise(MPI_T_ERR_NOT_INITIALIZED, "called without MPI_T_init_thread")
+	}
+}
+
+// subjectHandle is MPI_COMM_NULL if the call has no subject.
+func (c *call) subjectHandle(a arguments) handle {
+	if c.subject == 0 {
+		return MPI_COMM_NULL
+	}
+	h := a.handle(int(c.subject - 1))
+	if c.indirect && h != 0 {
+		return a.handles(int(c.subject-1), "").handle()
+	}
+	return h
 }
 
 // subjectOf is the object that a call is about, if it names a valid one, and else MPI_COMM_SELF or MPI_FILE_NULL.
 func (c *call) subjectOf(a arguments) *object {
-	var h handle = MPI_COMM_NULL
-	if c.subject > 0 {
-		h = a.handle(int(c.subject - 1))
-	}
-	if c.indirect && h != 0 {
-		h = a.handles(int(c.subject-1), "").handle()
+	h := c.subjectHandle(a)
+	if c.handler > 0 { // of an object that the call has failed to make
+		if given := errhandlers.find(a.handle(int(c.handler - 1))); given != nil && given.family == sessionFamily {
+			return &object{handle: MPI_SESSION_NULL, handler: given}
+		} else if given != nil {
+			return &object{handle: MPI_COMM_NULL, handler: given}
+		}
 	}
 	if c.onFiles {
 		return &cmp.Or(files.find(h), nullFile).object
 	}
 	if w := windows.find(h); w != nil {
 		return &w.object
+	}
+	if s := sessions.find(h); s != nil {
+		return &s.object
 	}
 	return &cmp.Or(communicators.find(h), self).object
 }

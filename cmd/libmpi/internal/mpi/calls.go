@@ -205,22 +205,22 @@ var calls = [...]call{
 	50: {name: "MPI_Bsend_c", subject: 6, run: func(a arguments) {
 		Send(buffered, a.data(0), a.int(3), a.int(4), a.comm(5))
 	}},
-	51: {name: "MPI_Bsend_init", subject: 6, run: func(a arguments) {
+	51: {name: "MPI_Bsend_init", subject: 6, request: 7, run: func(a arguments) {
 		to6 := a.handles(6, "request").required()
 		r6 := SendInit(buffered, a.data(0), a.int(3), a.int(4), a.comm(5))
 		to6.set(int(r6))
 	}},
-	52: {name: "MPI_Bsend_init_c", subject: 6, run: func(a arguments) {
+	52: {name: "MPI_Bsend_init_c", subject: 6, request: 7, run: func(a arguments) {
 		to6 := a.handles(6, "request").required()
 		r6 := SendInit(buffered, a.data(0), a.int(3), a.int(4), a.comm(5))
 		to6.set(int(r6))
 	}},
-	53: {name: "MPI_Ibsend", subject: 6, run: func(a arguments) {
+	53: {name: "MPI_Ibsend", subject: 6, request: 7, run: func(a arguments) {
 		to6 := a.handles(6, "request").required()
 		r6 := Isend(buffered, a.data(0), a.int(3), a.int(4), a.comm(5))
 		to6.set(int(r6))
 	}},
-	54: {name: "MPI_Ibsend_c", subject: 6, run: func(a arguments) {
+	54: {name: "MPI_Ibsend_c", subject: 6, request: 7, run: func(a arguments) {
 		to6 := a.handles(6, "request").required()
 		r6 := Isend(buffered, a.data(0), a.int(3), a.int(4), a.comm(5))
 		to6.set(int(r6))
@@ -232,12 +232,12 @@ var calls = [...]call{
 		to3.set(number(r3))
 		to4.set(int(r4))
 	}},
-	56: {name: "MPI_Imrecv", run: func(a arguments) {
+	56: {name: "MPI_Imrecv", request: 5, run: func(a arguments) {
 		to4 := a.handles(4, "request").required()
 		r4 := Imrecv(a.data(0), a.handles(3, "message").required())
 		to4.set(int(r4))
 	}},
-	57: {name: "MPI_Imrecv_c", run: func(a arguments) {
+	57: {name: "MPI_Imrecv_c", request: 5, run: func(a arguments) {
 		to4 := a.handles(4, "request").required()
 		r4 := Imrecv(a.data(0), a.handles(3, "message").required())
 		to4.set(int(r4))
@@ -247,62 +247,62 @@ var calls = [...]call{
 		r3 := Iprobe(a.int(0), a.int(1), a.comm(2), statuses(a.address(4)))
 		to3.set(number(r3))
 	}},
-	59: {name: "MPI_Irecv", subject: 6, run: func(a arguments) {
+	59: {name: "MPI_Irecv", subject: 6, request: 7, run: func(a arguments) {
 		to6 := a.handles(6, "request").required()
 		r6 := Irecv(a.data(0), a.int(3), a.int(4), a.comm(5))
 		to6.set(int(r6))
 	}},
-	60: {name: "MPI_Irecv_c", subject: 6, run: func(a arguments) {
+	60: {name: "MPI_Irecv_c", subject: 6, request: 7, run: func(a arguments) {
 		to6 := a.handles(6, "request").required()
 		r6 := Irecv(a.data(0), a.int(3), a.int(4), a.comm(5))
 		to6.set(int(r6))
 	}},
-	61: {name: "MPI_Irsend", sendsFirst: true, subject: 6, run: func(a arguments) {
+	61: {name: "MPI_Irsend", sendsFirst: true, subject: 6, request: 7, run: func(a arguments) {
 		to6 := a.handles(6, "request").required()
 		r6 := Isend(standard, a.data(0), a.int(3), a.int(4), a.comm(5))
 		to6.set(int(r6))
 	}},
-	62: {name: "MPI_Irsend_c", sendsFirst: true, subject: 6, run: func(a arguments) {
+	62: {name: "MPI_Irsend_c", sendsFirst: true, subject: 6, request: 7, run: func(a arguments) {
 		to6 := a.handles(6, "request").required()
 		r6 := Isend(standard, a.data(0), a.int(3), a.int(4), a.comm(5))
 		to6.set(int(r6))
 	}},
-	63: {name: "MPI_Isend", sendsFirst: true, subject: 6, run: func(a arguments) {
+	63: {name: "MPI_Isend", sendsFirst: true, subject: 6, request: 7, run: func(a arguments) {
 		to6 := a.handles(6, "request").required()
 		r6 := Isend(standard, a.data(0), a.int(3), a.int(4), a.comm(5))
 		to6.set(int(r6))
 	}},
-	64: {name: "MPI_Isend_c", sendsFirst: true, subject: 6, run: func(a arguments) {
+	64: {name: "MPI_Isend_c", sendsFirst: true, subject: 6, request: 7, run: func(a arguments) {
 		to6 := a.handles(6, "request").required()
 		r6 := Isend(standard, a.data(0), a.int(3), a.int(4), a.comm(5))
 		to6.set(int(r6))
 	}},
-	65: {name: "MPI_Isendrecv", subject: 11, run: func(a arguments) {
+	65: {name: "MPI_Isendrecv", subject: 11, request: 12, run: func(a arguments) {
 		to11 := a.handles(11, "request").required()
 		r11 := Isendrecv(a.data(0), a.int(3), a.int(4), a.data(5), a.int(8), a.int(9), a.comm(10))
 		to11.set(int(r11))
 	}},
-	66: {name: "MPI_Isendrecv_c", subject: 11, run: func(a arguments) {
+	66: {name: "MPI_Isendrecv_c", subject: 11, request: 12, run: func(a arguments) {
 		to11 := a.handles(11, "request").required()
 		r11 := Isendrecv(a.data(0), a.int(3), a.int(4), a.data(5), a.int(8), a.int(9), a.comm(10))
 		to11.set(int(r11))
 	}},
-	67: {name: "MPI_Isendrecv_replace", subject: 8, run: func(a arguments) {
+	67: {name: "MPI_Isendrecv_replace", subject: 8, request: 9, run: func(a arguments) {
 		to8 := a.handles(8, "request").required()
 		r8 := IsendrecvReplace(a.data(0), a.int(3), a.int(4), a.int(5), a.int(6), a.comm(7))
 		to8.set(int(r8))
 	}},
-	68: {name: "MPI_Isendrecv_replace_c", subject: 8, run: func(a arguments) {
+	68: {name: "MPI_Isendrecv_replace_c", subject: 8, request: 9, run: func(a arguments) {
 		to8 := a.handles(8, "request").required()
 		r8 := IsendrecvReplace(a.data(0), a.int(3), a.int(4), a.int(5), a.int(6), a.comm(7))
 		to8.set(int(r8))
 	}},
-	69: {name: "MPI_Issend", subject: 6, run: func(a arguments) {
+	69: {name: "MPI_Issend", subject: 6, request: 7, run: func(a arguments) {
 		to6 := a.handles(6, "request").required()
 		r6 := Isend(synchronous, a.data(0), a.int(3), a.int(4), a.comm(5))
 		to6.set(int(r6))
 	}},
-	70: {name: "MPI_Issend_c", subject: 6, run: func(a arguments) {
+	70: {name: "MPI_Issend_c", subject: 6, request: 7, run: func(a arguments) {
 		to6 := a.handles(6, "request").required()
 		r6 := Isend(synchronous, a.data(0), a.int(3), a.int(4), a.comm(5))
 		to6.set(int(r6))
@@ -327,12 +327,12 @@ var calls = [...]call{
 	76: {name: "MPI_Recv_c", subject: 6, run: func(a arguments) {
 		Recv(a.data(0), a.int(3), a.int(4), a.comm(5), statuses(a.address(6)))
 	}},
-	77: {name: "MPI_Recv_init", subject: 6, run: func(a arguments) {
+	77: {name: "MPI_Recv_init", subject: 6, request: 7, run: func(a arguments) {
 		to6 := a.handles(6, "request").required()
 		r6 := RecvInit(a.data(0), a.int(3), a.int(4), a.comm(5))
 		to6.set(int(r6))
 	}},
-	78: {name: "MPI_Recv_init_c", subject: 6, run: func(a arguments) {
+	78: {name: "MPI_Recv_init_c", subject: 6, request: 7, run: func(a arguments) {
 		to6 := a.handles(6, "request").required()
 		r6 := RecvInit(a.data(0), a.int(3), a.int(4), a.comm(5))
 		to6.set(int(r6))
@@ -343,12 +343,12 @@ var calls = [...]call{
 	80: {name: "MPI_Rsend_c", subject: 6, run: func(a arguments) {
 		Send(standard, a.data(0), a.int(3), a.int(4), a.comm(5))
 	}},
-	81: {name: "MPI_Rsend_init", subject: 6, run: func(a arguments) {
+	81: {name: "MPI_Rsend_init", subject: 6, request: 7, run: func(a arguments) {
 		to6 := a.handles(6, "request").required()
 		r6 := SendInit(standard, a.data(0), a.int(3), a.int(4), a.comm(5))
 		to6.set(int(r6))
 	}},
-	82: {name: "MPI_Rsend_init_c", subject: 6, run: func(a arguments) {
+	82: {name: "MPI_Rsend_init_c", subject: 6, request: 7, run: func(a arguments) {
 		to6 := a.handles(6, "request").required()
 		r6 := SendInit(standard, a.data(0), a.int(3), a.int(4), a.comm(5))
 		to6.set(int(r6))
@@ -359,12 +359,12 @@ var calls = [...]call{
 	84: {name: "MPI_Send_c", subject: 6, run: func(a arguments) {
 		Send(standard, a.data(0), a.int(3), a.int(4), a.comm(5))
 	}},
-	85: {name: "MPI_Send_init", subject: 6, run: func(a arguments) {
+	85: {name: "MPI_Send_init", subject: 6, request: 7, run: func(a arguments) {
 		to6 := a.handles(6, "request").required()
 		r6 := SendInit(standard, a.data(0), a.int(3), a.int(4), a.comm(5))
 		to6.set(int(r6))
 	}},
-	86: {name: "MPI_Send_init_c", subject: 6, run: func(a arguments) {
+	86: {name: "MPI_Send_init_c", subject: 6, request: 7, run: func(a arguments) {
 		to6 := a.handles(6, "request").required()
 		r6 := SendInit(standard, a.data(0), a.int(3), a.int(4), a.comm(5))
 		to6.set(int(r6))
@@ -387,12 +387,12 @@ var calls = [...]call{
 	92: {name: "MPI_Ssend_c", subject: 6, run: func(a arguments) {
 		Send(synchronous, a.data(0), a.int(3), a.int(4), a.comm(5))
 	}},
-	93: {name: "MPI_Ssend_init", subject: 6, run: func(a arguments) {
+	93: {name: "MPI_Ssend_init", subject: 6, request: 7, run: func(a arguments) {
 		to6 := a.handles(6, "request").required()
 		r6 := SendInit(synchronous, a.data(0), a.int(3), a.int(4), a.comm(5))
 		to6.set(int(r6))
 	}},
-	94: {name: "MPI_Ssend_init_c", subject: 6, run: func(a arguments) {
+	94: {name: "MPI_Ssend_init_c", subject: 6, request: 7, run: func(a arguments) {
 		to6 := a.handles(6, "request").required()
 		r6 := SendInit(synchronous, a.data(0), a.int(3), a.int(4), a.comm(5))
 		to6.set(int(r6))
@@ -416,7 +416,7 @@ var calls = [...]call{
 	99: {name: "MPI_Buffer_flush", run: func(a arguments) {
 		BufferFlush()
 	}},
-	100: {name: "MPI_Buffer_iflush", run: func(a arguments) {
+	100: {name: "MPI_Buffer_iflush", request: 1, run: func(a arguments) {
 		to0 := a.handles(0, "request").required()
 		r0 := BufferIflush()
 		to0.set(int(r0))
@@ -440,7 +440,7 @@ var calls = [...]call{
 	105: {name: "MPI_Comm_flush_buffer", subject: 1, run: func(a arguments) {
 		CommFlushBuffer(a.comm(0))
 	}},
-	106: {name: "MPI_Comm_iflush_buffer", subject: 1, run: func(a arguments) {
+	106: {name: "MPI_Comm_iflush_buffer", subject: 1, request: 2, run: func(a arguments) {
 		to1 := a.handles(1, "request").required()
 		r1 := CommIflushBuffer(a.comm(0))
 		to1.set(int(r1))
@@ -476,7 +476,7 @@ var calls = [...]call{
 	113: {name: "MPI_Grequest_complete", run: func(a arguments) {
 		GrequestComplete(a.request(0))
 	}},
-	114: {name: "MPI_Grequest_start", run: func(a arguments) {
+	114: {name: "MPI_Grequest_start", request: 5, run: func(a arguments) {
 		to4 := a.handles(4, "request").required()
 		r4 := GrequestStart(a.callback(0), a.callback(1), a.callback(2), a.address(3))
 		to4.set(int(r4))
@@ -583,7 +583,7 @@ var calls = [...]call{
 		Allgather(&k, a.data(0), a.data(3))
 		k.run()
 	}},
-	143: {name: "MPI_Iallgather", subject: 7, run: func(a arguments) {
+	143: {name: "MPI_Iallgather", subject: 7, request: 8, run: func(a arguments) {
 		k := collective{comm: a.comm(6)}
 		defer k.takeTurn(false)
 		to7 := a.handles(7, "request").required()
@@ -591,7 +591,7 @@ var calls = [...]call{
 		r7 := k.start()
 		to7.set(int(r7))
 	}},
-	144: {name: "MPI_Iallgather_c", subject: 7, run: func(a arguments) {
+	144: {name: "MPI_Iallgather_c", subject: 7, request: 8, run: func(a arguments) {
 		k := collective{comm: a.comm(6)}
 		defer k.takeTurn(false)
 		to7 := a.handles(7, "request").required()
@@ -599,8 +599,24 @@ var calls = [...]call{
 		r7 := k.start()
 		to7.set(int(r7))
 	}},
-	145: {name: "MPI_Allgather_init", subject: 7},
-	146: {name: "MPI_Allgather_init_c", subject: 7},
+	145: {name: "MPI_Allgather_init", subject: 7, request: 9, run: func(a arguments) {
+		k := collective{comm: a.comm(6)}
+		defer k.takeTurn(true)
+		a.hints(7)
+		to8 := a.handles(8, "request").required()
+		Allgather(&k, a.data(0), a.data(3))
+		r8 := k.persist()
+		to8.set(int(r8))
+	}},
+	146: {name: "MPI_Allgather_init_c", subject: 7, request: 9, run: func(a arguments) {
+		k := collective{comm: a.comm(6)}
+		defer k.takeTurn(true)
+		a.hints(7)
+		to8 := a.handles(8, "request").required()
+		Allgather(&k, a.data(0), a.data(3))
+		r8 := k.persist()
+		to8.set(int(r8))
+	}},
 	147: {name: "MPI_Allgatherv", subject: 8, run: func(a arguments) {
 		k := collective{comm: a.comm(7)}
 		defer k.takeTurn(true)
@@ -613,7 +629,7 @@ var calls = [...]call{
 		Allgatherv(&k, a.data(0), blocks{address: a.address(3), counts: a.longs(4, "recvcounts"), offsets: a.longs(5, "displs"), datatype: a.handle(6)})
 		k.run()
 	}},
-	149: {name: "MPI_Iallgatherv", subject: 8, run: func(a arguments) {
+	149: {name: "MPI_Iallgatherv", subject: 8, request: 9, run: func(a arguments) {
 		k := collective{comm: a.comm(7)}
 		defer k.takeTurn(false)
 		to8 := a.handles(8, "request").required()
@@ -621,7 +637,7 @@ var calls = [...]call{
 		r8 := k.start()
 		to8.set(int(r8))
 	}},
-	150: {name: "MPI_Iallgatherv_c", subject: 8, run: func(a arguments) {
+	150: {name: "MPI_Iallgatherv_c", subject: 8, request: 9, run: func(a arguments) {
 		k := collective{comm: a.comm(7)}
 		defer k.takeTurn(false)
 		to8 := a.handles(8, "request").required()
@@ -629,8 +645,24 @@ var calls = [...]call{
 		r8 := k.start()
 		to8.set(int(r8))
 	}},
-	151: {name: "MPI_Allgatherv_init", subject: 8},
-	152: {name: "MPI_Allgatherv_init_c", subject: 8},
+	151: {name: "MPI_Allgatherv_init", subject: 8, request: 10, run: func(a arguments) {
+		k := collective{comm: a.comm(7)}
+		defer k.takeTurn(true)
+		a.hints(8)
+		to9 := a.handles(9, "request").required()
+		Allgatherv(&k, a.data(0), blocks{address: a.address(3), counts: a.ints(4, "recvcounts"), offsets: a.ints(5, "displs"), datatype: a.handle(6)})
+		r9 := k.persist()
+		to9.set(int(r9))
+	}},
+	152: {name: "MPI_Allgatherv_init_c", subject: 8, request: 10, run: func(a arguments) {
+		k := collective{comm: a.comm(7)}
+		defer k.takeTurn(true)
+		a.hints(8)
+		to9 := a.handles(9, "request").required()
+		Allgatherv(&k, a.data(0), blocks{address: a.address(3), counts: a.longs(4, "recvcounts"), offsets: a.longs(5, "displs"), datatype: a.handle(6)})
+		r9 := k.persist()
+		to9.set(int(r9))
+	}},
 	153: {name: "MPI_Allreduce", subject: 6, run: func(a arguments) {
 		k := collective{comm: a.comm(5)}
 		defer k.takeTurn(true)
@@ -643,7 +675,7 @@ var calls = [...]call{
 		Allreduce(&k, a.address(0), a.data(1), a.handle(4))
 		k.run()
 	}},
-	155: {name: "MPI_Iallreduce", subject: 6, run: func(a arguments) {
+	155: {name: "MPI_Iallreduce", subject: 6, request: 7, run: func(a arguments) {
 		k := collective{comm: a.comm(5)}
 		defer k.takeTurn(false)
 		to6 := a.handles(6, "request").required()
@@ -651,7 +683,7 @@ var calls = [...]call{
 		r6 := k.start()
 		to6.set(int(r6))
 	}},
-	156: {name: "MPI_Iallreduce_c", subject: 6, run: func(a arguments) {
+	156: {name: "MPI_Iallreduce_c", subject: 6, request: 7, run: func(a arguments) {
 		k := collective{comm: a.comm(5)}
 		defer k.takeTurn(false)
 		to6 := a.handles(6, "request").required()
@@ -659,8 +691,24 @@ var calls = [...]call{
 		r6 := k.start()
 		to6.set(int(r6))
 	}},
-	157: {name: "MPI_Allreduce_init", subject: 6},
-	158: {name: "MPI_Allreduce_init_c", subject: 6},
+	157: {name: "MPI_Allreduce_init", subject: 6, request: 8, run: func(a arguments) {
+		k := collective{comm: a.comm(5)}
+		defer k.takeTurn(true)
+		a.hints(6)
+		to7 := a.handles(7, "request").required()
+		Allreduce(&k, a.address(0), a.data(1), a.handle(4))
+		r7 := k.persist()
+		to7.set(int(r7))
+	}},
+	158: {name: "MPI_Allreduce_init_c", subject: 6, request: 8, run: func(a arguments) {
+		k := collective{comm: a.comm(5)}
+		defer k.takeTurn(true)
+		a.hints(6)
+		to7 := a.handles(7, "request").required()
+		Allreduce(&k, a.address(0), a.data(1), a.handle(4))
+		r7 := k.persist()
+		to7.set(int(r7))
+	}},
 	159: {name: "MPI_Alltoall", subject: 7, run: func(a arguments) {
 		k := collective{comm: a.comm(6)}
 		defer k.takeTurn(true)
@@ -673,7 +721,7 @@ var calls = [...]call{
 		Alltoall(&k, a.data(0), a.data(3))
 		k.run()
 	}},
-	161: {name: "MPI_Ialltoall", subject: 7, run: func(a arguments) {
+	161: {name: "MPI_Ialltoall", subject: 7, request: 8, run: func(a arguments) {
 		k := collective{comm: a.comm(6)}
 		defer k.takeTurn(false)
 		to7 := a.handles(7, "request").required()
@@ -681,7 +729,7 @@ var calls = [...]call{
 		r7 := k.start()
 		to7.set(int(r7))
 	}},
-	162: {name: "MPI_Ialltoall_c", subject: 7, run: func(a arguments) {
+	162: {name: "MPI_Ialltoall_c", subject: 7, request: 8, run: func(a arguments) {
 		k := collective{comm: a.comm(6)}
 		defer k.takeTurn(false)
 		to7 := a.handles(7, "request").required()
@@ -689,8 +737,24 @@ var calls = [...]call{
 		r7 := k.start()
 		to7.set(int(r7))
 	}},
-	163: {name: "MPI_Alltoall_init", subject: 7},
-	164: {name: "MPI_Alltoall_init_c", subject: 7},
+	163: {name: "MPI_Alltoall_init", subject: 7, request: 9, run: func(a arguments) {
+		k := collective{comm: a.comm(6)}
+		defer k.takeTurn(true)
+		a.hints(7)
+		to8 := a.handles(8, "request").required()
+		Alltoall(&k, a.data(0), a.data(3))
+		r8 := k.persist()
+		to8.set(int(r8))
+	}},
+	164: {name: "MPI_Alltoall_init_c", subject: 7, request: 9, run: func(a arguments) {
+		k := collective{comm: a.comm(6)}
+		defer k.takeTurn(true)
+		a.hints(7)
+		to8 := a.handles(8, "request").required()
+		Alltoall(&k, a.data(0), a.data(3))
+		r8 := k.persist()
+		to8.set(int(r8))
+	}},
 	165: {name: "MPI_Alltoallv", subject: 9, run: func(a arguments) {
 		k := collective{comm: a.comm(8)}
 		defer k.takeTurn(true)
@@ -703,7 +767,7 @@ var calls = [...]call{
 		Alltoallv(&k, blocks{address: a.address(0), counts: a.longs(1, "sendcounts"), offsets: a.longs(2, "sdispls"), datatype: a.handle(3)}, blocks{address: a.address(4), counts: a.longs(5, "recvcounts"), offsets: a.longs(6, "rdispls"), datatype: a.handle(7)})
 		k.run()
 	}},
-	167: {name: "MPI_Ialltoallv", subject: 9, run: func(a arguments) {
+	167: {name: "MPI_Ialltoallv", subject: 9, request: 10, run: func(a arguments) {
 		k := collective{comm: a.comm(8)}
 		defer k.takeTurn(false)
 		to9 := a.handles(9, "request").required()
@@ -711,7 +775,7 @@ var calls = [...]call{
 		r9 := k.start()
 		to9.set(int(r9))
 	}},
-	168: {name: "MPI_Ialltoallv_c", subject: 9, run: func(a arguments) {
+	168: {name: "MPI_Ialltoallv_c", subject: 9, request: 10, run: func(a arguments) {
 		k := collective{comm: a.comm(8)}
 		defer k.takeTurn(false)
 		to9 := a.handles(9, "request").required()
@@ -719,8 +783,24 @@ var calls = [...]call{
 		r9 := k.start()
 		to9.set(int(r9))
 	}},
-	169: {name: "MPI_Alltoallv_init", subject: 9},
-	170: {name: "MPI_Alltoallv_init_c", subject: 9},
+	169: {name: "MPI_Alltoallv_init", subject: 9, request: 11, run: func(a arguments) {
+		k := collective{comm: a.comm(8)}
+		defer k.takeTurn(true)
+		a.hints(9)
+		to10 := a.handles(10, "request").required()
+		Alltoallv(&k, blocks{address: a.address(0), counts: a.ints(1, "sendcounts"), offsets: a.ints(2, "sdispls"), datatype: a.handle(3)}, blocks{address: a.address(4), counts: a.ints(5, "recvcounts"), offsets: a.ints(6, "rdispls"), datatype: a.handle(7)})
+		r10 := k.persist()
+		to10.set(int(r10))
+	}},
+	170: {name: "MPI_Alltoallv_init_c", subject: 9, request: 11, run: func(a arguments) {
+		k := collective{comm: a.comm(8)}
+		defer k.takeTurn(true)
+		a.hints(9)
+		to10 := a.handles(10, "request").required()
+		Alltoallv(&k, blocks{address: a.address(0), counts: a.longs(1, "sendcounts"), offsets: a.longs(2, "sdispls"), datatype: a.handle(3)}, blocks{address: a.address(4), counts: a.longs(5, "recvcounts"), offsets: a.longs(6, "rdispls"), datatype: a.handle(7)})
+		r10 := k.persist()
+		to10.set(int(r10))
+	}},
 	171: {name: "MPI_Alltoallw", subject: 9, run: func(a arguments) {
 		k := collective{comm: a.comm(8)}
 		defer k.takeTurn(true)
@@ -733,7 +813,7 @@ var calls = [...]call{
 		Alltoallv(&k, blocks{address: a.address(0), counts: a.longs(1, "sendcounts"), offsets: a.longs(2, "sdispls"), datatypes: a.handles(3, "sendtypes")}, blocks{address: a.address(4), counts: a.longs(5, "recvcounts"), offsets: a.longs(6, "rdispls"), datatypes: a.handles(7, "recvtypes")})
 		k.run()
 	}},
-	173: {name: "MPI_Ialltoallw", subject: 9, run: func(a arguments) {
+	173: {name: "MPI_Ialltoallw", subject: 9, request: 10, run: func(a arguments) {
 		k := collective{comm: a.comm(8)}
 		defer k.takeTurn(false)
 		to9 := a.handles(9, "request").required()
@@ -741,7 +821,7 @@ var calls = [...]call{
 		r9 := k.start()
 		to9.set(int(r9))
 	}},
-	174: {name: "MPI_Ialltoallw_c", subject: 9, run: func(a arguments) {
+	174: {name: "MPI_Ialltoallw_c", subject: 9, request: 10, run: func(a arguments) {
 		k := collective{comm: a.comm(8)}
 		defer k.takeTurn(false)
 		to9 := a.handles(9, "request").required()
@@ -749,15 +829,31 @@ var calls = [...]call{
 		r9 := k.start()
 		to9.set(int(r9))
 	}},
-	175: {name: "MPI_Alltoallw_init", subject: 9},
-	176: {name: "MPI_Alltoallw_init_c", subject: 9},
+	175: {name: "MPI_Alltoallw_init", subject: 9, request: 11, run: func(a arguments) {
+		k := collective{comm: a.comm(8)}
+		defer k.takeTurn(true)
+		a.hints(9)
+		to10 := a.handles(10, "request").required()
+		Alltoallv(&k, blocks{address: a.address(0), counts: a.ints(1, "sendcounts"), offsets: a.ints(2, "sdispls"), datatypes: a.handles(3, "sendtypes")}, blocks{address: a.address(4), counts: a.ints(5, "recvcounts"), offsets: a.ints(6, "rdispls"), datatypes: a.handles(7, "recvtypes")})
+		r10 := k.persist()
+		to10.set(int(r10))
+	}},
+	176: {name: "MPI_Alltoallw_init_c", subject: 9, request: 11, run: func(a arguments) {
+		k := collective{comm: a.comm(8)}
+		defer k.takeTurn(true)
+		a.hints(9)
+		to10 := a.handles(10, "request").required()
+		Alltoallv(&k, blocks{address: a.address(0), counts: a.longs(1, "sendcounts"), offsets: a.longs(2, "sdispls"), datatypes: a.handles(3, "sendtypes")}, blocks{address: a.address(4), counts: a.longs(5, "recvcounts"), offsets: a.longs(6, "rdispls"), datatypes: a.handles(7, "recvtypes")})
+		r10 := k.persist()
+		to10.set(int(r10))
+	}},
 	177: {name: "MPI_Barrier", subject: 1, run: func(a arguments) {
 		k := collective{comm: a.comm(0)}
 		defer k.takeTurn(true)
 		Barrier(&k)
 		k.run()
 	}},
-	178: {name: "MPI_Ibarrier", subject: 1, run: func(a arguments) {
+	178: {name: "MPI_Ibarrier", subject: 1, request: 2, run: func(a arguments) {
 		k := collective{comm: a.comm(0)}
 		defer k.takeTurn(false)
 		to1 := a.handles(1, "request").required()
@@ -765,7 +861,15 @@ var calls = [...]call{
 		r1 := k.start()
 		to1.set(int(r1))
 	}},
-	179: {name: "MPI_Barrier_init", subject: 1},
+	179: {name: "MPI_Barrier_init", subject: 1, request: 3, run: func(a arguments) {
+		k := collective{comm: a.comm(0)}
+		defer k.takeTurn(true)
+		a.hints(1)
+		to2 := a.handles(2, "request").required()
+		Barrier(&k)
+		r2 := k.persist()
+		to2.set(int(r2))
+	}},
 	180: {name: "MPI_Bcast", subject: 5, run: func(a arguments) {
 		k := collective{comm: a.comm(4)}
 		defer k.takeTurn(true)
@@ -778,7 +882,7 @@ var calls = [...]call{
 		Bcast(&k, a.data(0), a.int(3))
 		k.run()
 	}},
-	182: {name: "MPI_Ibcast", subject: 5, run: func(a arguments) {
+	182: {name: "MPI_Ibcast", subject: 5, request: 6, run: func(a arguments) {
 		k := collective{comm: a.comm(4)}
 		defer k.takeTurn(false)
 		to5 := a.handles(5, "request").required()
@@ -786,7 +890,7 @@ var calls = [...]call{
 		r5 := k.start()
 		to5.set(int(r5))
 	}},
-	183: {name: "MPI_Ibcast_c", subject: 5, run: func(a arguments) {
+	183: {name: "MPI_Ibcast_c", subject: 5, request: 6, run: func(a arguments) {
 		k := collective{comm: a.comm(4)}
 		defer k.takeTurn(false)
 		to5 := a.handles(5, "request").required()
@@ -794,8 +898,24 @@ var calls = [...]call{
 		r5 := k.start()
 		to5.set(int(r5))
 	}},
-	184: {name: "MPI_Bcast_init", subject: 5},
-	185: {name: "MPI_Bcast_init_c", subject: 5},
+	184: {name: "MPI_Bcast_init", subject: 5, request: 7, run: func(a arguments) {
+		k := collective{comm: a.comm(4)}
+		defer k.takeTurn(true)
+		a.hints(5)
+		to6 := a.handles(6, "request").required()
+		Bcast(&k, a.data(0), a.int(3))
+		r6 := k.persist()
+		to6.set(int(r6))
+	}},
+	185: {name: "MPI_Bcast_init_c", subject: 5, request: 7, run: func(a arguments) {
+		k := collective{comm: a.comm(4)}
+		defer k.takeTurn(true)
+		a.hints(5)
+		to6 := a.handles(6, "request").required()
+		Bcast(&k, a.data(0), a.int(3))
+		r6 := k.persist()
+		to6.set(int(r6))
+	}},
 	186: {name: "MPI_Exscan", subject: 6, run: func(a arguments) {
 		k := collective{comm: a.comm(5)}
 		defer k.takeTurn(true)
@@ -808,7 +928,7 @@ var calls = [...]call{
 		Exscan(&k, a.address(0), a.data(1), a.handle(4))
 		k.run()
 	}},
-	188: {name: "MPI_Iexscan", subject: 6, run: func(a arguments) {
+	188: {name: "MPI_Iexscan", subject: 6, request: 7, run: func(a arguments) {
 		k := collective{comm: a.comm(5)}
 		defer k.takeTurn(false)
 		to6 := a.handles(6, "request").required()
@@ -816,7 +936,7 @@ var calls = [...]call{
 		r6 := k.start()
 		to6.set(int(r6))
 	}},
-	189: {name: "MPI_Iexscan_c", subject: 6, run: func(a arguments) {
+	189: {name: "MPI_Iexscan_c", subject: 6, request: 7, run: func(a arguments) {
 		k := collective{comm: a.comm(5)}
 		defer k.takeTurn(false)
 		to6 := a.handles(6, "request").required()
@@ -824,8 +944,24 @@ var calls = [...]call{
 		r6 := k.start()
 		to6.set(int(r6))
 	}},
-	190: {name: "MPI_Exscan_init", subject: 6},
-	191: {name: "MPI_Exscan_init_c", subject: 6},
+	190: {name: "MPI_Exscan_init", subject: 6, request: 8, run: func(a arguments) {
+		k := collective{comm: a.comm(5)}
+		defer k.takeTurn(true)
+		a.hints(6)
+		to7 := a.handles(7, "request").required()
+		Exscan(&k, a.address(0), a.data(1), a.handle(4))
+		r7 := k.persist()
+		to7.set(int(r7))
+	}},
+	191: {name: "MPI_Exscan_init_c", subject: 6, request: 8, run: func(a arguments) {
+		k := collective{comm: a.comm(5)}
+		defer k.takeTurn(true)
+		a.hints(6)
+		to7 := a.handles(7, "request").required()
+		Exscan(&k, a.address(0), a.data(1), a.handle(4))
+		r7 := k.persist()
+		to7.set(int(r7))
+	}},
 	192: {name: "MPI_Gather", subject: 8, run: func(a arguments) {
 		k := collective{comm: a.comm(7)}
 		defer k.takeTurn(true)
@@ -838,7 +974,7 @@ var calls = [...]call{
 		Gather(&k, a.data(0), a.data(3), a.int(6))
 		k.run()
 	}},
-	194: {name: "MPI_Igather", subject: 8, run: func(a arguments) {
+	194: {name: "MPI_Igather", subject: 8, request: 9, run: func(a arguments) {
 		k := collective{comm: a.comm(7)}
 		defer k.takeTurn(false)
 		to8 := a.handles(8, "request").required()
@@ -846,7 +982,7 @@ var calls = [...]call{
 		r8 := k.start()
 		to8.set(int(r8))
 	}},
-	195: {name: "MPI_Igather_c", subject: 8, run: func(a arguments) {
+	195: {name: "MPI_Igather_c", subject: 8, request: 9, run: func(a arguments) {
 		k := collective{comm: a.comm(7)}
 		defer k.takeTurn(false)
 		to8 := a.handles(8, "request").required()
@@ -854,8 +990,24 @@ var calls = [...]call{
 		r8 := k.start()
 		to8.set(int(r8))
 	}},
-	196: {name: "MPI_Gather_init", subject: 8},
-	197: {name: "MPI_Gather_init_c", subject: 8},
+	196: {name: "MPI_Gather_init", subject: 8, request: 10, run: func(a arguments) {
+		k := collective{comm: a.comm(7)}
+		defer k.takeTurn(true)
+		a.hints(8)
+		to9 := a.handles(9, "request").required()
+		Gather(&k, a.data(0), a.data(3), a.int(6))
+		r9 := k.persist()
+		to9.set(int(r9))
+	}},
+	197: {name: "MPI_Gather_init_c", subject: 8, request: 10, run: func(a arguments) {
+		k := collective{comm: a.comm(7)}
+		defer k.takeTurn(true)
+		a.hints(8)
+		to9 := a.handles(9, "request").required()
+		Gather(&k, a.data(0), a.data(3), a.int(6))
+		r9 := k.persist()
+		to9.set(int(r9))
+	}},
 	198: {name: "MPI_Gatherv", subject: 9, run: func(a arguments) {
 		k := collective{comm: a.comm(8)}
 		defer k.takeTurn(true)
@@ -868,7 +1020,7 @@ var calls = [...]call{
 		Gatherv(&k, a.data(0), blocks{address: a.address(3), counts: a.longs(4, "recvcounts"), offsets: a.longs(5, "displs"), datatype: a.handle(6)}, a.int(7))
 		k.run()
 	}},
-	200: {name: "MPI_Igatherv", subject: 9, run: func(a arguments) {
+	200: {name: "MPI_Igatherv", subject: 9, request: 10, run: func(a arguments) {
 		k := collective{comm: a.comm(8)}
 		defer k.takeTurn(false)
 		to9 := a.handles(9, "request").required()
@@ -876,7 +1028,7 @@ var calls = [...]call{
 		r9 := k.start()
 		to9.set(int(r9))
 	}},
-	201: {name: "MPI_Igatherv_c", subject: 9, run: func(a arguments) {
+	201: {name: "MPI_Igatherv_c", subject: 9, request: 10, run: func(a arguments) {
 		k := collective{comm: a.comm(8)}
 		defer k.takeTurn(false)
 		to9 := a.handles(9, "request").required()
@@ -884,8 +1036,24 @@ var calls = [...]call{
 		r9 := k.start()
 		to9.set(int(r9))
 	}},
-	202: {name: "MPI_Gatherv_init", subject: 9},
-	203: {name: "MPI_Gatherv_init_c", subject: 9},
+	202: {name: "MPI_Gatherv_init", subject: 9, request: 11, run: func(a arguments) {
+		k := collective{comm: a.comm(8)}
+		defer k.takeTurn(true)
+		a.hints(9)
+		to10 := a.handles(10, "request").required()
+		Gatherv(&k, a.data(0), blocks{address: a.address(3), counts: a.ints(4, "recvcounts"), offsets: a.ints(5, "displs"), datatype: a.handle(6)}, a.int(7))
+		r10 := k.persist()
+		to10.set(int(r10))
+	}},
+	203: {name: "MPI_Gatherv_init_c", subject: 9, request: 11, run: func(a arguments) {
+		k := collective{comm: a.comm(8)}
+		defer k.takeTurn(true)
+		a.hints(9)
+		to10 := a.handles(10, "request").required()
+		Gatherv(&k, a.data(0), blocks{address: a.address(3), counts: a.longs(4, "recvcounts"), offsets: a.longs(5, "displs"), datatype: a.handle(6)}, a.int(7))
+		r10 := k.persist()
+		to10.set(int(r10))
+	}},
 	204: {name: "MPI_Neighbor_allgather", subject: 7, run: func(a arguments) {
 		k := collective{comm: a.comm(6)}
 		defer k.takeTurn(true)
@@ -898,7 +1066,7 @@ var calls = [...]call{
 		NeighborAllgather(&k, a.data(0), a.data(3))
 		k.run()
 	}},
-	206: {name: "MPI_Ineighbor_allgather", subject: 7, run: func(a arguments) {
+	206: {name: "MPI_Ineighbor_allgather", subject: 7, request: 8, run: func(a arguments) {
 		k := collective{comm: a.comm(6)}
 		defer k.takeTurn(false)
 		to7 := a.handles(7, "request").required()
@@ -906,7 +1074,7 @@ var calls = [...]call{
 		r7 := k.start()
 		to7.set(int(r7))
 	}},
-	207: {name: "MPI_Ineighbor_allgather_c", subject: 7, run: func(a arguments) {
+	207: {name: "MPI_Ineighbor_allgather_c", subject: 7, request: 8, run: func(a arguments) {
 		k := collective{comm: a.comm(6)}
 		defer k.takeTurn(false)
 		to7 := a.handles(7, "request").required()
@@ -914,8 +1082,24 @@ var calls = [...]call{
 		r7 := k.start()
 		to7.set(int(r7))
 	}},
-	208: {name: "MPI_Neighbor_allgather_init", subject: 7},
-	209: {name: "MPI_Neighbor_allgather_init_c", subject: 7},
+	208: {name: "MPI_Neighbor_allgather_init", subject: 7, request: 9, run: func(a arguments) {
+		k := collective{comm: a.comm(6)}
+		defer k.takeTurn(true)
+		a.hints(7)
+		to8 := a.handles(8, "request").required()
+		NeighborAllgather(&k, a.data(0), a.data(3))
+		r8 := k.persist()
+		to8.set(int(r8))
+	}},
+	209: {name: "MPI_Neighbor_allgather_init_c", subject: 7, request: 9, run: func(a arguments) {
+		k := collective{comm: a.comm(6)}
+		defer k.takeTurn(true)
+		a.hints(7)
+		to8 := a.handles(8, "request").required()
+		NeighborAllgather(&k, a.data(0), a.data(3))
+		r8 := k.persist()
+		to8.set(int(r8))
+	}},
 	210: {name: "MPI_Neighbor_allgatherv", subject: 8, run: func(a arguments) {
 		k := collective{comm: a.comm(7)}
 		defer k.takeTurn(true)
@@ -928,7 +1112,7 @@ var calls = [...]call{
 		NeighborAllgatherv(&k, a.data(0), blocks{address: a.address(3), counts: a.longs(4, "recvcounts"), offsets: a.longs(5, "displs"), datatype: a.handle(6)})
 		k.run()
 	}},
-	212: {name: "MPI_Ineighbor_allgatherv", subject: 8, run: func(a arguments) {
+	212: {name: "MPI_Ineighbor_allgatherv", subject: 8, request: 9, run: func(a arguments) {
 		k := collective{comm: a.comm(7)}
 		defer k.takeTurn(false)
 		to8 := a.handles(8, "request").required()
@@ -936,7 +1120,7 @@ var calls = [...]call{
 		r8 := k.start()
 		to8.set(int(r8))
 	}},
-	213: {name: "MPI_Ineighbor_allgatherv_c", subject: 8, run: func(a arguments) {
+	213: {name: "MPI_Ineighbor_allgatherv_c", subject: 8, request: 9, run: func(a arguments) {
 		k := collective{comm: a.comm(7)}
 		defer k.takeTurn(false)
 		to8 := a.handles(8, "request").required()
@@ -944,8 +1128,24 @@ var calls = [...]call{
 		r8 := k.start()
 		to8.set(int(r8))
 	}},
-	214: {name: "MPI_Neighbor_allgatherv_init", subject: 8},
-	215: {name: "MPI_Neighbor_allgatherv_init_c", subject: 8},
+	214: {name: "MPI_Neighbor_allgatherv_init", subject: 8, request: 10, run: func(a arguments) {
+		k := collective{comm: a.comm(7)}
+		defer k.takeTurn(true)
+		a.hints(8)
+		to9 := a.handles(9, "request").required()
+		NeighborAllgatherv(&k, a.data(0), blocks{address: a.address(3), counts: a.ints(4, "recvcounts"), offsets: a.ints(5, "displs"), datatype: a.handle(6)})
+		r9 := k.persist()
+		to9.set(int(r9))
+	}},
+	215: {name: "MPI_Neighbor_allgatherv_init_c", subject: 8, request: 10, run: func(a arguments) {
+		k := collective{comm: a.comm(7)}
+		defer k.takeTurn(true)
+		a.hints(8)
+		to9 := a.handles(9, "request").required()
+		NeighborAllgatherv(&k, a.data(0), blocks{address: a.address(3), counts: a.longs(4, "recvcounts"), offsets: a.longs(5, "displs"), datatype: a.handle(6)})
+		r9 := k.persist()
+		to9.set(int(r9))
+	}},
 	216: {name: "MPI_Neighbor_alltoall", subject: 7, run: func(a arguments) {
 		k := collective{comm: a.comm(6)}
 		defer k.takeTurn(true)
@@ -958,7 +1158,7 @@ var calls = [...]call{
 		NeighborAlltoall(&k, a.data(0), a.data(3))
 		k.run()
 	}},
-	218: {name: "MPI_Ineighbor_alltoall", subject: 7, run: func(a arguments) {
+	218: {name: "MPI_Ineighbor_alltoall", subject: 7, request: 8, run: func(a arguments) {
 		k := collective{comm: a.comm(6)}
 		defer k.takeTurn(false)
 		to7 := a.handles(7, "request").required()
@@ -966,7 +1166,7 @@ var calls = [...]call{
 		r7 := k.start()
 		to7.set(int(r7))
 	}},
-	219: {name: "MPI_Ineighbor_alltoall_c", subject: 7, run: func(a arguments) {
+	219: {name: "MPI_Ineighbor_alltoall_c", subject: 7, request: 8, run: func(a arguments) {
 		k := collective{comm: a.comm(6)}
 		defer k.takeTurn(false)
 		to7 := a.handles(7, "request").required()
@@ -974,8 +1174,24 @@ var calls = [...]call{
 		r7 := k.start()
 		to7.set(int(r7))
 	}},
-	220: {name: "MPI_Neighbor_alltoall_init", subject: 7},
-	221: {name: "MPI_Neighbor_alltoall_init_c", subject: 7},
+	220: {name: "MPI_Neighbor_alltoall_init", subject: 7, request: 9, run: func(a arguments) {
+		k := collective{comm: a.comm(6)}
+		defer k.takeTurn(true)
+		a.hints(7)
+		to8 := a.handles(8, "request").required()
+		NeighborAlltoall(&k, a.data(0), a.data(3))
+		r8 := k.persist()
+		to8.set(int(r8))
+	}},
+	221: {name: "MPI_Neighbor_alltoall_init_c", subject: 7, request: 9, run: func(a arguments) {
+		k := collective{comm: a.comm(6)}
+		defer k.takeTurn(true)
+		a.hints(7)
+		to8 := a.handles(8, "request").required()
+		NeighborAlltoall(&k, a.data(0), a.data(3))
+		r8 := k.persist()
+		to8.set(int(r8))
+	}},
 	222: {name: "MPI_Neighbor_alltoallv", subject: 9, run: func(a arguments) {
 		k := collective{comm: a.comm(8)}
 		defer k.takeTurn(true)
@@ -988,7 +1204,7 @@ var calls = [...]call{
 		NeighborAlltoallv(&k, blocks{address: a.address(0), counts: a.longs(1, "sendcounts"), offsets: a.longs(2, "sdispls"), datatype: a.handle(3)}, blocks{address: a.address(4), counts: a.longs(5, "recvcounts"), offsets: a.longs(6, "rdispls"), datatype: a.handle(7)})
 		k.run()
 	}},
-	224: {name: "MPI_Ineighbor_alltoallv", subject: 9, run: func(a arguments) {
+	224: {name: "MPI_Ineighbor_alltoallv", subject: 9, request: 10, run: func(a arguments) {
 		k := collective{comm: a.comm(8)}
 		defer k.takeTurn(false)
 		to9 := a.handles(9, "request").required()
@@ -996,7 +1212,7 @@ var calls = [...]call{
 		r9 := k.start()
 		to9.set(int(r9))
 	}},
-	225: {name: "MPI_Ineighbor_alltoallv_c", subject: 9, run: func(a arguments) {
+	225: {name: "MPI_Ineighbor_alltoallv_c", subject: 9, request: 10, run: func(a arguments) {
 		k := collective{comm: a.comm(8)}
 		defer k.takeTurn(false)
 		to9 := a.handles(9, "request").required()
@@ -1004,8 +1220,24 @@ var calls = [...]call{
 		r9 := k.start()
 		to9.set(int(r9))
 	}},
-	226: {name: "MPI_Neighbor_alltoallv_init", subject: 9},
-	227: {name: "MPI_Neighbor_alltoallv_init_c", subject: 9},
+	226: {name: "MPI_Neighbor_alltoallv_init", subject: 9, request: 11, run: func(a arguments) {
+		k := collective{comm: a.comm(8)}
+		defer k.takeTurn(true)
+		a.hints(9)
+		to10 := a.handles(10, "request").required()
+		NeighborAlltoallv(&k, blocks{address: a.address(0), counts: a.ints(1, "sendcounts"), offsets: a.ints(2, "sdispls"), datatype: a.handle(3)}, blocks{address: a.address(4), counts: a.ints(5, "recvcounts"), offsets: a.ints(6, "rdispls"), datatype: a.handle(7)})
+		r10 := k.persist()
+		to10.set(int(r10))
+	}},
+	227: {name: "MPI_Neighbor_alltoallv_init_c", subject: 9, request: 11, run: func(a arguments) {
+		k := collective{comm: a.comm(8)}
+		defer k.takeTurn(true)
+		a.hints(9)
+		to10 := a.handles(10, "request").required()
+		NeighborAlltoallv(&k, blocks{address: a.address(0), counts: a.longs(1, "sendcounts"), offsets: a.longs(2, "sdispls"), datatype: a.handle(3)}, blocks{address: a.address(4), counts: a.longs(5, "recvcounts"), offsets: a.longs(6, "rdispls"), datatype: a.handle(7)})
+		r10 := k.persist()
+		to10.set(int(r10))
+	}},
 	228: {name: "MPI_Neighbor_alltoallw", subject: 9, run: func(a arguments) {
 		k := collective{comm: a.comm(8)}
 		defer k.takeTurn(true)
@@ -1018,7 +1250,7 @@ var calls = [...]call{
 		NeighborAlltoallv(&k, blocks{address: a.address(0), counts: a.longs(1, "sendcounts"), offsets: a.longs(2, "sdispls"), datatypes: a.handles(3, "sendtypes")}, blocks{address: a.address(4), counts: a.longs(5, "recvcounts"), offsets: a.longs(6, "rdispls"), datatypes: a.handles(7, "recvtypes")})
 		k.run()
 	}},
-	230: {name: "MPI_Ineighbor_alltoallw", subject: 9, run: func(a arguments) {
+	230: {name: "MPI_Ineighbor_alltoallw", subject: 9, request: 10, run: func(a arguments) {
 		k := collective{comm: a.comm(8)}
 		defer k.takeTurn(false)
 		to9 := a.handles(9, "request").required()
@@ -1026,7 +1258,7 @@ var calls = [...]call{
 		r9 := k.start()
 		to9.set(int(r9))
 	}},
-	231: {name: "MPI_Ineighbor_alltoallw_c", subject: 9, run: func(a arguments) {
+	231: {name: "MPI_Ineighbor_alltoallw_c", subject: 9, request: 10, run: func(a arguments) {
 		k := collective{comm: a.comm(8)}
 		defer k.takeTurn(false)
 		to9 := a.handles(9, "request").required()
@@ -1034,8 +1266,24 @@ var calls = [...]call{
 		r9 := k.start()
 		to9.set(int(r9))
 	}},
-	232: {name: "MPI_Neighbor_alltoallw_init", subject: 9},
-	233: {name: "MPI_Neighbor_alltoallw_init_c", subject: 9},
+	232: {name: "MPI_Neighbor_alltoallw_init", subject: 9, request: 11, run: func(a arguments) {
+		k := collective{comm: a.comm(8)}
+		defer k.takeTurn(true)
+		a.hints(9)
+		to10 := a.handles(10, "request").required()
+		NeighborAlltoallv(&k, blocks{address: a.address(0), counts: a.ints(1, "sendcounts"), offsets: a.longs(2, "sdispls"), datatypes: a.handles(3, "sendtypes")}, blocks{address: a.address(4), counts: a.ints(5, "recvcounts"), offsets: a.longs(6, "rdispls"), datatypes: a.handles(7, "recvtypes")})
+		r10 := k.persist()
+		to10.set(int(r10))
+	}},
+	233: {name: "MPI_Neighbor_alltoallw_init_c", subject: 9, request: 11, run: func(a arguments) {
+		k := collective{comm: a.comm(8)}
+		defer k.takeTurn(true)
+		a.hints(9)
+		to10 := a.handles(10, "request").required()
+		NeighborAlltoallv(&k, blocks{address: a.address(0), counts: a.longs(1, "sendcounts"), offsets: a.longs(2, "sdispls"), datatypes: a.handles(3, "sendtypes")}, blocks{address: a.address(4), counts: a.longs(5, "recvcounts"), offsets: a.longs(6, "rdispls"), datatypes: a.handles(7, "recvtypes")})
+		r10 := k.persist()
+		to10.set(int(r10))
+	}},
 	234: {name: "MPI_Reduce", subject: 7, run: func(a arguments) {
 		k := collective{comm: a.comm(6)}
 		defer k.takeTurn(true)
@@ -1048,7 +1296,7 @@ var calls = [...]call{
 		Reduce(&k, a.address(0), a.data(1), a.handle(4), a.int(5))
 		k.run()
 	}},
-	236: {name: "MPI_Ireduce", subject: 7, run: func(a arguments) {
+	236: {name: "MPI_Ireduce", subject: 7, request: 8, run: func(a arguments) {
 		k := collective{comm: a.comm(6)}
 		defer k.takeTurn(false)
 		to7 := a.handles(7, "request").required()
@@ -1056,7 +1304,7 @@ var calls = [...]call{
 		r7 := k.start()
 		to7.set(int(r7))
 	}},
-	237: {name: "MPI_Ireduce_c", subject: 7, run: func(a arguments) {
+	237: {name: "MPI_Ireduce_c", subject: 7, request: 8, run: func(a arguments) {
 		k := collective{comm: a.comm(6)}
 		defer k.takeTurn(false)
 		to7 := a.handles(7, "request").required()
@@ -1064,8 +1312,24 @@ var calls = [...]call{
 		r7 := k.start()
 		to7.set(int(r7))
 	}},
-	238: {name: "MPI_Reduce_init", subject: 7},
-	239: {name: "MPI_Reduce_init_c", subject: 7},
+	238: {name: "MPI_Reduce_init", subject: 7, request: 9, run: func(a arguments) {
+		k := collective{comm: a.comm(6)}
+		defer k.takeTurn(true)
+		a.hints(7)
+		to8 := a.handles(8, "request").required()
+		Reduce(&k, a.address(0), a.data(1), a.handle(4), a.int(5))
+		r8 := k.persist()
+		to8.set(int(r8))
+	}},
+	239: {name: "MPI_Reduce_init_c", subject: 7, request: 9, run: func(a arguments) {
+		k := collective{comm: a.comm(6)}
+		defer k.takeTurn(true)
+		a.hints(7)
+		to8 := a.handles(8, "request").required()
+		Reduce(&k, a.address(0), a.data(1), a.handle(4), a.int(5))
+		r8 := k.persist()
+		to8.set(int(r8))
+	}},
 	240: {name: "MPI_Reduce_scatter", subject: 6, run: func(a arguments) {
 		k := collective{comm: a.comm(5)}
 		defer k.takeTurn(true)
@@ -1078,7 +1342,7 @@ var calls = [...]call{
 		ReduceScatter(&k, a.address(0), a.address(1), a.longs(2, "recvcounts"), a.datatype(3), a.handle(4))
 		k.run()
 	}},
-	242: {name: "MPI_Ireduce_scatter", subject: 6, run: func(a arguments) {
+	242: {name: "MPI_Ireduce_scatter", subject: 6, request: 7, run: func(a arguments) {
 		k := collective{comm: a.comm(5)}
 		defer k.takeTurn(false)
 		to6 := a.handles(6, "request").required()
@@ -1086,7 +1350,7 @@ var calls = [...]call{
 		r6 := k.start()
 		to6.set(int(r6))
 	}},
-	243: {name: "MPI_Ireduce_scatter_c", subject: 6, run: func(a arguments) {
+	243: {name: "MPI_Ireduce_scatter_c", subject: 6, request: 7, run: func(a arguments) {
 		k := collective{comm: a.comm(5)}
 		defer k.takeTurn(false)
 		to6 := a.handles(6, "request").required()
@@ -1094,8 +1358,24 @@ var calls = [...]call{
 		r6 := k.start()
 		to6.set(int(r6))
 	}},
-	244: {name: "MPI_Reduce_scatter_init", subject: 6},
-	245: {name: "MPI_Reduce_scatter_init_c", subject: 6},
+	244: {name: "MPI_Reduce_scatter_init", subject: 6, request: 8, run: func(a arguments) {
+		k := collective{comm: a.comm(5)}
+		defer k.takeTurn(true)
+		a.hints(6)
+		to7 := a.handles(7, "request").required()
+		ReduceScatter(&k, a.address(0), a.address(1), a.ints(2, "recvcounts"), a.datatype(3), a.handle(4))
+		r7 := k.persist()
+		to7.set(int(r7))
+	}},
+	245: {name: "MPI_Reduce_scatter_init_c", subject: 6, request: 8, run: func(a arguments) {
+		k := collective{comm: a.comm(5)}
+		defer k.takeTurn(true)
+		a.hints(6)
+		to7 := a.handles(7, "request").required()
+		ReduceScatter(&k, a.address(0), a.address(1), a.longs(2, "recvcounts"), a.datatype(3), a.handle(4))
+		r7 := k.persist()
+		to7.set(int(r7))
+	}},
 	246: {name: "MPI_Reduce_scatter_block", subject: 6, run: func(a arguments) {
 		k := collective{comm: a.comm(5)}
 		defer k.takeTurn(true)
@@ -1108,7 +1388,7 @@ var calls = [...]call{
 		ReduceScatterBlock(&k, a.address(0), a.data(1), a.handle(4))
 		k.run()
 	}},
-	248: {name: "MPI_Ireduce_scatter_block", subject: 6, run: func(a arguments) {
+	248: {name: "MPI_Ireduce_scatter_block", subject: 6, request: 7, run: func(a arguments) {
 		k := collective{comm: a.comm(5)}
 		defer k.takeTurn(false)
 		to6 := a.handles(6, "request").required()
@@ -1116,7 +1396,7 @@ var calls = [...]call{
 		r6 := k.start()
 		to6.set(int(r6))
 	}},
-	249: {name: "MPI_Ireduce_scatter_block_c", subject: 6, run: func(a arguments) {
+	249: {name: "MPI_Ireduce_scatter_block_c", subject: 6, request: 7, run: func(a arguments) {
 		k := collective{comm: a.comm(5)}
 		defer k.takeTurn(false)
 		to6 := a.handles(6, "request").required()
@@ -1124,8 +1404,24 @@ var calls = [...]call{
 		r6 := k.start()
 		to6.set(int(r6))
 	}},
-	250: {name: "MPI_Reduce_scatter_block_init", subject: 6},
-	251: {name: "MPI_Reduce_scatter_block_init_c", subject: 6},
+	250: {name: "MPI_Reduce_scatter_block_init", subject: 6, request: 8, run: func(a arguments) {
+		k := collective{comm: a.comm(5)}
+		defer k.takeTurn(true)
+		a.hints(6)
+		to7 := a.handles(7, "request").required()
+		ReduceScatterBlock(&k, a.address(0), a.data(1), a.handle(4))
+		r7 := k.persist()
+		to7.set(int(r7))
+	}},
+	251: {name: "MPI_Reduce_scatter_block_init_c", subject: 6, request: 8, run: func(a arguments) {
+		k := collective{comm: a.comm(5)}
+		defer k.takeTurn(true)
+		a.hints(6)
+		to7 := a.handles(7, "request").required()
+		ReduceScatterBlock(&k, a.address(0), a.data(1), a.handle(4))
+		r7 := k.persist()
+		to7.set(int(r7))
+	}},
 	252: {name: "MPI_Scan", subject: 6, run: func(a arguments) {
 		k := collective{comm: a.comm(5)}
 		defer k.takeTurn(true)
@@ -1138,7 +1434,7 @@ var calls = [...]call{
 		Scan(&k, a.address(0), a.data(1), a.handle(4))
 		k.run()
 	}},
-	254: {name: "MPI_Iscan", subject: 6, run: func(a arguments) {
+	254: {name: "MPI_Iscan", subject: 6, request: 7, run: func(a arguments) {
 		k := collective{comm: a.comm(5)}
 		defer k.takeTurn(false)
 		to6 := a.handles(6, "request").required()
@@ -1146,7 +1442,7 @@ var calls = [...]call{
 		r6 := k.start()
 		to6.set(int(r6))
 	}},
-	255: {name: "MPI_Iscan_c", subject: 6, run: func(a arguments) {
+	255: {name: "MPI_Iscan_c", subject: 6, request: 7, run: func(a arguments) {
 		k := collective{comm: a.comm(5)}
 		defer k.takeTurn(false)
 		to6 := a.handles(6, "request").required()
@@ -1154,8 +1450,24 @@ var calls = [...]call{
 		r6 := k.start()
 		to6.set(int(r6))
 	}},
-	256: {name: "MPI_Scan_init", subject: 6},
-	257: {name: "MPI_Scan_init_c", subject: 6},
+	256: {name: "MPI_Scan_init", subject: 6, request: 8, run: func(a arguments) {
+		k := collective{comm: a.comm(5)}
+		defer k.takeTurn(true)
+		a.hints(6)
+		to7 := a.handles(7, "request").required()
+		Scan(&k, a.address(0), a.data(1), a.handle(4))
+		r7 := k.persist()
+		to7.set(int(r7))
+	}},
+	257: {name: "MPI_Scan_init_c", subject: 6, request: 8, run: func(a arguments) {
+		k := collective{comm: a.comm(5)}
+		defer k.takeTurn(true)
+		a.hints(6)
+		to7 := a.handles(7, "request").required()
+		Scan(&k, a.address(0), a.data(1), a.handle(4))
+		r7 := k.persist()
+		to7.set(int(r7))
+	}},
 	258: {name: "MPI_Scatter", subject: 8, run: func(a arguments) {
 		k := collective{comm: a.comm(7)}
 		defer k.takeTurn(true)
@@ -1168,7 +1480,7 @@ var calls = [...]call{
 		Scatter(&k, a.data(0), a.data(3), a.int(6))
 		k.run()
 	}},
-	260: {name: "MPI_Iscatter", subject: 8, run: func(a arguments) {
+	260: {name: "MPI_Iscatter", subject: 8, request: 9, run: func(a arguments) {
 		k := collective{comm: a.comm(7)}
 		defer k.takeTurn(false)
 		to8 := a.handles(8, "request").required()
@@ -1176,7 +1488,7 @@ var calls = [...]call{
 		r8 := k.start()
 		to8.set(int(r8))
 	}},
-	261: {name: "MPI_Iscatter_c", subject: 8, run: func(a arguments) {
+	261: {name: "MPI_Iscatter_c", subject: 8, request: 9, run: func(a arguments) {
 		k := collective{comm: a.comm(7)}
 		defer k.takeTurn(false)
 		to8 := a.handles(8, "request").required()
@@ -1184,8 +1496,24 @@ var calls = [...]call{
 		r8 := k.start()
 		to8.set(int(r8))
 	}},
-	262: {name: "MPI_Scatter_init", subject: 8},
-	263: {name: "MPI_Scatter_init_c", subject: 8},
+	262: {name: "MPI_Scatter_init", subject: 8, request: 10, run: func(a arguments) {
+		k := collective{comm: a.comm(7)}
+		defer k.takeTurn(true)
+		a.hints(8)
+		to9 := a.handles(9, "request").required()
+		Scatter(&k, a.data(0), a.data(3), a.int(6))
+		r9 := k.persist()
+		to9.set(int(r9))
+	}},
+	263: {name: "MPI_Scatter_init_c", subject: 8, request: 10, run: func(a arguments) {
+		k := collective{comm: a.comm(7)}
+		defer k.takeTurn(true)
+		a.hints(8)
+		to9 := a.handles(9, "request").required()
+		Scatter(&k, a.data(0), a.data(3), a.int(6))
+		r9 := k.persist()
+		to9.set(int(r9))
+	}},
 	264: {name: "MPI_Scatterv", subject: 9, run: func(a arguments) {
 		k := collective{comm: a.comm(8)}
 		defer k.takeTurn(true)
@@ -1198,7 +1526,7 @@ var calls = [...]call{
 		Scatterv(&k, blocks{address: a.address(0), counts: a.longs(1, "sendcounts"), offsets: a.longs(2, "displs"), datatype: a.handle(3)}, a.data(4), a.int(7))
 		k.run()
 	}},
-	266: {name: "MPI_Iscatterv", subject: 9, run: func(a arguments) {
+	266: {name: "MPI_Iscatterv", subject: 9, request: 10, run: func(a arguments) {
 		k := collective{comm: a.comm(8)}
 		defer k.takeTurn(false)
 		to9 := a.handles(9, "request").required()
@@ -1206,7 +1534,7 @@ var calls = [...]call{
 		r9 := k.start()
 		to9.set(int(r9))
 	}},
-	267: {name: "MPI_Iscatterv_c", subject: 9, run: func(a arguments) {
+	267: {name: "MPI_Iscatterv_c", subject: 9, request: 10, run: func(a arguments) {
 		k := collective{comm: a.comm(8)}
 		defer k.takeTurn(false)
 		to9 := a.handles(9, "request").required()
@@ -1214,8 +1542,24 @@ var calls = [...]call{
 		r9 := k.start()
 		to9.set(int(r9))
 	}},
-	268: {name: "MPI_Scatterv_init", subject: 9},
-	269: {name: "MPI_Scatterv_init_c", subject: 9},
+	268: {name: "MPI_Scatterv_init", subject: 9, request: 11, run: func(a arguments) {
+		k := collective{comm: a.comm(8)}
+		defer k.takeTurn(true)
+		a.hints(9)
+		to10 := a.handles(10, "request").required()
+		Scatterv(&k, blocks{address: a.address(0), counts: a.ints(1, "sendcounts"), offsets: a.ints(2, "displs"), datatype: a.handle(3)}, a.data(4), a.int(7))
+		r10 := k.persist()
+		to10.set(int(r10))
+	}},
+	269: {name: "MPI_Scatterv_init_c", subject: 9, request: 11, run: func(a arguments) {
+		k := collective{comm: a.comm(8)}
+		defer k.takeTurn(true)
+		a.hints(9)
+		to10 := a.handles(10, "request").required()
+		Scatterv(&k, blocks{address: a.address(0), counts: a.longs(1, "sendcounts"), offsets: a.longs(2, "displs"), datatype: a.handle(3)}, a.data(4), a.int(7))
+		r10 := k.persist()
+		to10.set(int(r10))
+	}},
 	270: {name: "MPI_Op_commutative", run: func(a arguments) {
 		to1 := a.ints(1, "commute").required()
 		r1 := OpCommutative(a.op(0))
@@ -1616,14 +1960,14 @@ var calls = [...]call{
 		r1 := CommGroup(a.comm(0))
 		to1.set(int(r1))
 	}},
-	354: {name: "MPI_Comm_idup", subject: 1, run: func(a arguments) {
+	354: {name: "MPI_Comm_idup", subject: 1, request: 3, run: func(a arguments) {
 		to1 := a.handles(1, "newcomm").required()
 		to2 := a.handles(2, "request").required()
 		r1, r2 := CommIdup(a.comm(0))
 		to1.set(int(r1))
 		to2.set(int(r2))
 	}},
-	355: {name: "MPI_Comm_idup_with_info", subject: 1, run: func(a arguments) {
+	355: {name: "MPI_Comm_idup_with_info", subject: 1, request: 4, run: func(a arguments) {
 		to2 := a.handles(2, "newcomm").required()
 		to3 := a.handles(3, "request").required()
 		r2, r3 := CommIdupWithInfo(a.comm(0), a.hints(1))
@@ -1895,7 +2239,11 @@ var calls = [...]call{
 		r0 := CommGetParent()
 		to0.set(int(r0))
 	}},
-	417: {name: "MPI_Comm_join"},
+	417: {name: "MPI_Comm_join", run: func(a arguments) {
+		to1 := a.handles(1, "intercomm").required()
+		r1 := CommJoin(a.int(0))
+		to1.set(int(r1))
+	}},
 	418: {name: "MPI_Comm_spawn", subject: 6, run: func(a arguments) {
 		to6 := a.handles(6, "intercomm").required()
 		r6 := CommSpawn(a.text(0, "command"), a.text(1, "argv"), a.int(2), a.handle(3), a.int(4), a.comm(5), a.ints(7, "array_of_errcodes"))
@@ -2086,42 +2434,42 @@ var calls = [...]call{
 	465: {name: "MPI_Put_c", subject: 8, run: func(a arguments) {
 		Put(a.data(0), a.target(3), a.win(7))
 	}},
-	466: {name: "MPI_Raccumulate", subject: 9, run: func(a arguments) {
+	466: {name: "MPI_Raccumulate", subject: 9, request: 10, run: func(a arguments) {
 		to9 := a.handles(9, "request").required()
 		r9 := Raccumulate(a.data(0), a.target(3), a.op(7), a.win(8))
 		to9.set(int(r9))
 	}},
-	467: {name: "MPI_Raccumulate_c", subject: 9, run: func(a arguments) {
+	467: {name: "MPI_Raccumulate_c", subject: 9, request: 10, run: func(a arguments) {
 		to9 := a.handles(9, "request").required()
 		r9 := Raccumulate(a.data(0), a.target(3), a.op(7), a.win(8))
 		to9.set(int(r9))
 	}},
-	468: {name: "MPI_Rget", subject: 8, run: func(a arguments) {
+	468: {name: "MPI_Rget", subject: 8, request: 9, run: func(a arguments) {
 		to8 := a.handles(8, "request").required()
 		r8 := Rget(a.data(0), a.target(3), a.win(7))
 		to8.set(int(r8))
 	}},
-	469: {name: "MPI_Rget_c", subject: 8, run: func(a arguments) {
+	469: {name: "MPI_Rget_c", subject: 8, request: 9, run: func(a arguments) {
 		to8 := a.handles(8, "request").required()
 		r8 := Rget(a.data(0), a.target(3), a.win(7))
 		to8.set(int(r8))
 	}},
-	470: {name: "MPI_Rget_accumulate", subject: 12, run: func(a arguments) {
+	470: {name: "MPI_Rget_accumulate", subject: 12, request: 13, run: func(a arguments) {
 		to12 := a.handles(12, "request").required()
 		r12 := RgetAccumulate(a.data(0), a.data(3), a.target(6), a.op(10), a.win(11))
 		to12.set(int(r12))
 	}},
-	471: {name: "MPI_Rget_accumulate_c", subject: 12, run: func(a arguments) {
+	471: {name: "MPI_Rget_accumulate_c", subject: 12, request: 13, run: func(a arguments) {
 		to12 := a.handles(12, "request").required()
 		r12 := RgetAccumulate(a.data(0), a.data(3), a.target(6), a.op(10), a.win(11))
 		to12.set(int(r12))
 	}},
-	472: {name: "MPI_Rput", subject: 8, run: func(a arguments) {
+	472: {name: "MPI_Rput", subject: 8, request: 9, run: func(a arguments) {
 		to8 := a.handles(8, "request").required()
 		r8 := Rput(a.data(0), a.target(3), a.win(7))
 		to8.set(int(r8))
 	}},
-	473: {name: "MPI_Rput_c", subject: 8, run: func(a arguments) {
+	473: {name: "MPI_Rput_c", subject: 8, request: 9, run: func(a arguments) {
 		to8 := a.handles(8, "request").required()
 		r8 := Rput(a.data(0), a.target(3), a.win(7))
 		to8.set(int(r8))
@@ -2204,102 +2552,102 @@ var calls = [...]call{
 		to2.set(int(r2))
 		to3.set(int(r3))
 	}},
-	490: {name: "MPI_File_iread", onFiles: true, subject: 1, run: func(a arguments) {
+	490: {name: "MPI_File_iread", onFiles: true, subject: 1, request: 5, run: func(a arguments) {
 		to4 := a.handles(4, "request").required()
 		r4 := FileStart(reading, a.file(0), a.data(1))
 		to4.set(int(r4))
 	}},
-	491: {name: "MPI_File_iread_c", onFiles: true, subject: 1, run: func(a arguments) {
+	491: {name: "MPI_File_iread_c", onFiles: true, subject: 1, request: 5, run: func(a arguments) {
 		to4 := a.handles(4, "request").required()
 		r4 := FileStart(reading, a.file(0), a.data(1))
 		to4.set(int(r4))
 	}},
-	492: {name: "MPI_File_iread_all", onFiles: true, subject: 1, run: func(a arguments) {
+	492: {name: "MPI_File_iread_all", onFiles: true, subject: 1, request: 5, run: func(a arguments) {
 		to4 := a.handles(4, "request").required()
 		r4 := FileStart(reading|together, a.file(0), a.data(1))
 		to4.set(int(r4))
 	}},
-	493: {name: "MPI_File_iread_all_c", onFiles: true, subject: 1, run: func(a arguments) {
+	493: {name: "MPI_File_iread_all_c", onFiles: true, subject: 1, request: 5, run: func(a arguments) {
 		to4 := a.handles(4, "request").required()
 		r4 := FileStart(reading|together, a.file(0), a.data(1))
 		to4.set(int(r4))
 	}},
-	494: {name: "MPI_File_iread_at", onFiles: true, subject: 1, run: func(a arguments) {
+	494: {name: "MPI_File_iread_at", onFiles: true, subject: 1, request: 6, run: func(a arguments) {
 		to5 := a.handles(5, "request").required()
 		r5 := FileStartAt(reading|atOffset, a.file(0), a.int(1), a.data(2))
 		to5.set(int(r5))
 	}},
-	495: {name: "MPI_File_iread_at_c", onFiles: true, subject: 1, run: func(a arguments) {
+	495: {name: "MPI_File_iread_at_c", onFiles: true, subject: 1, request: 6, run: func(a arguments) {
 		to5 := a.handles(5, "request").required()
 		r5 := FileStartAt(reading|atOffset, a.file(0), a.int(1), a.data(2))
 		to5.set(int(r5))
 	}},
-	496: {name: "MPI_File_iread_at_all", onFiles: true, subject: 1, run: func(a arguments) {
+	496: {name: "MPI_File_iread_at_all", onFiles: true, subject: 1, request: 6, run: func(a arguments) {
 		to5 := a.handles(5, "request").required()
 		r5 := FileStartAt(reading|together|atOffset, a.file(0), a.int(1), a.data(2))
 		to5.set(int(r5))
 	}},
-	497: {name: "MPI_File_iread_at_all_c", onFiles: true, subject: 1, run: func(a arguments) {
+	497: {name: "MPI_File_iread_at_all_c", onFiles: true, subject: 1, request: 6, run: func(a arguments) {
 		to5 := a.handles(5, "request").required()
 		r5 := FileStartAt(reading|together|atOffset, a.file(0), a.int(1), a.data(2))
 		to5.set(int(r5))
 	}},
-	498: {name: "MPI_File_iread_shared", onFiles: true, subject: 1, run: func(a arguments) {
+	498: {name: "MPI_File_iread_shared", onFiles: true, subject: 1, request: 5, run: func(a arguments) {
 		to4 := a.handles(4, "request").required()
 		r4 := FileStart(reading|atShared, a.file(0), a.data(1))
 		to4.set(int(r4))
 	}},
-	499: {name: "MPI_File_iread_shared_c", onFiles: true, subject: 1, run: func(a arguments) {
+	499: {name: "MPI_File_iread_shared_c", onFiles: true, subject: 1, request: 5, run: func(a arguments) {
 		to4 := a.handles(4, "request").required()
 		r4 := FileStart(reading|atShared, a.file(0), a.data(1))
 		to4.set(int(r4))
 	}},
-	500: {name: "MPI_File_iwrite", onFiles: true, subject: 1, run: func(a arguments) {
+	500: {name: "MPI_File_iwrite", onFiles: true, subject: 1, request: 5, run: func(a arguments) {
 		to4 := a.handles(4, "request").required()
 		r4 := FileStart(writing, a.file(0), a.data(1))
 		to4.set(int(r4))
 	}},
-	501: {name: "MPI_File_iwrite_c", onFiles: true, subject: 1, run: func(a arguments) {
+	501: {name: "MPI_File_iwrite_c", onFiles: true, subject: 1, request: 5, run: func(a arguments) {
 		to4 := a.handles(4, "request").required()
 		r4 := FileStart(writing, a.file(0), a.data(1))
 		to4.set(int(r4))
 	}},
-	502: {name: "MPI_File_iwrite_all", onFiles: true, subject: 1, run: func(a arguments) {
+	502: {name: "MPI_File_iwrite_all", onFiles: true, subject: 1, request: 5, run: func(a arguments) {
 		to4 := a.handles(4, "request").required()
 		r4 := FileStart(writing|together, a.file(0), a.data(1))
 		to4.set(int(r4))
 	}},
-	503: {name: "MPI_File_iwrite_all_c", onFiles: true, subject: 1, run: func(a arguments) {
+	503: {name: "MPI_File_iwrite_all_c", onFiles: true, subject: 1, request: 5, run: func(a arguments) {
 		to4 := a.handles(4, "request").required()
 		r4 := FileStart(writing|together, a.file(0), a.data(1))
 		to4.set(int(r4))
 	}},
-	504: {name: "MPI_File_iwrite_at", onFiles: true, subject: 1, run: func(a arguments) {
+	504: {name: "MPI_File_iwrite_at", onFiles: true, subject: 1, request: 6, run: func(a arguments) {
 		to5 := a.handles(5, "request").required()
 		r5 := FileStartAt(writing|atOffset, a.file(0), a.int(1), a.data(2))
 		to5.set(int(r5))
 	}},
-	505: {name: "MPI_File_iwrite_at_c", onFiles: true, subject: 1, run: func(a arguments) {
+	505: {name: "MPI_File_iwrite_at_c", onFiles: true, subject: 1, request: 6, run: func(a arguments) {
 		to5 := a.handles(5, "request").required()
 		r5 := FileStartAt(writing|atOffset, a.file(0), a.int(1), a.data(2))
 		to5.set(int(r5))
 	}},
-	506: {name: "MPI_File_iwrite_at_all", onFiles: true, subject: 1, run: func(a arguments) {
+	506: {name: "MPI_File_iwrite_at_all", onFiles: true, subject: 1, request: 6, run: func(a arguments) {
 		to5 := a.handles(5, "request").required()
 		r5 := FileStartAt(writing|together|atOffset, a.file(0), a.int(1), a.data(2))
 		to5.set(int(r5))
 	}},
-	507: {name: "MPI_File_iwrite_at_all_c", onFiles: true, subject: 1, run: func(a arguments) {
+	507: {name: "MPI_File_iwrite_at_all_c", onFiles: true, subject: 1, request: 6, run: func(a arguments) {
 		to5 := a.handles(5, "request").required()
 		r5 := FileStartAt(writing|together|atOffset, a.file(0), a.int(1), a.data(2))
 		to5.set(int(r5))
 	}},
-	508: {name: "MPI_File_iwrite_shared", onFiles: true, subject: 1, run: func(a arguments) {
+	508: {name: "MPI_File_iwrite_shared", onFiles: true, subject: 1, request: 5, run: func(a arguments) {
 		to4 := a.handles(4, "request").required()
 		r4 := FileStart(writing|atShared, a.file(0), a.data(1))
 		to4.set(int(r4))
 	}},
-	509: {name: "MPI_File_iwrite_shared_c", onFiles: true, subject: 1, run: func(a arguments) {
+	509: {name: "MPI_File_iwrite_shared_c", onFiles: true, subject: 1, request: 5, run: func(a arguments) {
 		to4 := a.handles(4, "request").required()
 		r4 := FileStart(writing|atShared, a.file(0), a.data(1))
 		to4.set(int(r4))
@@ -2468,84 +2816,308 @@ var calls = [...]call{
 	563: {name: "MPI_Register_datarep_c", onFiles: true, run: func(a arguments) {
 		RegisterDatarep(true, a.text(0, "datarep").String(), a.callback(1), a.callback(2), a.callback(3), a.value(4))
 	}},
-	564: {name: "MPI_Comm_create_from_group"},
-	565: {name: "MPI_Group_from_session_pset", subject: 1},
-	566: {name: "MPI_Intercomm_create_from_groups"},
-	567: {name: "MPI_Session_attach_buffer", subject: 1},
-	568: {name: "MPI_Session_attach_buffer_c", subject: 1},
-	569: {name: "MPI_Session_call_errhandler", subject: 1},
-	570: {name: "MPI_Session_create_errhandler"},
-	571: {name: "MPI_Session_detach_buffer", subject: 1},
-	572: {name: "MPI_Session_detach_buffer_c", subject: 1},
-	573: {name: "MPI_Session_finalize", subject: 1, indirect: true},
-	574: {name: "MPI_Session_flush_buffer", subject: 1},
-	575: {name: "MPI_Session_get_errhandler", subject: 1},
-	576: {name: "MPI_Session_get_info", subject: 1},
-	577: {name: "MPI_Session_get_nth_pset", subject: 1},
-	578: {name: "MPI_Session_get_num_psets", subject: 1},
-	579: {name: "MPI_Session_get_pset_info", subject: 1},
-	580: {name: "MPI_Session_iflush_buffer", subject: 1},
-	581: {name: "MPI_Session_init"},
-	582: {name: "MPI_Session_set_errhandler", subject: 1},
-	583: {name: "MPI_Parrived"},
-	584: {name: "MPI_Pready"},
-	585: {name: "MPI_Pready_list"},
-	586: {name: "MPI_Pready_range"},
-	587: {name: "MPI_Precv_init", subject: 7},
-	588: {name: "MPI_Precv_init_c", subject: 7},
-	589: {name: "MPI_Psend_init", subject: 7},
-	590: {name: "MPI_Psend_init_c", subject: 7},
-	591: {name: "MPI_T_category_changed"},
-	592: {name: "MPI_T_category_get_categories"},
-	593: {name: "MPI_T_category_get_cvars"},
-	594: {name: "MPI_T_category_get_events"},
-	595: {name: "MPI_T_category_get_index"},
-	596: {name: "MPI_T_category_get_info"},
-	597: {name: "MPI_T_category_get_num"},
-	598: {name: "MPI_T_category_get_num_events"},
-	599: {name: "MPI_T_category_get_pvars"},
-	600: {name: "MPI_T_cvar_get_index"},
-	601: {name: "MPI_T_cvar_get_info"},
-	602: {name: "MPI_T_cvar_get_num"},
-	603: {name: "MPI_T_cvar_handle_alloc"},
-	604: {name: "MPI_T_cvar_handle_free"},
-	605: {name: "MPI_T_cvar_read"},
-	606: {name: "MPI_T_cvar_write"},
-	607: {name: "MPI_T_enum_get_info"},
-	608: {name: "MPI_T_enum_get_item"},
-	609: {name: "MPI_T_event_callback_get_info"},
-	610: {name: "MPI_T_event_callback_set_info"},
-	611: {name: "MPI_T_event_copy"},
-	612: {name: "MPI_T_event_get_index"},
-	613: {name: "MPI_T_event_get_info"},
-	614: {name: "MPI_T_event_get_num"},
-	615: {name: "MPI_T_event_get_source"},
-	616: {name: "MPI_T_event_get_timestamp"},
-	617: {name: "MPI_T_event_handle_alloc"},
-	618: {name: "MPI_T_event_handle_free"},
-	619: {name: "MPI_T_event_handle_get_info"},
-	620: {name: "MPI_T_event_handle_set_info"},
-	621: {name: "MPI_T_event_read"},
-	622: {name: "MPI_T_event_register_callback"},
-	623: {name: "MPI_T_event_set_dropped_handler"},
-	624: {name: "MPI_T_finalize"},
-	625: {name: "MPI_T_init_thread"},
-	626: {name: "MPI_T_pvar_get_index"},
-	627: {name: "MPI_T_pvar_get_info"},
-	628: {name: "MPI_T_pvar_get_num"},
-	629: {name: "MPI_T_pvar_handle_alloc"},
-	630: {name: "MPI_T_pvar_handle_free"},
-	631: {name: "MPI_T_pvar_read"},
-	632: {name: "MPI_T_pvar_readreset"},
-	633: {name: "MPI_T_pvar_reset"},
-	634: {name: "MPI_T_pvar_session_create"},
-	635: {name: "MPI_T_pvar_session_free"},
-	636: {name: "MPI_T_pvar_start"},
-	637: {name: "MPI_T_pvar_stop"},
-	638: {name: "MPI_T_pvar_write"},
-	639: {name: "MPI_T_source_get_info"},
-	640: {name: "MPI_T_source_get_num"},
-	641: {name: "MPI_T_source_get_timestamp"},
+	564: {name: "MPI_Comm_create_from_group", handler: 4, run: func(a arguments) {
+		to4 := a.handles(4, "newcomm").required()
+		r4 := CommCreateFromGroup(a.group(0), a.text(1, "stringtag").String(), a.hints(2), a.errhandler(3))
+		to4.set(int(r4))
+	}},
+	565: {name: "MPI_Group_from_session_pset", subject: 1, run: func(a arguments) {
+		to2 := a.handles(2, "newgroup").required()
+		r2 := GroupFromSessionPset(a.session(0), a.text(1, "pset_name").String())
+		to2.set(int(r2))
+	}},
+	566: {name: "MPI_Intercomm_create_from_groups", handler: 7, run: func(a arguments) {
+		to7 := a.handles(7, "newintercomm").required()
+		r7 := IntercommCreateFromGroups(a.group(0), a.int(1), a.handle(2), a.int(3), a.text(4, "stringtag").String(), a.hints(5), a.errhandler(6))
+		to7.set(int(r7))
+	}},
+	567: {name: "MPI_Session_attach_buffer", subject: 1, run: func(a arguments) {
+		SessionAttachBuffer(a.session(0), a.address(1), a.int(2))
+	}},
+	568: {name: "MPI_Session_attach_buffer_c", subject: 1, run: func(a arguments) {
+		SessionAttachBuffer(a.session(0), a.address(1), a.int(2))
+	}},
+	569: {name: "MPI_Session_call_errhandler", anytime: true, subject: 1, run: func(a arguments) {
+		CallErrhandler(a.session(0), a.int(1))
+	}},
+	570: {name: "MPI_Session_create_errhandler", anytime: true, run: func(a arguments) {
+		to1 := a.handles(1, "errhandler").required()
+		r1 := CreateErrhandler(sessionFamily, a.callback(0))
+		to1.set(int(r1))
+	}},
+	571: {name: "MPI_Session_detach_buffer", subject: 1, run: func(a arguments) {
+		to2 := a.ints(2, "size").required()
+		r2 := SessionDetachBuffer(a.session(0), a.longs(1, "buffer_addr").required())
+		to2.set(r2)
+	}},
+	572: {name: "MPI_Session_detach_buffer_c", subject: 1, run: func(a arguments) {
+		to2 := a.longs(2, "size").required()
+		r2 := SessionDetachBuffer(a.session(0), a.longs(1, "buffer_addr").required())
+		to2.set(r2)
+	}},
+	573: {name: "MPI_Session_finalize", subject: 1, indirect: true, run: func(a arguments) {
+		SessionFinalize(a.handles(0, "session").required())
+	}},
+	574: {name: "MPI_Session_flush_buffer", subject: 1, run: func(a arguments) {
+		SessionFlushBuffer(a.session(0))
+	}},
+	575: {name: "MPI_Session_get_errhandler", subject: 1, run: func(a arguments) {
+		to1 := a.handles(1, "errhandler").required()
+		r1 := GetErrhandler(a.session(0))
+		to1.set(int(r1))
+	}},
+	576: {name: "MPI_Session_get_info", subject: 1, run: func(a arguments) {
+		to1 := a.handles(1, "info_used").required()
+		r1 := GetInfo(a.session(0))
+		to1.set(int(r1))
+	}},
+	577: {name: "MPI_Session_get_nth_pset", subject: 1, run: func(a arguments) {
+		SessionGetNthPset(a.session(0), a.hints(1), a.int(2), a.ints(3, "pset_len").required(), a.text(4, "pset_name"))
+	}},
+	578: {name: "MPI_Session_get_num_psets", subject: 1, run: func(a arguments) {
+		to2 := a.ints(2, "npset_names").required()
+		r2 := SessionGetNumPsets(a.session(0), a.hints(1))
+		to2.set(r2)
+	}},
+	579: {name: "MPI_Session_get_pset_info", subject: 1, run: func(a arguments) {
+		to2 := a.handles(2, "info").required()
+		r2 := SessionGetPsetInfo(a.session(0), a.text(1, "pset_name").String())
+		to2.set(int(r2))
+	}},
+	580: {name: "MPI_Session_iflush_buffer", subject: 1, request: 2, run: func(a arguments) {
+		to1 := a.handles(1, "request").required()
+		r1 := SessionIflushBuffer(a.session(0))
+		to1.set(int(r1))
+	}},
+	581: {name: "MPI_Session_init", anytime: true, handler: 2, run: func(a arguments) {
+		to2 := a.handles(2, "session").required()
+		r2 := SessionInit(a.hints(0), a.errhandler(1))
+		to2.set(int(r2))
+	}},
+	582: {name: "MPI_Session_set_errhandler", subject: 1, run: func(a arguments) {
+		SetErrhandler(a.session(0), a.errhandler(1))
+	}},
+	583: {name: "MPI_Parrived", run: func(a arguments) {
+		to2 := a.ints(2, "flag").required()
+		r2 := Parrived(a.request(0), a.int(1))
+		to2.set(number(r2))
+	}},
+	584: {name: "MPI_Pready", run: func(a arguments) {
+		Pready(a.int(0), a.request(1))
+	}},
+	585: {name: "MPI_Pready_list", run: func(a arguments) {
+		PreadyList(a.int(0), a.ints(1, "array_of_partitions"), a.request(2))
+	}},
+	586: {name: "MPI_Pready_range", run: func(a arguments) {
+		PreadyRange(a.int(0), a.int(1), a.request(2))
+	}},
+	587: {name: "MPI_Precv_init", subject: 7, request: 9, run: func(a arguments) {
+		to8 := a.handles(8, "request").required()
+		r8 := PrecvInit(a.address(0), a.int(1), a.int(2), a.datatype(3), a.int(4), a.int(5), a.comm(6), a.hints(7))
+		to8.set(int(r8))
+	}},
+	588: {name: "MPI_Precv_init_c", subject: 7, request: 9, run: func(a arguments) {
+		to8 := a.handles(8, "request").required()
+		r8 := PrecvInit(a.address(0), a.int(1), a.int(2), a.datatype(3), a.int(4), a.int(5), a.comm(6), a.hints(7))
+		to8.set(int(r8))
+	}},
+	589: {name: "MPI_Psend_init", subject: 7, request: 9, run: func(a arguments) {
+		to8 := a.handles(8, "request").required()
+		r8 := PsendInit(a.address(0), a.int(1), a.int(2), a.datatype(3), a.int(4), a.int(5), a.comm(6), a.hints(7))
+		to8.set(int(r8))
+	}},
+	590: {name: "MPI_Psend_init_c", subject: 7, request: 9, run: func(a arguments) {
+		to8 := a.handles(8, "request").required()
+		r8 := PsendInit(a.address(0), a.int(1), a.int(2), a.datatype(3), a.int(4), a.int(5), a.comm(6), a.hints(7))
+		to8.set(int(r8))
+	}},
+	591: {name: "MPI_T_category_changed", tool: true, run: func(a arguments) {
+		to0 := a.ints(0, "update_number").required()
+		r0 := TCategoryChanged()
+		to0.set(r0)
+	}},
+	592: {name: "MPI_T_category_get_categories", tool: true, run: func(a arguments) {
+		TCategoryGetNone(a.int(0), a.int(1), a.ints(2, "indices"))
+	}},
+	593: {name: "MPI_T_category_get_cvars", tool: true, run: func(a arguments) {
+		TCategoryGetCvars(a.int(0), a.int(1), a.ints(2, "indices"))
+	}},
+	594: {name: "MPI_T_category_get_events", tool: true, run: func(a arguments) {
+		TCategoryGetNone(a.int(0), a.int(1), a.ints(2, "indices"))
+	}},
+	595: {name: "MPI_T_category_get_index", tool: true, run: func(a arguments) {
+		to1 := a.ints(1, "cat_index").required()
+		r1 := TCategoryGetIndex(a.text(0, "name").String())
+		to1.set(r1)
+	}},
+	596: {name: "MPI_T_category_get_info", tool: true, run: func(a arguments) {
+		TCategoryGetInfo(a.int(0), a.text(1, "name"), a.ints(2, "name_len"), a.text(3, "desc"), a.ints(4, "desc_len"), a.ints(5, "num_cvars"), a.ints(6, "num_pvars"), a.ints(7, "num_categories"))
+	}},
+	597: {name: "MPI_T_category_get_num", tool: true, run: func(a arguments) {
+		to0 := a.ints(0, "num_cat").required()
+		r0 := TCategoryGetNum()
+		to0.set(r0)
+	}},
+	598: {name: "MPI_T_category_get_num_events", tool: true, run: func(a arguments) {
+		to1 := a.ints(1, "num_events").required()
+		r1 := TCategoryGetNumEvents(a.int(0))
+		to1.set(r1)
+	}},
+	599: {name: "MPI_T_category_get_pvars", tool: true, run: func(a arguments) {
+		TCategoryGetPvars(a.int(0), a.int(1), a.ints(2, "indices"))
+	}},
+	600: {name: "MPI_T_cvar_get_index", tool: true, run: func(a arguments) {
+		to1 := a.ints(1, "cvar_index").required()
+		r1 := TCvarGetIndex(a.text(0, "name").String())
+		to1.set(r1)
+	}},
+	601: {name: "MPI_T_cvar_get_info", tool: true, run: func(a arguments) {
+		TCvarGetInfo(a.int(0), a.text(1, "name"), a.ints(2, "name_len"), a.ints(3, "verbosity"), a.handles(4, "datatype"), a.handles(5, "enumtype"), a.text(6, "desc"), a.ints(7, "desc_len"), a.ints(8, "bind"), a.ints(9, "scope"))
+	}},
+	602: {name: "MPI_T_cvar_get_num", tool: true, run: func(a arguments) {
+		to0 := a.ints(0, "num_cvar").required()
+		r0 := TCvarGetNum()
+		to0.set(r0)
+	}},
+	603: {name: "MPI_T_cvar_handle_alloc", tool: true, run: func(a arguments) {
+		to2 := a.handles(2, "handle").required()
+		to3 := a.ints(3, "count").required()
+		r2, r3 := TCvarHandleAlloc(a.int(0))
+		to2.set(int(r2))
+		to3.set(r3)
+	}},
+	604: {name: "MPI_T_cvar_handle_free", tool: true, run: func(a arguments) {
+		TCvarHandleFree(a.handles(0, "handle").required())
+	}},
+	605: {name: "MPI_T_cvar_read", tool: true, run: func(a arguments) {
+		TCvarRead(a.handle(0), a.address(1))
+	}},
+	606: {name: "MPI_T_cvar_write", tool: true, run: func(a arguments) {
+		TCvarWrite(a.handle(0), a.address(1))
+	}},
+	607: {name: "MPI_T_enum_get_info", tool: true, run: func(a arguments) {
+		TNoSuch(MPI_T_ERR_INVALID_HANDLE)
+	}},
+	608: {name: "MPI_T_enum_get_item", tool: true, run: func(a arguments) {
+		TNoSuch(MPI_T_ERR_INVALID_HANDLE)
+	}},
+	609: {name: "MPI_T_event_callback_get_info", tool: true, run: func(a arguments) {
+		TNoSuch(MPI_T_ERR_INVALID_HANDLE)
+	}},
+	610: {name: "MPI_T_event_callback_set_info", tool: true, run: func(a arguments) {
+		TNoSuch(MPI_T_ERR_INVALID_HANDLE)
+	}},
+	611: {name: "MPI_T_event_copy", tool: true, run: func(a arguments) {
+		TNoSuch(MPI_T_ERR_INVALID_HANDLE)
+	}},
+	612: {name: "MPI_T_event_get_index", tool: true, run: func(a arguments) {
+		to1 := a.ints(1, "event_index").required()
+		r1 := TEventGetIndex(a.text(0, "name").String())
+		to1.set(r1)
+	}},
+	613: {name: "MPI_T_event_get_info", tool: true, run: func(a arguments) {
+		TNoSuch(MPI_T_ERR_INVALID_INDEX)
+	}},
+	614: {name: "MPI_T_event_get_num", tool: true, run: func(a arguments) {
+		to0 := a.ints(0, "num_events").required()
+		r0 := TNone()
+		to0.set(r0)
+	}},
+	615: {name: "MPI_T_event_get_source", tool: true, run: func(a arguments) {
+		TNoSuch(MPI_T_ERR_INVALID_HANDLE)
+	}},
+	616: {name: "MPI_T_event_get_timestamp", tool: true, run: func(a arguments) {
+		TNoSuch(MPI_T_ERR_INVALID_HANDLE)
+	}},
+	617: {name: "MPI_T_event_handle_alloc", tool: true, run: func(a arguments) {
+		TNoSuch(MPI_T_ERR_INVALID_INDEX)
+	}},
+	618: {name: "MPI_T_event_handle_free", tool: true, run: func(a arguments) {
+		TNoSuch(MPI_T_ERR_INVALID_HANDLE)
+	}},
+	619: {name: "MPI_T_event_handle_get_info", tool: true, run: func(a arguments) {
+		TNoSuch(MPI_T_ERR_INVALID_HANDLE)
+	}},
+	620: {name: "MPI_T_event_handle_set_info", tool: true, run: func(a arguments) {
+		TNoSuch(MPI_T_ERR_INVALID_HANDLE)
+	}},
+	621: {name: "MPI_T_event_read", tool: true, run: func(a arguments) {
+		TNoSuch(MPI_T_ERR_INVALID_HANDLE)
+	}},
+	622: {name: "MPI_T_event_register_callback", tool: true, run: func(a arguments) {
+		TNoSuch(MPI_T_ERR_INVALID_HANDLE)
+	}},
+	623: {name: "MPI_T_event_set_dropped_handler", tool: true, run: func(a arguments) {
+		TNoSuch(MPI_T_ERR_INVALID_HANDLE)
+	}},
+	624: {name: "MPI_T_finalize", tool: true, run: func(a arguments) {
+		TFinalize()
+	}},
+	625: {name: "MPI_T_init_thread", anytime: true, tool: true, run: func(a arguments) {
+		to1 := a.ints(1, "provided").required()
+		r1 := TInitThread(a.int(0))
+		to1.set(r1)
+	}},
+	626: {name: "MPI_T_pvar_get_index", tool: true, run: func(a arguments) {
+		to2 := a.ints(2, "pvar_index").required()
+		r2 := TPvarGetIndex(a.text(0, "name").String(), a.int(1))
+		to2.set(r2)
+	}},
+	627: {name: "MPI_T_pvar_get_info", tool: true, run: func(a arguments) {
+		TPvarGetInfo(a.int(0), a.text(1, "name"), a.ints(2, "name_len"), a.ints(3, "verbosity"), a.ints(4, "var_class"), a.handles(5, "datatype"), a.handles(6, "enumtype"), a.text(7, "desc"), a.ints(8, "desc_len"), a.ints(9, "bind"), a.ints(10, "readonly"), a.ints(11, "continuous"), a.ints(12, "atomic"))
+	}},
+	628: {name: "MPI_T_pvar_get_num", tool: true, run: func(a arguments) {
+		to0 := a.ints(0, "num_pvar").required()
+		r0 := TPvarGetNum()
+		to0.set(r0)
+	}},
+	629: {name: "MPI_T_pvar_handle_alloc", tool: true, run: func(a arguments) {
+		to3 := a.handles(3, "handle").required()
+		to4 := a.ints(4, "count").required()
+		r3, r4 := TPvarHandleAlloc(a.handle(0), a.int(1))
+		to3.set(int(r3))
+		to4.set(r4)
+	}},
+	630: {name: "MPI_T_pvar_handle_free", tool: true, run: func(a arguments) {
+		TPvarHandleFree(a.handle(0), a.handles(1, "handle").required())
+	}},
+	631: {name: "MPI_T_pvar_read", tool: true, run: func(a arguments) {
+		TPvarRead(false, a.handle(0), a.handle(1), a.address(2))
+	}},
+	632: {name: "MPI_T_pvar_readreset", tool: true, run: func(a arguments) {
+		TPvarRead(true, a.handle(0), a.handle(1), a.address(2))
+	}},
+	633: {name: "MPI_T_pvar_reset", tool: true, run: func(a arguments) {
+		TPvarReset(a.handle(0), a.handle(1))
+	}},
+	634: {name: "MPI_T_pvar_session_create", tool: true, run: func(a arguments) {
+		to0 := a.handles(0, "session").required()
+		r0 := TPvarSessionCreate()
+		to0.set(int(r0))
+	}},
+	635: {name: "MPI_T_pvar_session_free", tool: true, run: func(a arguments) {
+		TPvarSessionFree(a.handles(0, "session").required())
+	}},
+	636: {name: "MPI_T_pvar_start", tool: true, run: func(a arguments) {
+		TPvarRun(true, a.handle(0), a.handle(1))
+	}},
+	637: {name: "MPI_T_pvar_stop", tool: true, run: func(a arguments) {
+		TPvarRun(false, a.handle(0), a.handle(1))
+	}},
+	638: {name: "MPI_T_pvar_write", tool: true, run: func(a arguments) {
+		TPvarWrite(a.handle(0), a.handle(1), a.address(2))
+	}},
+	639: {name: "MPI_T_source_get_info", tool: true, run: func(a arguments) {
+		TNoSuch(MPI_T_ERR_INVALID_INDEX)
+	}},
+	640: {name: "MPI_T_source_get_num", tool: true, run: func(a arguments) {
+		to0 := a.ints(0, "num_sources").required()
+		r0 := TNone()
+		to0.set(r0)
+	}},
+	641: {name: "MPI_T_source_get_timestamp", tool: true, run: func(a arguments) {
+		TNoSuch(MPI_T_ERR_INVALID_INDEX)
+	}},
 	642: {name: "MPI_Address", anytime: true, run: func(a arguments) {
 		Address(a.address(0), a.handles(1, "address").required())
 	}},
@@ -2596,6 +3168,18 @@ var calls = [...]call{
 		StatusC2f(statuses(a.address(0)).required(), a.ints(1, "f_status"))
 	}},
 	653: {name: "MPI_Status_f2c", anytime: true, run: func(a arguments) {
+		StatusF2c(a.ints(0, "f_status"), statuses(a.address(1)).required())
+	}},
+	654: {name: "MPI_Status_c2f08", anytime: true, run: func(a arguments) {
+		StatusCopy(statuses(a.address(0)).required(), statuses(a.address(1)).required())
+	}},
+	655: {name: "MPI_Status_f082c", anytime: true, run: func(a arguments) {
+		StatusCopy(statuses(a.address(0)).required(), statuses(a.address(1)).required())
+	}},
+	656: {name: "MPI_Status_f082f", anytime: true, run: func(a arguments) {
+		StatusC2f(statuses(a.address(0)).required(), a.ints(1, "f_status"))
+	}},
+	657: {name: "MPI_Status_f2f08", anytime: true, run: func(a arguments) {
 		StatusF2c(a.ints(0, "f_status"), statuses(a.address(1)).required())
 	}},
 }

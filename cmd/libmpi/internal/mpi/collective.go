@@ -5,16 +5,19 @@ import (
 	"strings"
 
 	"github.com/shmpi/shmpi/internal/coll"
+	"github.com/shmpi/shmpi/internal/construct"
 	"github.com/shmpi/shmpi/internal/elem"
+	"github.com/shmpi/shmpi/internal/engine"
 	"github.com/shmpi/shmpi/internal/fault"
 )
 
-// A collective is a call that is being described. The same description serves the blocking and the nonblocking form.
+// A collective is a call that is being described. The same description serves the blocking, the nonblocking and the persistent form.
 type collective struct {
 	comm  *communicator
 	name  string
 	call  coll.Call
 	sinks []sink // those that are staged
+	loads []sink // the copies that it reads
 	made  bool   // the engine has heard of it
 }
 
@@ -45,15 +48,45 @@ func (k *collective) start() handle {
 	k.made, k.call.Mode = true, coll.Nonblocking
 	r := newRequest()
 	r.comm, r.collective, r.main = k.comm, true, k.comm.engine().Icollective("I"+strings.ToLower(k.name[:1])+k.name[1:], &k.call)
-	if sinks := k.sinks; sinks != nil {
-		r.finish = func(failure *fault.Failure) *fault.Failure {
-			if failure == nil {
-				deliverAll(sinks)
-			}
-			return failure
-		}
-	}
+	r.finish = delivering(k.sinks)
 	return r.issue()
+}
+
+// persist gives the call a communicator of its own, because ranks may start their persistent collectives in any order.
+func (k *collective) persist() handle {
+	k.made, k.call.Mode = true, coll.Nonblocking
+	own, failure := construct.Dup(k.comm.engine())
+	succeed(failure)
+	name, described, loads := k.name+"_init", k.call, k.loads
+	return requests.add(&request{
+		comm: k.comm, collective: true, finish: delivering(k.sinks),
+		extras: &extras{release: func() { _ = own.Free() }}, // it fails only once the engine has stopped
+		restart: func() engine.Request {
+			for _, l := range loads {
+				l.staged.buffer().Pack(l.bytes, 0)
+			}
+			call := described
+			if parts := described.Parts; parts != nil { // the engine takes each call's back
+				call.Parts = coll.NewParts()
+				call.Parts.Dst, call.Parts.Src = append(call.Parts.Dst, parts.Dst...), append(call.Parts.Src, parts.Src...)
+				call.Parts.Counts = append(call.Parts.Counts, parts.Counts...)
+			}
+			return own.Icollective(name, &call)
+		},
+	})
+}
+
+// delivering returns a request's finish, or nil if it needs none.
+func delivering(sinks []sink) func(*fault.Failure) *fault.Failure {
+	if sinks == nil {
+		return nil
+	}
+	return func(failure *fault.Failure) *fault.Failure {
+		if failure == nil {
+			deliverAll(sinks)
+		}
+		return failure
+	}
 }
 
 func deliverAll(sinks []sink) {
@@ -68,6 +101,20 @@ func (k *collective) into(s sink) []byte {
 		k.sinks = append(k.sinks, s)
 	}
 	return s.bytes
+}
+
+// from returns the bytes of a region that the call reads.
+func (k *collective) from(r region) []byte { return k.load(r).bytes }
+
+// both is into and from at once.
+func (k *collective) both(r region) []byte { return k.into(k.load(r)) }
+
+func (k *collective) load(r region) sink {
+	s := r.loaded()
+	if s.staged != nil {
+		k.loads = append(k.loads, s)
+	}
+	return s
 }
 
 // others is the number of blocks in a buffer that has one for each rank.

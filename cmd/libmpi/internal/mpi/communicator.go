@@ -11,7 +11,8 @@ import (
 
 type communicator struct {
 	object
-	*comm.Comm // nil until an MPI_Comm_idup has finished
+	*comm.Comm          // nil until an MPI_Comm_idup has finished
+	session    *session // nil in the world model
 	buffer     sendBuffer
 	unweighted bool // its distributed graph is
 }
@@ -23,9 +24,11 @@ var (
 
 func (c *communicator) engine() *engine.Comm { return process.Engine.OrNull((*engine.Comm)(c.Comm)) }
 
-// child returns a new communicator that has c's error handler.
+func (c *communicator) group() group { return group{c.Group(), c.session} }
+
+// child returns a new communicator that has c's error handler and session.
 func (c *communicator) child(inner *comm.Comm) *communicator {
-	child := &communicator{object: object{family: commFamily, handler: c.errhandler(), hints: info.New()}, Comm: inner}
+	child := &communicator{object: object{family: commFamily, handler: c.errhandler(), hints: info.New()}, Comm: inner, session: c.session}
 	if child.handle = communicators.add(child); inner != nil {
 		child.show()
 	}
@@ -49,10 +52,10 @@ func (c *communicator) inter() *communicator {
 
 func CommRank(c *communicator) int           { return c.Rank() }
 func CommSize(c *communicator) int           { return c.Size() }
-func CommGroup(c *communicator) handle       { return newGroup(c.Group()) }
+func CommGroup(c *communicator) handle       { return c.group().derive(c.Group()) }
 func CommTestInter(c *communicator) bool     { return c.IsInter() }
 func CommRemoteSize(c *communicator) int     { return c.inter().RemoteSize() }
-func CommRemoteGroup(c *communicator) handle { return newGroup(c.inter().RemoteGroup()) }
+func CommRemoteGroup(c *communicator) handle { return c.group().derive(c.inter().RemoteGroup()) }
 
 func CommCompare(a, b *communicator) int {
 	switch {
@@ -62,8 +65,8 @@ func CommCompare(a, b *communicator) int {
 		return MPI_UNEQUAL
 	}
 	// The results are numbered from the most alike to the least.
-	return max(MPI_CONGRUENT, GroupCompare(a.Group(), b.Group()),
-		GroupCompare((*comm.Group)(construct.RemoteGroupOf(a.engine())), (*comm.Group)(construct.RemoteGroupOf(b.engine()))))
+	return max(MPI_CONGRUENT, compareGroups(a.Group(), b.Group()),
+		compareGroups((*comm.Group)(construct.RemoteGroupOf(a.engine())), (*comm.Group)(construct.RemoteGroupOf(b.engine()))))
 }
 
 func CommDup(c *communicator) handle { return CommDupWithInfo(c, nil) }
@@ -103,11 +106,11 @@ func CommIdupWithInfo(c *communicator, hints *info.Info) (dup, pending handle) {
 }
 
 func CommSplit(c *communicator, color, key int) handle { return c.made(c.Split(color, key)) }
-func CommCreate(c *communicator, g *comm.Group) handle { return c.made(c.Create(g)) }
+func CommCreate(c *communicator, g group) handle       { return c.made(c.Create(g.Group)) }
 func IntercommMerge(c *communicator, high bool) handle { return c.made(c.Merge(high)) }
 
-func CommCreateGroup(c *communicator, g *comm.Group, tag int) handle {
-	return c.made(c.CreateGroup(g, tag))
+func CommCreateGroup(c *communicator, g group, tag int) handle {
+	return c.made(c.CreateGroup(g.Group, tag))
 }
 
 func IntercommCreate(c *communicator, leader int, bridge handle, remoteLeader, tag int) handle {

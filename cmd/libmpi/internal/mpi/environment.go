@@ -8,13 +8,11 @@ import (
 
 	"github.com/shmpi/shmpi/cmd/libmpi/internal/front"
 	"github.com/shmpi/shmpi/internal/launch/join"
-	"github.com/shmpi/shmpi/internal/process"
-	"github.com/shmpi/shmpi/internal/sys/signals"
-
-	"github.com/shmpi/shmpi/comm"
 )
 
 var mainThread int
+
+var threadLevels = [...]int{MPI_THREAD_SINGLE, MPI_THREAD_FUNNELED, MPI_THREAD_SERIALIZED, MPI_THREAD_MULTIPLE}
 
 func raiseNotRunning() {
 	if Finalized() {
@@ -27,41 +25,33 @@ func Init() { InitThread(MPI_THREAD_SINGLE) }
 
 // InitThread grants any level, though all of them work alike.
 func InitThread(required int) (provided int) {
-	if !slices.Contains([]int{MPI_THREAD_SINGLE, MPI_THREAD_FUNNELED, MPI_THREAD_SERIALIZED, MPI_THREAD_MULTIPLE}, required) {
+	if !slices.Contains(threadLevels[:], required) {
 		raise(MPI_ERR_ARG, "no such thread level as %d", required)
 	}
 	if Initialized() {
 		raise(MPI_ERR_OTHER, "MPI can be initialized only once")
 	}
-	process.Native = true
-	Native.CloseAtFork()
-	signals.NoteProgramMask()
-	world.Comm, self.Comm = got(comm.Init()), comm.Self()
-	communicators.define(MPI_COMM_WORLD, world)
-	communicators.define(MPI_COMM_SELF, self)
-	*appNum.integer = comm.AppNum()
-	if size := process.UniverseSize(); size > 0 {
-		builtIn[MPI_UNIVERSE_SIZE] = integerValue(size)
+	users.add()
+	for _, c := range []*communicator{world, self} {
+		communicators.define(c.handle, c)
+		c.show()
 	}
-	meetParent()
 	shared.ThreadLevel, mainThread = int32(required), unix.Gettid()
-	showPredefined()
-	stockReceives()
-	shared.Phase.Store(front.Running)
+	shared.Phase.Store(front.Initialized)
 	return required
 }
 
 func Finalize() {
+	if shared.Phase.Load() != front.Initialized { // a session is open
+		raiseNotRunning()
+	}
 	self.deleteAttributes()
 	world.deleteAttributes()
-	for _, b := range attachedBuffers() {
-		b.flush()
+	users.remove(true)
+	for _, c := range []*communicator{world, self} {
+		c.hide()
+		communicators.withdraw(c.handle)
 	}
-	orphans.finish()
-	Native.Flush() // the job may be ended while this rank waits for the others
-	awaitConnected()
-	must(comm.Finalize())
-	hideAll()
 	shared.Phase.Store(front.Finalized)
 	SetErrhandler(self, errorsAreFatal)
 	SetErrhandler(world, errorsAreFatal)

@@ -3,7 +3,6 @@ package mpi
 import (
 	"slices"
 
-	"github.com/shmpi/shmpi/comm"
 	"github.com/shmpi/shmpi/internal/rma"
 	"github.com/shmpi/shmpi/internal/topo"
 )
@@ -17,8 +16,8 @@ func (w *window) asserts(assertions, one int) bool {
 	return assertions&one != 0
 }
 
-func (w *window) ranksOf(g *comm.Group) []int {
-	ranks := got(g.Translate(topo.Identity(g.Size()), w.group))
+func (w *window) ranksOf(g group) []int {
+	ranks := got(g.Translate(topo.Identity(g.Size()), w.group.Group))
 	if i := slices.Index(ranks, MPI_UNDEFINED); i >= 0 {
 		raise(MPI_ERR_GROUP, "rank %d of the group is not in the window", i)
 	}
@@ -27,11 +26,11 @@ func (w *window) ranksOf(g *comm.Group) []int {
 
 func WinFence(assertions int, w *window) { must(w.Fence(!w.asserts(assertions, MPI_MODE_NOSUCCEED))) }
 
-func WinPost(g *comm.Group, assertions int, w *window) {
+func WinPost(g group, assertions int, w *window) {
 	must(w.Post(w.ranksOf(g), w.asserts(assertions, MPI_MODE_NOCHECK)))
 }
 
-func WinStart(g *comm.Group, assertions int, w *window) {
+func WinStart(g group, assertions int, w *window) {
 	must(w.Start(w.ranksOf(g), w.asserts(assertions, MPI_MODE_NOCHECK)))
 }
 

@@ -7,7 +7,6 @@ import (
 	"strconv"
 	"syscall"
 
-	"github.com/shmpi/shmpi/comm"
 	"github.com/shmpi/shmpi/info"
 	"github.com/shmpi/shmpi/internal/datatype"
 	"github.com/shmpi/shmpi/internal/mpiio"
@@ -16,7 +15,7 @@ import (
 type file struct {
 	object
 	*mpiio.File
-	group *comm.Group
+	group group
 
 	// The view, as the program gave it.
 	etype, filetype *dataType
@@ -64,7 +63,7 @@ func classOfErrno(e *mpiio.Error) int {
 }
 
 func FileOpen(c *communicator, name text, mode int, hintsHandle handle) handle {
-	f := &file{object: object{family: fileFamily, handler: nullFile.errhandler(), hints: info.New()}, group: c.Group()}
+	f := &file{object: object{family: fileFamily, handler: nullFile.errhandler(), hints: info.New()}, group: c.group()}
 	var (
 		path        string
 		permissions fs.FileMode
@@ -103,7 +102,7 @@ func FileClose(variable array) {
 func FileDelete(name string, _ *info.Info) { must(mpiio.Delete(name)) }
 
 func FileGetAmode(f *file) int              { return int(f.Mode()) }
-func FileGetGroup(f *file) handle           { return newGroup(f.group) }
+func FileGetGroup(f *file) handle           { return f.group.derive(f.group.Group) }
 func FileGetSize(f *file) int               { return got(f.Size()) }
 func FileSetSize(f *file, size int)         { must(f.Resize(size)) }
 func FilePreallocate(f *file, size int)     { must(f.Preallocate(size)) }

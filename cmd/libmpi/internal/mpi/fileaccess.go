@@ -63,7 +63,7 @@ func FileStartAt(w way, f *file, offset int, d data) handle {
 	refusal.raise()
 	must(err)
 	r := &request{comm: self, main: started}
-	r.conclude = func() { r.outcome, r.problem = finish(result()) }
+	r.extras = &extras{conclude: func() { r.outcome, r.problem = finish(result()) }}
 	return r.issue()
 }
 

@@ -6,13 +6,19 @@ import (
 	"github.com/shmpi/shmpi/comm"
 )
 
-func init() { groups.define(MPI_GROUP_EMPTY, new(comm.Group)) }
+type group struct {
+	*comm.Group
+	session *session // nil in the world model
+}
 
-func newGroup(g *comm.Group) handle {
-	if g.Size() == 0 {
+func init() { groups.define(MPI_GROUP_EMPTY, &group{Group: new(comm.Group)}) }
+
+// derive returns a handle for members of g's session.
+func (g group) derive(members *comm.Group) handle {
+	if members.Size() == 0 {
 		return MPI_GROUP_EMPTY
 	}
-	return groups.add(g)
+	return groups.add(&group{members, g.session})
 }
 
 func GroupFree(variable array) {
@@ -23,27 +29,27 @@ func GroupFree(variable array) {
 	}
 }
 
-func GroupSize(g *comm.Group) int               { return g.Size() }
-func GroupRank(g *comm.Group) int               { return g.Rank() }
-func GroupUnion(a, b *comm.Group) handle        { return newGroup(a.Union(b)) }
-func GroupIntersection(a, b *comm.Group) handle { return newGroup(a.Intersection(b)) }
-func GroupDifference(a, b *comm.Group) handle   { return newGroup(a.Difference(b)) }
-func GroupIncl(g *comm.Group, n int, ranks array) handle {
-	return newGroup(got(g.Include(ranks.read(n)...)))
+func GroupSize(g group) int               { return g.Size() }
+func GroupRank(g group) int               { return g.Rank() }
+func GroupUnion(a, b group) handle        { return a.derive(a.Union(b.Group)) }
+func GroupIntersection(a, b group) handle { return a.derive(a.Intersection(b.Group)) }
+func GroupDifference(a, b group) handle   { return a.derive(a.Difference(b.Group)) }
+func GroupIncl(g group, n int, ranks array) handle {
+	return g.derive(got(g.Include(ranks.read(n)...)))
 }
-func GroupExcl(g *comm.Group, n int, ranks array) handle {
-	return newGroup(got(g.Exclude(ranks.read(n)...)))
-}
-
-func GroupRangeIncl(g *comm.Group, n int, ranges array) handle {
-	return newGroup(got(g.Include(expandRanges(g, n, ranges)...)))
+func GroupExcl(g group, n int, ranks array) handle {
+	return g.derive(got(g.Exclude(ranks.read(n)...)))
 }
 
-func GroupRangeExcl(g *comm.Group, n int, ranges array) handle {
-	return newGroup(got(g.Exclude(expandRanges(g, n, ranges)...)))
+func GroupRangeIncl(g group, n int, ranges array) handle {
+	return g.derive(got(g.Include(expandRanges(g, n, ranges)...)))
 }
 
-func expandRanges(g *comm.Group, n int, ranges array) (ranks []int) {
+func GroupRangeExcl(g group, n int, ranges array) handle {
+	return g.derive(got(g.Exclude(expandRanges(g, n, ranges)...)))
+}
+
+func expandRanges(g group, n int, ranges array) (ranks []int) {
 	seen := make([]bool, g.Size())
 	for r := range slices.Chunk(ranges.holding(n).read(3*n), 3) {
 		first, last, stride := r[0], r[1], r[2]
@@ -61,11 +67,13 @@ func expandRanges(g *comm.Group, n int, ranges array) (ranks []int) {
 	return ranks
 }
 
-func GroupTranslateRanks(from *comm.Group, n int, ranks array, to *comm.Group, translated array) {
-	translated.write(got(from.Translate(ranks.read(n), to)))
+func GroupTranslateRanks(from group, n int, ranks array, to group, translated array) {
+	translated.write(got(from.Translate(ranks.read(n), to.Group)))
 }
 
-func GroupCompare(a, b *comm.Group) int {
+func GroupCompare(a, b group) int { return compareGroups(a.Group, b.Group) }
+
+func compareGroups(a, b *comm.Group) int {
 	switch {
 	case a.Equal(b):
 		return MPI_IDENT

@@ -4,9 +4,9 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/shmpi/shmpi/comm"
 	"github.com/shmpi/shmpi/info"
 	"github.com/shmpi/shmpi/internal/simd"
+	"github.com/shmpi/shmpi/internal/tool"
 )
 
 // A handle names an object. Below 4096 it is a constant of the ABI. Others fit in an int, as Fortran needs:
@@ -43,7 +43,7 @@ var (
 	communicators = table[communicator]{kind: 1, noun: "communicator", class: MPI_ERR_COMM}
 	datatypes     = table[dataType]{kind: 2, noun: "datatype", class: MPI_ERR_TYPE}
 	errhandlers   = table[errhandler]{kind: 3, noun: "error handler", class: MPI_ERR_ERRHANDLER}
-	groups        = table[comm.Group]{kind: 4, noun: "group", class: MPI_ERR_GROUP}
+	groups        = table[group]{kind: 4, noun: "group", class: MPI_ERR_GROUP}
 	infos         = table[info.Info]{kind: 5, noun: "info object", class: MPI_ERR_INFO}
 	keyvals       = table[keyval]{kind: 6, noun: "attribute key", class: MPI_ERR_KEYVAL}
 	messages      = table[reserved]{kind: 7, noun: "message", class: MPI_ERR_REQUEST}
@@ -51,6 +51,10 @@ var (
 	requests      = table[request]{kind: 9, noun: "request", class: MPI_ERR_REQUEST}
 	windows       = table[window]{kind: 10, noun: "window", class: MPI_ERR_WIN}
 	files         = table[file]{kind: 11, noun: "file", class: MPI_ERR_FILE}
+	sessions      = table[session]{kind: 12, noun: "session", class: MPI_ERR_SESSION}
+	controls      = table[tool.Control]{kind: 13, noun: "control variable", class: MPI_T_ERR_INVALID_HANDLE}
+	meterSessions = table[meterSession]{kind: 14, noun: "session", class: MPI_T_ERR_INVALID_SESSION}
+	readings      = table[tool.Reading]{kind: 15, noun: "performance variable", class: MPI_T_ERR_INVALID_HANDLE}
 )
 
 func (t *table[T]) page(h handle) *atomic.Pointer[[pageSize]entry[T]] {
@@ -76,6 +80,9 @@ func (t *table[T]) get(h handle) *T {
 }
 
 func raiseUnknown(class int, noun string, h handle) {
+	if class == MPI_ERR_COMM && (h == MPI_COMM_WORLD || h == MPI_COMM_SELF) {
+		raise(class, "%s exists only between MPI_Init and MPI_Finalize", handleNames[h])
+	}
 	if name, ok := handleNames[h]; ok {
 		raise(class, "the %s is %s", noun, name)
 	}

@@ -77,11 +77,8 @@ func InfoGetValuelen(i *info.Info, key string, length array) bool {
 func InfoGetString(i *info.Info, key string, room array, to text) bool {
 	requireNotNegative(MPI_ERR_ARG, "buflen", room.get())
 	value, found := lookUp(i, key)
-	if nul := number(!to.fortran); found {
-		if room.get() > 0 {
-			to.set(cut(value, room.get()-nul))
-		}
-		room.set(len(value) + nul)
+	if found {
+		to.setWithin(room, value)
 	}
 	return found
 }

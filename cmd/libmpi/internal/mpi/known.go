@@ -66,8 +66,6 @@ func (w *window) hide() {
 }
 
 func showPredefined() {
-	world.show()
-	self.show()
 	for h := range handleNames {
 		if t := datatypes.find(h); t != nil {
 			t.show()

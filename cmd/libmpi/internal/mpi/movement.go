@@ -8,7 +8,7 @@ import (
 func Bcast(k *collective, d data, root int) {
 	k.begin(coll.Bcast, "Bcast")
 	if isRoot, isLeaf := k.roles(root); isRoot {
-		k.call.Src = d.check().source()
+		k.call.Src = k.from(d.check())
 		k.call.Dst = k.call.Src
 	} else if isLeaf {
 		k.call.Dst = k.into(d.check().sink())
@@ -25,14 +25,14 @@ func (k *collective) own(all []byte) []byte {
 func (k *collective) gather(out, in data, takes, gives bool) {
 	switch {
 	case takes && gives && k.inPlace(out.address):
-		k.call.Dst = k.into(in.check().times(k.others()).loaded())
+		k.call.Dst = k.both(in.check().times(k.others()))
 		k.call.Src = k.own(k.call.Dst)
 		return
 	case takes:
 		k.call.Dst = k.into(in.check().times(k.others()).sink())
 	}
 	if gives {
-		k.call.Src = out.check().source()
+		k.call.Src = k.from(out.check())
 	}
 }
 
@@ -51,7 +51,7 @@ func Scatter(k *collective, out, in data, root int) {
 	k.begin(coll.Scatter, "Scatter")
 	isRoot, isLeaf := k.roles(root)
 	if isRoot {
-		k.call.Src = out.check().times(k.others()).source()
+		k.call.Src = k.from(out.check().times(k.others()))
 	}
 	if isRoot && isLeaf && in.inPlace() {
 		k.call.Dst = k.own(k.call.Src)
@@ -63,10 +63,10 @@ func Scatter(k *collective, out, in data, root int) {
 func Alltoall(k *collective, out, in data) {
 	k.begin(coll.Alltoall, "Alltoall")
 	if all := in.check().times(k.others()); k.inPlace(out.address) {
-		k.call.Dst = k.into(all.loaded())
+		k.call.Dst = k.both(all)
 		k.call.Src = k.call.Dst
 	} else {
-		k.call.Dst, k.call.Src = k.into(all.sink()), out.check().times(k.others()).source()
+		k.call.Dst, k.call.Src = k.into(all.sink()), k.from(out.check().times(k.others()))
 		k.distinct()
 	}
 }
@@ -82,7 +82,7 @@ func (k *collective) beginVaried(kind coll.Kind, name string) *coll.Parts {
 func (k *collective) receive(regions []region, load bool) {
 	for _, r := range regions {
 		if load {
-			k.call.Parts.Dst = append(k.call.Parts.Dst, k.into(r.loaded()))
+			k.call.Parts.Dst = append(k.call.Parts.Dst, k.both(r))
 		} else {
 			k.call.Parts.Dst = append(k.call.Parts.Dst, k.into(r.sink()))
 		}
@@ -91,7 +91,7 @@ func (k *collective) receive(regions []region, load bool) {
 
 func (k *collective) send(regions []region) {
 	for _, r := range regions {
-		k.call.Parts.Src = append(k.call.Parts.Src, r.source())
+		k.call.Parts.Src = append(k.call.Parts.Src, k.from(r))
 	}
 }
 
@@ -103,7 +103,7 @@ func (k *collective) gatherv(out data, in blocks, takes, gives bool) {
 	if inPlace {
 		k.call.Src = k.call.Parts.Dst[k.comm.Rank()]
 	} else if gives {
-		k.call.Src = out.check().source()
+		k.call.Src = k.from(out.check())
 	}
 }
 
@@ -174,7 +174,7 @@ func NeighborAllgatherv(k *collective, out data, in blocks) {
 
 func (k *collective) shareWithNeighbors(out data, outs int, in []region) {
 	if k.receive(in, true); outs > 0 {
-		k.call.Src = out.check().source()
+		k.call.Src = k.from(out.check())
 	}
 }
 

@@ -11,10 +11,11 @@ import (
 type family string
 
 const (
-	commFamily family = "communicators"
-	typeFamily family = "datatypes"
-	winFamily  family = "windows"
-	fileFamily family = "files"
+	commFamily    family = "communicators"
+	typeFamily    family = "datatypes"
+	winFamily     family = "windows"
+	fileFamily    family = "files"
+	sessionFamily family = "sessions"
 )
 
 // An object is what the families have in common.
@@ -67,4 +68,8 @@ func SetInfo(of owner, hints *info.Info) {
 	}
 }
 
-func GetInfo(of owner) handle { return infos.add(of.common().hints.Dup()) }
+func GetInfo(of owner) handle {
+	used := of.common().hints.Dup()
+	must(used.Set("mpi_memory_alloc_kinds", "mpi,system"))
+	return infos.add(used)
+}

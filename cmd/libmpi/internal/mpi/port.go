@@ -1,6 +1,7 @@
 package mpi
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"sync"
@@ -8,6 +9,7 @@ import (
 	"github.com/shmpi/shmpi/collectives"
 	"github.com/shmpi/shmpi/comm"
 	"github.com/shmpi/shmpi/info"
+	"github.com/shmpi/shmpi/internal/dynamic/overfd"
 )
 
 func OpenPort(hints *info.Info, to text) { to.set(got(comm.OpenPort(hints))) }
@@ -43,6 +45,29 @@ func (c *communicator) meet(side func(context.Context, string, *info.Info, int) 
 	inner, err := side(context.Background(), name, given, root)
 	refusal.raise()
 	return c.connected(got(inner, err)).handle
+}
+
+// CommJoin has both ends open a port, and swap the names. The one whose name sorts first accepts.
+func CommJoin(fd int) handle {
+	hints := info.New()
+	if ip := got(overfd.LocalIP(fd)); ip.IsValid() {
+		must(hints.Set("ip_address", ip.String()))
+	}
+	ours, err := comm.OpenPort(hints)
+	if err == nil {
+		defer comm.ClosePort(ours) //nolint:errcheck // it is open
+	}
+	var (
+		theirs  string
+		failure error
+	)
+	self.engine().ProgressWhile("Comm_join", func() { theirs, failure = overfd.Swap(fd, ours) }, func() {})
+	must(cmp.Or(err, failure))
+	side := self.Connect
+	if ours < theirs {
+		side = self.Accept
+	}
+	return self.connected(got(side(context.Background(), min(ours, theirs), nil, 0))).handle
 }
 
 // atRoot reads the arguments that count only there. It returns what that raised, because the

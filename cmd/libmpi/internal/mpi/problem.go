@@ -87,7 +87,7 @@ var classes = []struct {
 	{fault.Mismatch, MPI_ERR_NOT_SAME}, {fault.NoMemory, MPI_ERR_NO_MEM}, {fault.PeerGone, MPI_ERR_PROC_ABORTED},
 	{rma.ErrSync, MPI_ERR_RMA_SYNC}, {rma.ErrRange, MPI_ERR_RMA_RANGE}, {rma.ErrAttach, MPI_ERR_RMA_ATTACH}, {rma.ErrFlavor, MPI_ERR_RMA_FLAVOR},
 	{mpiio.ErrMode, MPI_ERR_AMODE}, {mpiio.ErrReadOnly, MPI_ERR_READ_ONLY}, {mpiio.ErrWriteOnly, MPI_ERR_ACCESS},
-	{mpiio.ErrSequential, MPI_ERR_UNSUPPORTED_OPERATION},
+	{mpiio.ErrLayout, MPI_ERR_IO}, {mpiio.ErrSequential, MPI_ERR_UNSUPPORTED_OPERATION},
 	{info.ErrKey, MPI_ERR_INFO_KEY}, {info.ErrValue, MPI_ERR_INFO_VALUE}, {info.ErrNoKey, MPI_ERR_INFO_NOKEY}, {info.ErrIndex, MPI_ERR_ARG},
 }
 
@@ -118,6 +118,11 @@ func (p *problem) describe(name string) string {
 
 // report gives the problem to its error handler, and returns the code for the caller.
 func (p *problem) report(c *call, a arguments, raised *front.Handler) int {
+	if c.tool && p.code < MPI_T_ERR_CANNOT_INIT {
+		return MPI_T_ERR_INVALID
+	} else if c.tool {
+		return p.code
+	}
 	o := cmp.Or(p.on, c.subjectOf(a))
 	if p.asked {
 		*raised = o.handleError(p.code, p.text)
@@ -126,6 +131,7 @@ func (p *problem) report(c *call, a arguments, raised *front.Handler) int {
 	text := p.describe(c.name)
 	errorCodes.note(p.code, text)
 	*raised = o.handleError(p.code, text)
+	raised.Decides = o.family == fileFamily // programs written for ROMIO expect it
 	return p.code
 }
 

@@ -16,7 +16,7 @@ func (k *collective) reduce(source uintptr, d data, op handle, takes, gives bool
 	inPlace := (takes || k.call.Kind == coll.Exscan) && gives && k.inPlace(source)
 	switch {
 	case inPlace && takes:
-		k.call.Dst = k.into(operand(d.address).loaded())
+		k.call.Dst = k.both(operand(d.address))
 		k.call.Src = k.call.Dst
 		return
 	case inPlace:
@@ -25,7 +25,7 @@ func (k *collective) reduce(source uintptr, d data, op handle, takes, gives bool
 		k.call.Dst = k.into(operand(d.address).sink())
 	}
 	if gives {
-		k.call.Src = operand(source).source()
+		k.call.Src = k.from(operand(source))
 		k.distinct()
 	}
 }
@@ -84,7 +84,7 @@ func (k *collective) reduceScatter(source, dest uintptr, counts []int, h, op han
 	} else {
 		k.call.Dst = k.into(mine.sink())
 	}
-	k.call.Src = data{source, total, h}.check().as(t).source()
+	k.call.Src = k.from(data{source, total, h}.check().as(t))
 }
 
 func ReduceLocal(source uintptr, d data, op *operator) {

@@ -21,10 +21,10 @@ type request struct {
 	sends  []engine.Request // that must be done too
 
 	// finish is what a collective has left to do in this layer, if anything.
-	finish   func(failure *fault.Failure) *fault.Failure
-	conclude func()                // sets the outcome and the problem, if those are not the engine's
-	restart  func() engine.Request // nil unless it is persistent
-	general  *generalized
+	finish  func(failure *fault.Failure) *fault.Failure
+	restart func() engine.Request // nil unless it is persistent
+	general *generalized
+	extras  *extras
 
 	collective bool
 	active     bool
@@ -32,6 +32,14 @@ type request struct {
 	settled    bool
 	outcome    outcome
 	problem    *problem
+}
+
+// extras are what few requests have. Any of them may be nil.
+type extras struct {
+	conclude    func() // sets the outcome and the problem, if those are not the engine's
+	release     func() // when a persistent request is freed
+	partitioned partitionedEnd
+	sections    *sections
 }
 
 // sent stands for every send that was done when it was started, so that those need no request of their own.
@@ -108,15 +116,23 @@ func isOver(h handle) bool { return h == MPI_REQUEST_NULL || h == front.SentRequ
 
 func (r *request) isActive() bool { return r != nil && r.active }
 
+func (r *request) isPartitioned() bool { return r.extras != nil && r.extras.partitioned != nil }
+
 // isPlain reports whether r is nothing but one of the engine's requests, whose outcome is still to be taken.
 func (r *request) isPlain() bool {
-	return !r.settled && r.sends == nil && r.finish == nil && r.conclude == nil && r.restart == nil && r.general == nil
+	return !r.settled && r.sends == nil && r.finish == nil && r.extras == nil && r.restart == nil && r.general == nil
 }
 
 // state returns, if r is pending, one of the engine's requests that it waits for.
 func (r *request) state() (engine.Request, engine.State) {
-	worst := engine.Done
-	for _, h := range r.sends {
+	worst, others := engine.Done, r.sends
+	if r.isPartitioned() {
+		if r.main.Pending() {
+			return r.main, engine.Pending
+		}
+		others = r.extras.partitioned.Messages()
+	}
+	for _, h := range others {
 		if state := h.State(); state == engine.Pending {
 			return h, state
 		} else if state == engine.Unanswered {
@@ -159,8 +175,11 @@ func (r *request) settle() {
 	} else if failure != nil {
 		r.problem = problemOf((*comm.OpError)(failure))
 		r.problem.on = &r.comm.object
-	} else if r.conclude != nil {
-		r.conclude()
+	} else if r.extras != nil && r.extras.conclude != nil {
+		r.extras.conclude()
+	}
+	if r.extras != nil {
+		r.extras.sections.store()
 	}
 }
 
@@ -208,6 +227,9 @@ func Startall(n int, handles array) {
 		if r.restart == nil || r.active {
 			raise(MPI_ERR_REQUEST, "the request is not persistent, or has been started already")
 		}
+		if r.extras != nil {
+			r.extras.sections.load()
+		}
 		r.main = r.restart()
 		r.active, r.settled, r.canceling = true, false, false
 	}
@@ -215,8 +237,8 @@ func Startall(n int, handles array) {
 
 func Cancel(variable array) {
 	switch r := requests.get(variable.handle()); {
-	case r.collective:
-		panic(&problem{code: MPI_ERR_REQUEST, text: "a collective cannot be cancelled", on: &r.comm.object})
+	case r.collective || r.isPartitioned():
+		panic(&problem{code: MPI_ERR_REQUEST, text: "a collective or a partitioned message cannot be cancelled", on: &r.comm.object})
 	case r.general != nil:
 		r.general.cancel(r.done())
 	case r != sent:
@@ -228,14 +250,17 @@ func Cancel(variable array) {
 func RequestFree(variable array) {
 	h := variable.handle()
 	r := requests.get(h)
-	if r.collective && !r.settled { // MPI_Request_get_status may have seen it end
-		panic(&problem{code: MPI_ERR_REQUEST, text: "a collective must be waited for", on: &r.comm.object})
+	if (r.collective || r.isPartitioned()) && r.active && !r.settled { // MPI_Request_get_status may have seen it end
+		panic(&problem{code: MPI_ERR_REQUEST, text: "a collective or a partitioned message must be waited for", on: &r.comm.object})
 	}
 	if variable.set(MPI_REQUEST_NULL); r.general != nil {
 		r.general.letGo(r)
 	} else if r != sent {
 		if requests.remove(h); r.active {
 			orphans.add(r)
+		}
+		if r.extras != nil && r.extras.release != nil {
+			r.extras.release()
 		}
 	}
 }

@@ -84,3 +84,4 @@ func StatusSetCancelled(s *status, cancelled bool) { s.Cancelled = int32(number(
 func StatusSetSource(s *status, source int)        { s.Source = int32(source) }
 func StatusSetTag(s *status, tag int)              { s.Tag = int32(tag) }
 func StatusSetError(s *status, code int)           { s.Error = int32(code) }
+func StatusCopy(from, to *status)                  { *to = *from }

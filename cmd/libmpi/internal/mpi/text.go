@@ -39,6 +39,15 @@ func (t text) set(s string) int {
 	return min(len(s), t.length)
 }
 
+// setWithin stores as much of s as the room takes, and sets that to what all of it needs. In C, the room counts a NUL.
+func (t text) setWithin(room array, s string) {
+	nul := number(!t.fortran)
+	if room.get() > 0 {
+		t.set(cut(s, room.get()-nul))
+	}
+	room.set(len(s) + nul)
+}
+
 func cut(s string, n int) string { return s[:min(len(s), n)] }
 
 // element is one of an array of strings.

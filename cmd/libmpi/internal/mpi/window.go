@@ -1,7 +1,6 @@
 package mpi
 
 import (
-	"github.com/shmpi/shmpi/comm"
 	"github.com/shmpi/shmpi/info"
 	"github.com/shmpi/shmpi/internal/datatype"
 	"github.com/shmpi/shmpi/internal/rma"
@@ -10,7 +9,7 @@ import (
 type window struct {
 	object
 	*rma.Window
-	group   *comm.Group
+	group   group
 	builtIn map[int]value
 }
 
@@ -31,7 +30,7 @@ func newWindow(op string, config rma.Config, base uintptr, hints *info.Info, c *
 	if config.Flavor != rma.Created {
 		base, _, _, _ = inner.Memory(c.Rank())
 	}
-	w := &window{object: object{family: winFamily, hints: info.New()}, Window: inner, group: c.Group(), builtIn: map[int]value{
+	w := &window{object: object{family: winFamily, hints: info.New()}, Window: inner, group: c.group(), builtIn: map[int]value{
 		MPI_WIN_BASE: {word: int(base)}, MPI_WIN_SIZE: integerValue(config.Size), MPI_WIN_DISP_UNIT: integerValue(config.Unit),
 		MPI_WIN_CREATE_FLAVOR: integerValue(MPI_WIN_FLAVOR_CREATE + int(config.Flavor)), MPI_WIN_MODEL: integerValue(MPI_WIN_UNIFIED),
 	}}
@@ -100,4 +99,4 @@ func WinSharedQuery(w *window, rank int) (size, unit, base int) {
 	return size, unit, int(address)
 }
 
-func WinGetGroup(w *window) handle { return newGroup(w.group) }
+func WinGetGroup(w *window) handle { return w.group.derive(w.group.Group) }
