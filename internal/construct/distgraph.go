@@ -32,7 +32,7 @@ func (tc TopologyCall) CreateDistGraph(toEnds, toStarts []topo.Edge, err error) 
 		return nil, failure
 	}
 	mine := slices.Index(ranks, tc.Parent.Rank())
-	node, err := topo.NewDistNode(mine, in, out, claims)
+	node, err := topo.NewDistNode(mine, in, out, claims, tc.AnyWeights)
 	made, failure := Split(tc.Parent, tc.Op, SplitArgs{Key: mine, Err: err})
 	if failure != nil {
 		return nil, failure

@@ -12,9 +12,10 @@ import (
 
 // A TopologyCall is one rank's part in a collective call that makes a communicator with a topology.
 type TopologyCall struct {
-	Op      string
-	Parent  *engine.Comm
-	Reorder bool
+	Op         string
+	Parent     *engine.Comm
+	Reorder    bool
+	AnyWeights bool // the two ends of an edge may give it different weights
 }
 
 // CheckParent comes first. It refuses what every rank of the parent refuses alike, so none is left waiting.

@@ -41,6 +41,7 @@ func TestRandomTypesAgreeWithTheirTypeMaps(t *testing.T) {
 			c.checkElements(t)
 			c.checkView(t)
 			c.checkPacking(t)
+			c.checkRuns(t)
 			c.checkExternal(t)
 		})
 	}
@@ -135,6 +136,31 @@ func (c *trial) checkPacking(t *testing.T) {
 }
 
 // checkExternal compares the array with its basic elements, converted one by one.
+func (c *trial) checkRuns(t *testing.T) {
+	offsets, b := c.array.offsets(), c.typ.Compile().Buffer(0, c.count)
+	if len(offsets) == 0 {
+		return
+	}
+	from := c.IntN(len(offsets))
+	want, got := offsets[from:from+c.IntN(len(offsets)-from+1)], []int{}
+	runs := b.AppendRuns(nil, from, len(want))
+	for i, r := range runs {
+		check.Equal(t, i > 0 && runs[i-1].End() == r.Start, false)
+		for at := r.Start; at < r.End(); at++ {
+			got = append(got, at)
+		}
+	}
+	check.Equal(t, got, want)
+	check.Equal(t, Listed(runs).AppendRuns(nil, 0, len(want)), runs)
+	span, _ := b.Span()
+	check.Equal(t, pair(span.Start, span.Len), pair(c.array.trueBounds()))
+
+	ascends := slices.IsSorted(offsets) && len(slices.Compact(slices.Clone(offsets))) == len(offsets)
+	if check.Equal(t, c.typ.Order(c.count) == Ascending, ascends); ascends {
+		check.Equal(t, b.Below(offsets[from], 0, len(offsets)), from)
+	}
+}
+
 func (c *trial) checkExternal(t *testing.T) {
 	var want []byte
 	for _, e := range c.array.entries {

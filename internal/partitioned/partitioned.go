@@ -71,7 +71,7 @@ func (e *end) headerTransfer() *engine.Transfer {
 // message returns the bytes of message i, and where they start.
 func (e *end) message(i int) (buf []byte, offset int) {
 	offset = i * e.header[0].messageLength
-	return e.bytes[offset:min(offset+e.header[0].messageLength, len(e.bytes))], offset
+	return e.bytes[offset:min(offset+e.header[0].messageLength, e.header[0].length)], offset
 }
 
 func (e *end) checkPartition(partition int) error {

@@ -67,7 +67,7 @@ func (r *Receiver) post() {
 		return
 	case h.tag != r.tag:
 		r.err = fault.New(fault.Tag, "it has met the send with tag %d: make both ends of the two in the same order", h.tag)
-	case h.length != len(r.bytes):
+	case h.length > len(r.bytes):
 		r.err = fault.New(fault.Truncated, "the send has %d bytes, and the receive %d", h.length, len(r.bytes))
 	}
 	r.delivered = make([]bool, h.messages())
@@ -110,7 +110,7 @@ func (r *Receiver) Arrived(partition int) (bool, error) {
 		return r.err == nil, r.err
 	}
 	length, each := len(r.bytes)/r.partitions, r.header[0].messageLength
-	for i := partition * length / each; i <= max((partition+1)*length-1, 0)/each; i++ {
+	for i := partition * length / each; i <= min(max((partition+1)*length-1, 0)/each, len(r.messages)-1); i++ {
 		if !r.deliver(i) {
 			return false, nil
 		}
@@ -128,6 +128,9 @@ func (r *Receiver) Finish() error {
 	}
 	return r.err
 }
+
+// Received is the length of the message, which may be shorter than the buffer. A round has finished.
+func (r *Receiver) Received() int { return min(r.header[0].length, len(r.bytes)) }
 
 // Close returns a request whose outcome the caller has to take some time. It must stay posted, or the next receiver would get this one's header.
 func (r *Receiver) Close() engine.Request { return r.greeting }

@@ -63,8 +63,8 @@ type DistNode struct {
 }
 
 // NewDistNode keeps a node's edges. It fails unless those that enter it are the ones that each node claims.
-func NewDistNode(node int, in, out []Edge, claims [][]Claim) (*DistNode, error) {
-	if err := checkClaims(node, in, claims); err != nil {
+func NewDistNode(node int, in, out []Edge, claims [][]Claim, anyWeights bool) (*DistNode, error) {
+	if err := checkClaims(node, in, claims, anyWeights); err != nil {
 		return nil, err
 	}
 	n := &DistNode{In: in, Out: out}
@@ -84,7 +84,7 @@ func NewDistNode(node int, in, out []Edge, claims [][]Claim) (*DistNode, error) 
 }
 
 // checkClaims lets the weights of repeated edges come in any order, as the standard does.
-func checkClaims(node int, in []Edge, claims [][]Claim) error {
+func checkClaims(node int, in []Edge, claims [][]Claim, anyWeights bool) error {
 	listed := make([][]int, len(claims))
 	for _, e := range in {
 		if e.From != sentinel.ProcNull {
@@ -101,7 +101,7 @@ func checkClaims(node int, in []Edge, claims [][]Claim) error {
 		switch {
 		case len(theirs) != len(ours):
 			return fault.New(fault.Topology, "edges from %d to %d: their start lists %d, and their end %d", from, node, len(theirs), len(ours))
-		case !slices.Equal(theirs, ours):
+		case !anyWeights && !slices.Equal(theirs, ours):
 			return fault.New(fault.Topology, "edges from %d to %d: their start gives the weights %v, and their end %v", from, node, theirs, ours)
 		}
 	}

@@ -40,6 +40,6 @@ func TestDistributedRoutes(t *testing.T) {
 	from0 := []Edge{{0, none, 0}, {0, 1, 5}, {0, 0, 0}, {0, 1, 6}}
 	from1 := []Edge{{1, 0, 0}, {1, 1, 0}}
 	claims := [][]Claim{Claims(from0, 2)[1], Claims(from1, 2)[1]}
-	node := check.Must(NewDistNode(1, []Edge{{0, 1, 6}, {1, 1, 0}, {none, 1, 0}, {0, 1, 5}}, from1, claims))
+	node := check.Must(NewDistNode(1, []Edge{{0, 1, 6}, {1, 1, 0}, {none, 1, 0}, {0, 1, 5}}, from1, claims, false))
 	check.Equal(t, node.Routes(), &Routes{Out: []int{0, 1}, In: []Source{{0, 1}, {1, 1}, {none, 0}, {0, 3}}})
 }

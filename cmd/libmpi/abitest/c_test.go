@@ -5,7 +5,6 @@ import (
 	"testing"
 
 	"github.com/shmpi/shmpi/internal/testing/check"
-	"github.com/shmpi/shmpi/internal/testing/nettest"
 )
 
 func TestC(t *testing.T) {
@@ -13,12 +12,43 @@ func TestC(t *testing.T) {
 		"environment", "threads", "info", "errors", "handlers",
 		"messages", "requests", "cancel", "movement", "reductions", "neighbours", "datatypes", "large",
 		"groups", "communicators", "attributes", "topologies", "ports", "spawn", "windows", "front", "gaps", "legacy",
+		"persistent", "tool",
 	} {
 		t.Run(family, func(t *testing.T) {
 			t.Parallel()
 			passesOnEachCount(t, compileC(t, family))
 		})
 	}
+}
+
+func TestPersistentCollectives(t *testing.T) {
+	for _, family := range []string{"movement", "reductions", "neighbours"} {
+		t.Run(family, func(t *testing.T) {
+			t.Parallel()
+			passes(t, 3, compileC(t, family, "-DPERSISTENT"))
+		})
+	}
+}
+
+func TestFiles(t *testing.T) {
+	t.Parallel()
+	program := compileC(t, "files")
+	passesOnEachCount(t, program, t.TempDir())
+	t.Run("on two hosts", func(t *testing.T) { passesOnTwoHosts(t, program, t.TempDir()) })
+}
+
+func TestSessions(t *testing.T) {
+	t.Parallel()
+	program := compileC(t, "sessions")
+	passesOnEachCount(t, program)
+	passes(t, 3, program, "around the world model")
+	// mpirun fails a job whose ranks have not left it in good order.
+	check.Equal(t, succeed(t, installed(t, "bin/mpirun"), "-n", "2", program), "ok\nok\n")
+}
+
+func TestJoin(t *testing.T) {
+	t.Parallel()
+	passes(t, 2, compileC(t, "join"))
 }
 
 func TestNotedReceives(t *testing.T) {
@@ -31,9 +61,7 @@ func TestNotedReceives(t *testing.T) {
 
 func TestGapsOnTwoHosts(t *testing.T) {
 	t.Parallel()
-	program, hosts := compileC(t, "gaps"), nettest.Hosts(t, 2)
-	command := hosts[0].Command("env", "SHMPI_SSH="+nettest.Login(t, hosts), installed(t, "bin/shmrun"), "-H", hosts[0].IP+","+hosts[1].IP, program)
-	check.Equal(t, succeed(t, command.Args...), "ok\nok\n")
+	passesOnTwoHosts(t, compileC(t, "gaps"))
 }
 
 func TestWithoutLauncher(t *testing.T) {
@@ -55,7 +83,7 @@ func TestFatalErrors(t *testing.T) {
 		{"truncate", 15, []string{"rank 1", "MPI_Recv", "MPI_ERR_TRUNCATE"}},
 		{"self", 34, []string{"rank 1", "MPI_Info_get_nkeys", "MPI_ERR_INFO"}},
 		{"errors-abort", 8, []string{"rank 1", "MPI_Bcast", "MPI_ERR_ROOT"}},
-		{"unsupported", 55, []string{"rank 1", "MPI_Win_create", "MPI_ERR_UNSUPPORTED_OPERATION"}},
+		{"window", 52, []string{"rank 1", "MPI_Win_create", "size is -1", "MPI_ERR_SIZE"}},
 		{"abort", 42, []string{"rank 1", "MPI_Abort(42)"}},
 		{"early", 16, []string{"MPI_Barrier", "before MPI_Init"}},
 		{"late", 16, []string{"rank 1", "MPI_Barrier", "after MPI_Finalize"}},
@@ -72,18 +100,6 @@ func TestFatalErrors(t *testing.T) {
 
 func TestDeadlockReport(t *testing.T) {
 	t.Parallel()
-	program := compileC(t, "deadlock")
-	// On a busy machine the timeout may come before the deadlock, so it grows until there is a cycle to see.
-	var output string
-	for _, timeout := range []string{"1", "5", "25"} {
-		var code int
-		if output, code = run(t, installed(t, "bin/shmrun"), "--timeout", timeout, "-n", "3", program); code != 124 {
-			t.Fatalf("exit code %d, want 124:\n%s", code, output)
-		}
-		if strings.Contains(output, "The cycle") {
-			break
-		}
-	}
-	contains(t, output, "Recv from rank 1, tag 7",
+	contains(t, deadlockReport(t, 3, compileC(t, "deadlock")), "Recv from rank 1, tag 7",
 		"The cycle: rank 0 waits for rank 1, which waits for rank 2, which waits for rank 0.")
 }

@@ -14,6 +14,11 @@ func TestFortran(t *testing.T) {
 	}
 }
 
+func TestFortran2008(t *testing.T) {
+	t.Parallel()
+	passesOnEachCount(t, compileFortran(t, "f08.f90", "testdata/fortran/check.f90"), t.TempDir())
+}
+
 // Old programs pass buffers of several types to one subroutine. gfortran always warns of that.
 func TestFortranMixesBufferTypes(t *testing.T) {
 	t.Parallel()

@@ -10,6 +10,9 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/shmpi/shmpi/internal/testing/check"
+	"github.com/shmpi/shmpi/internal/testing/nettest"
 )
 
 // patience only ends a hang, so it is far more than any job needs.
@@ -80,10 +83,32 @@ func passes(t *testing.T, ranks int, arguments ...string) {
 	}
 }
 
-func passesOnEachCount(t *testing.T, program string) {
+func passesOnEachCount(t *testing.T, command ...string) {
 	for _, ranks := range rankCounts {
-		t.Run(strconv.Itoa(ranks), func(t *testing.T) { passes(t, ranks, program) })
+		t.Run(strconv.Itoa(ranks), func(t *testing.T) { passes(t, ranks, command...) })
 	}
+}
+
+func passesOnTwoHosts(t *testing.T, command ...string) {
+	t.Helper()
+	hosts := nettest.Hosts(t, 2)
+	launcher := hosts[0].Command("env", "SHMPI_SSH="+nettest.Login(t, hosts), installed(t, "bin/shmrun"), "-H", hosts[0].IP+","+hosts[1].IP)
+	check.Equal(t, succeed(t, append(launcher.Args, command...)...), "ok\nok\n")
+}
+
+// deadlockReport lengthens the timeout until there is a cycle to see, since on a busy machine it may come before the deadlock.
+func deadlockReport(t *testing.T, ranks int, command ...string) (output string) {
+	t.Helper()
+	for _, timeout := range []string{"1", "5", "25"} {
+		var code int
+		if output, code = run(t, append([]string{installed(t, "bin/shmrun"), "--timeout", timeout, "-n", strconv.Itoa(ranks)}, command...)...); code != 124 {
+			t.Fatalf("exit code %d, want 124:\n%s", code, output)
+		}
+		if strings.Contains(output, "The cycle") {
+			break
+		}
+	}
+	return output
 }
 
 func contains(t *testing.T, output string, wanted ...string) {

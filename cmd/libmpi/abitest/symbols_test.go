@@ -12,7 +12,7 @@ import (
 const functionsInABI = 664
 
 // extra are the names that old programs use, and the standard ABI lacks.
-var extra = regexp.MustCompile(`MPI_(Address|Errhandler_(create|get|set)|Type_(extent|hindexed|hvector|lb|struct|ub)|\w+_(c2f|f2c)|Handler_function|LB|UB|COMBINER_(HVECTOR|HINDEXED|STRUCT)_INTEGER)\b`)
+var extra = regexp.MustCompile(`MPI_(Address|Errhandler_(create|get|set)|Type_(extent|hindexed|hvector|lb|struct|ub)|\w+_(c2f|f2c)|Status_\w*f08\w*|F08_\w+|Handler_function|LB|UB|COMBINER_(HVECTOR|HINDEXED|STRUCT)_INTEGER)\b`)
 
 // symbols returns what a library defines for others, and the names that the loader resolves for it.
 func symbols(t *testing.T, path string) (exported map[string]elf.Symbol, referenced []string) {
@@ -75,7 +75,8 @@ func checkTwins(t *testing.T, exported map[string]elf.Symbol, name, twin string)
 func checkNoOwnCalls(t *testing.T, referenced []string) {
 	t.Helper()
 	for _, name := range referenced {
-		if strings.HasPrefix(strings.ToUpper(name), "MPI_") && !strings.HasPrefix(name, "MPI_F_STATUS") {
+		onlyAnAddress := strings.HasPrefix(name, "MPI_F_STATUS") || strings.HasPrefix(name, "mpi_conversion_fn_null")
+		if strings.HasPrefix(strings.ToUpper(name), "MPI_") && !onlyAnAddress {
 			t.Errorf("the library itself uses %s", name)
 		}
 	}
@@ -101,7 +102,7 @@ func TestCSymbols(t *testing.T) {
 }
 
 // The standard gives mpif.h no large-count forms, no tool interface and no conversion of handles.
-var onlyInC = regexp.MustCompile(`^MPI_T_|_(c|toint|fromint|c2f|f2c)$`)
+var onlyInC = regexp.MustCompile(`^MPI_T_|_(c|toint|fromint|c2f|f2c)$|f08`)
 
 func TestFortranSymbols(t *testing.T) {
 	need(t, "gfortran")

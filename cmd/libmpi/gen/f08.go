@@ -26,7 +26,7 @@ func (p parameter) f08Declaration(large bool) string {
 	kind, shape := p.kind.fortranType(large), ""
 	switch name := p.kind.name; {
 	case p.isBuffer():
-		kind, shape = "type(*), asynchronous", "(..)"
+		kind, shape = "type(*), asynchronous, target", "(..)" // or gfortran takes it that no later call can reach the buffer
 	case name == "pointer":
 		kind = "type(c_ptr)"
 	case name == "state":

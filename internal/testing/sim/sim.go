@@ -12,6 +12,8 @@
 //   - every wait ends, but for those that a fault excuses (waits.go);
 //   - no engine holds anything at the end.
 //
+// Some seeds have a program of one-sided calls instead (windows.go).
+//
 // It does not model a weak memory order, or a rank that stops between two stores: ring, shm and the kill test see to those.
 package sim
 
@@ -43,6 +45,7 @@ type simulation struct {
 	// Each segment is a job of its own. They have no world in common, so links close when they are idle, and open again.
 	severalJobs bool
 	plan        plan
+	hasWindows  bool // a windowPlan takes its place
 }
 
 // A rank is one process.
@@ -82,13 +85,20 @@ func Trace(seed uint64) (string, error) {
 	return trace.String(), err
 }
 
+// One seed in windowSeeds has a windowPlan.
+const windowSeeds = 5
+
 func run(seed uint64, trace *strings.Builder) error {
 	defer func(limits coll.Thresholds) { coll.Limits = limits }(coll.Limits)
 	s := &simulation{random: rand.New(rand.NewPCG(seed, 0)), trace: trace}
 	defer s.releaseMemory()
 	defer s.unwindThreads()
 	s.pickPace()
-	s.startRanks()
+	s.hasWindows = seed%windowSeeds == windowSeeds-1
+	if s.startRanks(); s.hasWindows {
+		s.runWindows()
+		return s.failure
+	}
 	s.makePlan()
 	s.pickFaults()
 	for _, r := range s.ranks {
@@ -150,7 +160,7 @@ func (s *simulation) startRanks() {
 		endpoints = append(endpoints, r.endpoint)
 		s.logf("rank %d is in segment %d, on host %d", number, r.endpoint.ID.Segment, r.memory.host)
 	}
-	s.severalJobs = len(s.segments) > 1 && s.chance(0.3)
+	s.severalJobs = !s.hasWindows && len(s.segments) > 1 && s.chance(0.3)
 	for _, r := range s.ranks {
 		if s.severalJobs {
 			r.peers = check.Must(r.engine.Peers(endpoints))

@@ -41,6 +41,7 @@ func TestSchedulesReachEveryProtocolAndFault(t *testing.T) {
 		"taken MORE", "taken (continued)", "taken RTS", "taken CTS", "taken DATA from", "taken DATA CUT", "taken PULL FIN",
 		"taken sender's FIN", "taken receiver's FIN", "taken REVOKE", "taken BACKPRESSURE", "taken TEAM from", "taken TEAM CLOSED",
 		"taken CANCEL REQUEST", "taken CANCEL ACK", "taken IDLE", "taken RESUME from", "taken RESUMED",
+		"server ", "is ahead in its queue", "a posted epoch", "a fenced epoch", "LockAll",
 		" full", "parks", "timer ", "link false",
 		"FAULT: revokes", " dies", "FAULT: leaves early", "FAULT: a mapping fails",
 	}

@@ -5,6 +5,8 @@ import (
 
 	"github.com/shmpi/shmpi/comm"
 	"github.com/shmpi/shmpi/info"
+	"github.com/shmpi/shmpi/internal/construct"
+	"github.com/shmpi/shmpi/internal/observe"
 	"github.com/shmpi/shmpi/internal/topo"
 )
 
@@ -90,13 +92,21 @@ func DistGraphCreate(c *communicator, n int, sources, degrees, destinations, wei
 	return c.madeDistGraph(got(c.CreateDistGraph(weigh(edges, weights), hints, reorder)), weights)
 }
 
-func DistGraphCreateAdjacent(c *communicator, ins int, sources, inWeights array, outs int, destinations, outWeights array, hints *info.Info, reorder bool) handle {
+func DistGraphCreateAdjacent(c *communicator, ins int, sources, inWeights array, outs int, destinations, outWeights array, _ *info.Info, reorder bool) handle {
 	if (inWeights.address == MPI_UNWEIGHTED) != (outWeights.address == MPI_UNWEIGHTED) {
 		raise(MPI_ERR_TOPOLOGY, "only one of the two lists of weights is MPI_UNWEIGHTED")
 	}
 	in := convert(sources.read(ins), func(rank int) comm.Edge { return comm.Edge{From: rank, To: c.Rank()} })
 	out := convert(destinations.read(outs), func(rank int) comm.Edge { return comm.Edge{From: c.Rank(), To: rank} })
-	return c.madeDistGraph(got(c.CreateDistGraphAdjacent(weigh(in, inWeights), weigh(out, outWeights), hints, reorder)), inWeights)
+	inner := func(e comm.Edge) topo.Edge { return topo.Edge(e) }
+	entering, leaving := convert(weigh(in, inWeights), inner), convert(weigh(out, outWeights), inner)
+	// Unlike the Go call, this lets the ends of an edge differ on its weight, as other libraries do.
+	call := construct.TopologyCall{Op: "CreateDistGraphAdjacent", Parent: c.engine(), Reorder: reorder, AnyWeights: true}
+	defer observe.Begin().End(call.Op)
+	succeed(call.CheckParent())
+	graph, failure := call.CreateDistGraph(entering, leaving, topo.CheckAdjacent(c.Rank(), entering, leaving, c.Size()))
+	succeed(failure)
+	return c.madeDistGraph(&comm.DistGraph{Comm: (*comm.Comm)(graph)}, inWeights)
 }
 
 func DistGraphNeighborsCount(c *communicator) (ins, outs int, weighted bool) {

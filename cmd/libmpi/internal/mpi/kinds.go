@@ -23,6 +23,12 @@ func TypeMatchSize(class, size int) handle {
 			return k.handle
 		}
 	}
+	switch { // these are no kinds of gfortran's
+	case class == MPI_TYPECLASS_REAL && size == 2:
+		return MPI_REAL2
+	case class == MPI_TYPECLASS_COMPLEX && size == 4:
+		return MPI_COMPLEX4
+	}
 	raise(MPI_ERR_ARG, "no type of class %d has %d bytes", class, size)
 	return 0
 }

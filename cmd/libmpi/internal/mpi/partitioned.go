@@ -27,23 +27,23 @@ func partitions(address uintptr, n, count int, t *dataType) region {
 }
 
 func PsendInit(address uintptr, n, count int, t *dataType, dest, tag int, c *communicator, _ *info.Info) handle {
-	return c.partitioned(got(partitioned.NewSender(c.engine(), dest, tag, partitions(address, n, count, t).buffer(), n)), emptyOutcome)
+	s := got(partitioned.NewSender(c.engine(), dest, tag, partitions(address, n, count, t).buffer(), n))
+	return c.partitioned(s, func() engine.Status { return emptyOutcome.Status })
 }
 
 func PrecvInit(address uintptr, n, count int, t *dataType, source, tag int, c *communicator, _ *info.Info) handle {
-	into := partitions(address, n, count, t)
-	status := engine.Status{Source: source, Tag: tag, Count: into.bytes()}
+	r := got(partitioned.NewReceiver(c.engine(), source, tag, partitions(address, n, count, t).buffer(), n))
 	if source == MPI_PROC_NULL {
-		status.Tag, status.Count = MPI_ANY_TAG, 0
+		tag = MPI_ANY_TAG
 	}
-	return c.partitioned(got(partitioned.NewReceiver(c.engine(), source, tag, into.buffer(), n)), outcome{Status: status})
+	return c.partitioned(r, func() engine.Status { return engine.Status{Source: source, Tag: tag, Count: r.Received()} })
 }
 
-func (c *communicator) partitioned(end partitionedEnd, o outcome) handle {
+func (c *communicator) partitioned(end partitionedEnd, status func() engine.Status) handle {
 	r := &request{comm: c, restart: end.Start}
 	r.extras = &extras{
 		partitioned: end,
-		conclude:    func() { r.outcome, r.problem = o, attempt(func() { c.must(end.Finish()) }) },
+		conclude:    func() { r.problem, r.outcome.Status = attempt(func() { c.must(end.Finish()) }), status() },
 		release:     func() { orphans.add(&request{comm: c, main: end.Close()}) },
 	}
 	return requests.add(r)

@@ -41,13 +41,25 @@ static int rank, size, left, right;
 /* ASK is the int that a query stores through its last argument. */
 #define ASK(query, ...) ({ int answer_ = -999; query(__VA_ARGS__, &answer_); answer_; })
 
-/* COLLECTIVE makes the blocking call, or its nonblocking twin if the caller's variable of that name says so. */
+/* COLLECTIVE makes the blocking call, or its nonblocking twin if the caller's variable of that name says so.
+ * With PERSISTENT defined, it makes the persistent one. */
+#ifdef PERSISTENT
+#define COLLECTIVE(blocking, twin, ...) \
+	do { \
+		MPI_Request request_; \
+		blocking##_init(__VA_ARGS__, MPI_INFO_NULL, &request_); \
+		(void)nonblocking, MPI_Start(&request_); \
+		MPI_Wait(&request_, MPI_STATUS_IGNORE); \
+		MPI_Request_free(&request_); \
+	} while (0)
+#else
 #define COLLECTIVE(blocking, twin, ...) \
 	do { \
 		MPI_Request request_ = MPI_REQUEST_NULL; \
 		nonblocking ? twin(__VA_ARGS__, &request_) : blocking(__VA_ARGS__); \
 		MPI_Wait(&request_, MPI_STATUS_IGNORE); \
 	} while (0)
+#endif
 
 static inline int class_of(int code) { return ASK(MPI_Error_class, code); }
 

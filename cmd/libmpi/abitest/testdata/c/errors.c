@@ -110,22 +110,6 @@ static void datatypes_and_memory(void) {
 	RAISES(MPI_ERR_WIN, MPI_Win_fence(0, MPI_WIN_NULL));
 }
 
-#define UNSUPPORTED(function, ...) \
-	do { \
-		int code = function(__VA_ARGS__); \
-		RAISES(MPI_ERR_UNSUPPORTED_OPERATION, code); \
-		MPI_Error_string(code, text, &n); \
-		CHECK(strstr(text, #function ":")); \
-	} while (0)
-
-static void unsupported(void) {
-	UNSUPPORTED(MPI_File_open, WORLD, "file", MPI_MODE_RDONLY, MPI_INFO_NULL, &(MPI_File){0});
-	UNSUPPORTED(MPI_Win_create, data, sizeof data, 1, MPI_INFO_NULL, WORLD, &(MPI_Win){0});
-	UNSUPPORTED(MPI_Barrier_init, WORLD, MPI_INFO_NULL, &request);
-	UNSUPPORTED(MPI_Bcast_init_c, data, 1, MPI_INT, 0, WORLD, MPI_INFO_NULL, &request);
-	UNSUPPORTED(MPI_Pready, 0, MPI_REQUEST_NULL);
-}
-
 int main(void) {
 	start();
 	errors_return();
@@ -136,7 +120,6 @@ int main(void) {
 	communicators();
 	topologies();
 	datatypes_and_memory();
-	unsupported();
 
 	/* None of the failed calls has left a message behind, or a collective out of step. */
 	RAISES(MPI_SUCCESS, MPI_Barrier(WORLD));

@@ -16,7 +16,7 @@ int main(int argc, char **argv) {
 	}
 	ON("rank") MPI_Send(&rank, 1, MPI_INT, 99, 0, WORLD);
 	ON("truncate") MPI_Recv(&n, 1, MPI_INT, 0, 0, WORLD, MPI_STATUS_IGNORE);
-	ON("unsupported") MPI_Win_create(&rank, sizeof rank, 1, MPI_INFO_NULL, WORLD, &(MPI_Win){0});
+	ON("window") MPI_Win_create(&rank, -1, 1, MPI_INFO_NULL, MPI_COMM_SELF, &(MPI_Win){0});
 	ON("abort") MPI_Abort(WORLD, 42);
 	ON("self") { /* the world's handler does not apply */
 		MPI_Comm_set_errhandler(WORLD, MPI_ERRORS_RETURN);

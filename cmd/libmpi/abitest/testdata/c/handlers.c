@@ -36,7 +36,7 @@ static void communicators(void) {
 	REACHES(dup, MPI_ERR_RANK, RAISES(MPI_ERR_RANK, MPI_Send(&n, 0, MPI_INT, size, 0, dup)));
 	REACHES(child, MPI_ERR_ARG, MPI_Comm_size(child, NULL));
 	REACHES(child, MPI_ERR_IO, RAISES(MPI_SUCCESS, MPI_Comm_call_errhandler(child, MPI_ERR_IO)));
-	REACHES(child, MPI_ERR_UNSUPPORTED_OPERATION, MPI_Barrier_init(child, MPI_INFO_NULL, &(MPI_Request){0}));
+	REACHES(child, MPI_ERR_ARG, MPI_Barrier_init(child, MPI_INFO_NULL, NULL));
 	REACHES(MPI_COMM_SELF, MPI_ERR_INFO, MPI_Info_get_nkeys(MPI_INFO_NULL, &n));
 	REACHES(MPI_COMM_SELF, MPI_ERR_COMM, MPI_Comm_size(MPI_COMM_NULL, &n));
 
@@ -54,7 +54,7 @@ static void windows(void) {
 	MPI_Win_create_errhandler(on_win, &handler);
 	MPI_Win_set_errhandler(win, handler);
 	REACHES(win, MPI_ERR_RMA_SYNC, MPI_Win_unlock(0, win));
-	REACHES(win, MPI_ERR_UNSUPPORTED_OPERATION, MPI_Put(base, 1, MPI_BYTE, 0, 0, 1, MPI_BYTE, win));
+	REACHES(win, MPI_ERR_RMA_SYNC, MPI_Put(base, 1, MPI_BYTE, 0, 0, 1, MPI_BYTE, win));
 	REACHES(MPI_COMM_SELF, MPI_ERR_ERRHANDLER, MPI_Comm_set_errhandler(MPI_COMM_SELF, handler));
 	MPI_Errhandler_free(&handler);
 	MPI_Win_free(&win);
