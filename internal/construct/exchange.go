@@ -17,6 +17,11 @@ func Allgather[T any](c *engine.Comm, op string, mine T) ([]T, *fault.Failure) {
 	return allgather(c, c.Membership(), op, mine)
 }
 
+// AllgatherInto is Allgather into room for each member of an intracommunicator.
+func AllgatherInto[T any](c *engine.Comm, op string, all []T, mine T) *fault.Failure {
+	return c.Collective(op, allgatherCall(all, c.Rank(), mine))
+}
+
 func allgather[T any](c *engine.Comm, m engine.Membership, op string, mine T) ([]T, *fault.Failure) {
 	if len(m.Peers) == 0 {
 		return nil, c.Usable(op)

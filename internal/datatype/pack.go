@@ -2,7 +2,6 @@ package datatype
 
 import (
 	"math"
-	"slices"
 )
 
 // View returns the memory of count ts at base, if it is one run in type-map order.
@@ -132,7 +131,7 @@ func (b *body) move(d direction, at uintptr, packed []byte, skip int) {
 	}
 	i := 0
 	if skip > 0 {
-		i, _ = slices.BinarySearch(b.starts[1:], skip+1)
+		i = b.partAt(skip)
 	}
 	for skip -= b.starts[i]; len(packed) > 0; i, skip = i+1, 0 {
 		n := min(b.starts[i+1]-b.starts[i]-skip, len(packed))

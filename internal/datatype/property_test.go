@@ -152,6 +152,7 @@ func (c *trial) checkRuns(t *testing.T) {
 	}
 	check.Equal(t, got, want)
 	check.Equal(t, Listed(runs).AppendRuns(nil, 0, len(want)), runs)
+	check.Equal(t, b.Address(from), offsets[from])
 	span, _ := b.Span()
 	check.Equal(t, pair(span.Start, span.Len), pair(c.array.trueBounds()))
 

@@ -50,7 +50,7 @@ func (l *loop) list(to *runList, base, skip, n int) {
 }
 
 func (b *body) list(to *runList, at, skip, n int) {
-	i, _ := slices.BinarySearch(b.starts[1:], skip+1)
+	i := b.partAt(skip)
 	for skip -= b.starts[i]; n > 0; i, skip = i+1, 0 {
 		part := min(b.starts[i+1]-b.starts[i]-skip, n)
 		if n -= part; b.loops == nil {
@@ -63,8 +63,24 @@ func (b *body) list(to *runList, at, skip, n int) {
 
 // Address is that of the packed byte at an offset.
 func (b Buffer) Address(offset int) int {
-	var room [1]Run
-	return b.AppendRuns(room[:0], offset, 1)[0].Start
+	at := int(b.base)
+	for l := b.loop(); ; {
+		at, offset = at+l.offset+offset/l.size*l.stride, offset%l.size
+		if l.body == nil {
+			return at + offset
+		}
+		i := l.body.partAt(offset)
+		if offset -= l.body.starts[i]; l.body.loops == nil {
+			return at + l.body.offsets[i] + offset
+		}
+		l = &l.body.loops[i]
+	}
+}
+
+// partAt returns the index of the part that has a packed byte.
+func (b *body) partAt(offset int) int {
+	i, _ := slices.BinarySearch(b.starts[1:], offset+1)
+	return i
 }
 
 // Below counts the packed bytes that lie before an address, of the n from offset on. They ascend.

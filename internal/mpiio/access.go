@@ -33,17 +33,15 @@ type transfer struct {
 	start, length int             // of the data, among the layout's packed bytes
 	ascends       bool
 	atomic        bool
+	mayMerge      bool // the same on all members
 }
 
-func (a *Access) name(nonblocking bool) string {
-	name := "File_"
-	if nonblocking {
-		name += "i"
-	}
+// op picks the name of a call.
+func (a *Access) op(read, write string) string {
 	if a.Writes {
-		return name + "write"
+		return write
 	}
-	return name + "read"
+	return read
 }
 
 func (f *File) check(a *Access, v *View) error {
@@ -62,10 +60,11 @@ func (f *File) check(a *Access, v *View) error {
 }
 
 // place advances the access's pointer. With an error, the transfer is empty.
-func (f *File) place(a Access) (*transfer, error) {
+func (f *File) place(t *transfer) error {
 	f.mu.Lock()
-	v, position := f.view, a.Offset
-	t, err := &transfer{Access: a, ascends: v.ascends, atomic: f.atomic}, f.check(&a, v)
+	a, v := &t.Access, f.view
+	position, err := a.Offset, f.check(a, v)
+	t.ascends, t.atomic, t.mayMerge = v.ascends, f.atomic, a.Collective && !f.atomic && (a.Writes || v.mergesReads)
 	length := 0
 	if err == nil && v.filetype.Size() > 0 { // through an empty view, nothing moves
 		length = a.Data.Len()
@@ -76,9 +75,9 @@ func (f *File) place(a Access) (*transfer, error) {
 	f.mu.Unlock()
 	var failure error
 	if a.Pointer == Shared && a.Collective {
-		position, failure = f.takeOrdered(a.name(false)+"_ordered", length/v.etype)
+		position, failure = f.takeOrdered(a.op("File_read_ordered", "File_write_ordered"), length/v.etype)
 	} else if a.Pointer == Shared {
-		position, failure = f.shared.Add(a.name(false)+"_shared", length/v.etype)
+		position, failure = f.shared.Add(a.op("File_read_shared", "File_write_shared"), length/v.etype)
 	}
 	if err = cmp.Or(err, failure); err == nil {
 		t.layout, t.start, err = v.layout(position, length)
@@ -86,12 +85,13 @@ func (f *File) place(a Access) (*transfer, error) {
 	if err == nil {
 		t.length = length
 	}
-	return t, err
+	return err
 }
 
 // Do makes an access, and returns how many bytes of its data have moved. With no error, those are all, or else a read has met the end.
 func (f *File) Do(a Access) (int, error) {
-	t, refusal := f.place(a)
+	t := &transfer{Access: a}
+	refusal := f.place(t)
 	if a.Collective {
 		f.awaitCollectives()
 	}
@@ -100,7 +100,7 @@ func (f *File) Do(a Access) (int, error) {
 }
 
 func (f *File) run(t *transfer) (int, error) {
-	if t.Collective && !t.atomic {
+	if t.mayMerge {
 		if n, merged, err := f.merge(t); merged {
 			return n, err
 		}
@@ -113,7 +113,8 @@ const shortAccess = 64 << 10
 
 // Start is Do on a goroutine. Once the request is done, outcome returns what Do would. With an error, there is nothing to wait for.
 func (f *File) Start(a Access) (h engine.Request, outcome func() (int, error), refusal error) {
-	t, refusal := f.place(a)
+	t := &transfer{Access: a}
+	refusal = f.place(t)
 	var (
 		n   int
 		err error
@@ -132,7 +133,7 @@ func (f *File) Start(a Access) (h engine.Request, outcome func() (int, error), r
 	}
 	keep := func() {}
 	if refusal == nil {
-		h, keep = f.comm.Engine().Self().Promise(a.name(true))
+		h, keep = f.comm.Engine().Self().Promise(a.op("File_iread", "File_iwrite"))
 	}
 	f.running.Go(func() {
 		if previous != nil {

@@ -5,7 +5,7 @@
 //	pointer.go      the individual and the shared file pointer
 //	access.go       a read or a write, blocking or not
 //	independent.go  how one rank does that alone
-//	merge.go        how the ranks of a host do it together
+//	merge.go        how the ranks of a host do it together; rounds.go has the steps
 //
 // Data are bytes here, as they lie in the file. The caller converts them.
 package mpiio
@@ -128,7 +128,7 @@ func (f *File) open(op string, permissions fs.FileMode, refusal error) error {
 	}
 	var failure *fault.Failure
 	if f.shared, failure = rma.NewCounter(f.comm, op); failure == nil {
-		failure = f.merger.join(f.comm, op)
+		failure = f.merger.join(f.comm)
 	}
 	if failure != nil {
 		return failure.Err

@@ -1,13 +1,10 @@
 package mpiio
 
 import (
-	"cmp"
 	"math"
 	"math/bits"
 	"slices"
-	"syscall"
 
-	"github.com/shmpi/shmpi/internal/coll"
 	"github.com/shmpi/shmpi/internal/construct"
 	"github.com/shmpi/shmpi/internal/datatype"
 	"github.com/shmpi/shmpi/internal/elem"
@@ -23,31 +20,40 @@ import (
 // memory. For a write, every rank copies its runs to their places in the image, and marks them. After a barrier, some ranks
 // each write what is marked in one slice. A read goes the other way. Rounds use two images in turn, so each needs one barrier.
 //
+// A write of one short run saves that barrier: it goes to its rank's slot before the ranks compare their transfers, and one takes all.
+//
 // Cost: one more copy, and a collective for each round and two more.
 type merger struct {
 	host   *engine.Comm
 	array  *rma.Array // nil until it is needed
 	images [2]image
+	slots  []byte
+
+	// Room for what each member tells.
+	summaries []summary
+	stops     []stop
 }
 
 // The thresholds of merging.
 const (
 	longRun       = 32 << 10 // from here on, the system call that merging saves costs less than the copy that it adds
+	shortRead     = 1 << 10  // the same for reads, which unlike writes to one file do not take turns
 	sparsest      = 8        // the most span for each byte of data; rounds would otherwise be mostly empty
 	leastSlice    = 256 << 10
 	largestSlice  = 1 << 20 // the image then stays in the cache between the two phases
 	mostSlices    = 16      // writers of one file mostly wait for each other
 	smallestImage = 64 << 10
+	slotSize      = 4 << 10 // a copy of more would take the one writer longer than the barrier
 	pageSize      = 4 << 10
 )
 
-func (m *merger) join(c *engine.Comm, op string) (failure *fault.Failure) {
+func (m *merger) join(c *engine.Comm) (failure *fault.Failure) {
 	const hostLevel = 1
 	if m.host = c; slices.ContainsFunc(c.Locations(), func(l topo.Location) bool { return l[0] != 0 }) {
 		m.host, failure = construct.SplitType(c, hostLevel, 0)
 	}
-	if failure != nil {
-		failure.Op = op
+	if failure == nil {
+		m.summaries, m.stops = make([]summary, m.host.Size()), make([]stop, m.host.Size())
 	}
 	return failure
 }
@@ -62,7 +68,7 @@ func (m *merger) freeImages() {
 	if m.array != nil {
 		_ = m.array.Free() // likewise
 	}
-	m.array, m.images = nil, [2]image{}
+	m.array, m.images, m.slots = nil, [2]image{}, nil
 }
 
 // grow is collective. It makes room for rounds of a span, and reports false on every member if there is no memory.
@@ -74,13 +80,13 @@ func (m *merger) grow(span int) bool {
 	m.freeImages()
 	own := 0
 	if m.host.Rank() == 0 {
-		own = len(m.images) * imageFootprint(size)
+		own = len(m.images)*imageFootprint(size) + m.host.Size()*slotSize
 	}
 	array, failure := rma.NewArray(m.host, elem.Byte, own)
 	if failure != nil {
 		return false
 	}
-	m.array = array
+	m.array, m.slots = array, array.Parts(0, 1)[len(m.images)*imageFootprint(size):]
 	for i := range m.images {
 		m.images[i] = imageOver(array.Parts(0, 1)[i*imageFootprint(size):], size)
 	}
@@ -92,14 +98,13 @@ type summary struct {
 	span           datatype.Run
 	length         int
 	short, ascends bool
-	writes         bool
+	writes, inSlot bool
 }
 
 func (t *transfer) summary(s *scratch) summary {
 	sum := summary{length: t.length, ascends: t.ascends || t.length == 0, writes: t.Writes}
 	if t.length > 0 {
 		s.runs = t.layout.AppendRuns(s.runs[:0], t.start, min(t.length, longRun))
-		// A read of one run is one quick call, where writes to one file take turns.
 		sum.span, sum.short = t.span(), len(s.runs) > 1 || t.Writes && t.length < longRun
 	}
 	return sum
@@ -125,135 +130,35 @@ func worthMerging(all []summary) (span datatype.Run, worth bool) {
 
 // merge is collective over the host. Unless it reports that it has merged, each member does its transfer alone.
 func (f *File) merge(t *transfer) (done int, merged bool, err error) {
-	m, op := &f.merger, t.name(false)+"_all"
+	m, op := &f.merger, t.op("File_read_all", "File_write_all")
 	if m.host.Size() == 1 {
 		return 0, false, nil
 	}
 	s := scratches.Get().(*scratch)
 	defer scratches.Put(s)
-	all, failure := construct.Allgather(m.host, op, t.summary(s))
+	mine := t.summary(s)
+	if mine.inSlot = t.Writes && m.slots != nil && mine.span.Len == t.length && t.length <= slotSize; mine.inSlot {
+		t.Data.Pack(m.slots[m.host.Rank()*slotSize:][:t.length], 0)
+	}
+	failure := construct.AllgatherInto(m.host, op, m.summaries, mine)
 	if failure != nil {
 		return 0, true, failure.Err
 	}
-	span, worth := worthMerging(all)
-	if !worth || !m.grow(span.Len+pageSize) {
+	span, worth := worthMerging(m.summaries)
+	r := rounds{File: f, transfer: t, scratch: s, op: op, span: span, stop: stop{at: math.MaxInt}}
+	switch {
+	case worth && span.Len <= len(m.images[0].data) && !slices.ContainsFunc(m.summaries, func(s summary) bool { return !s.inSlot }):
+		failure = r.writeSlots()
+	case worth && m.grow(span.Len+pageSize):
+		failure = r.run()
+	default:
 		return 0, false, nil
 	}
-	r := rounds{File: f, transfer: t, scratch: s, op: op, span: span, stop: stop{at: math.MaxInt}}
-	if failure = r.run(); failure != nil {
+	if failure != nil {
 		return 0, true, failure.Err
 	}
 	if done = r.below(r.stop.at, 0); done < t.length && r.stop.errno != 0 {
 		err = f.failed(op, r.stop.errno)
 	}
 	return done, true, err
-}
-
-// A stop is the first offset that could not be read or written. With no error, the file ends there.
-type stop struct {
-	at    int
-	errno syscall.Errno
-}
-
-// rounds are one member's part in a merged access.
-type rounds struct {
-	*File
-	*transfer
-	*scratch
-	op     string
-	span   datatype.Run
-	copied int // of the transfer's data
-	stop   stop
-}
-
-func (r *rounds) run() (failure *fault.Failure) {
-	m := &r.merger
-	size := len(m.images[0].data)
-	for turn, start := 0, r.span.Start&^(pageSize-1); start < r.span.End(); turn, start = turn+1, start+size {
-		im, end := &m.images[turn%2], min(start+size, r.span.End())
-		slice := r.ownSlice(start, end)
-		if r.Writes {
-			r.copy(im, start, end)
-			if failure = m.host.Collective(r.op, &coll.Call{Kind: coll.Barrier, Mode: coll.Creating, Type: elem.Byte}); failure != nil {
-				return failure
-			}
-			r.writeSlice(im, start, slice)
-			continue
-		}
-		r.readSlice(im, start, slice)
-		if failure = r.shareStop(); failure != nil {
-			return failure
-		}
-		if r.copy(im, start, min(end, r.stop.at)); r.stop.at < end {
-			break
-		}
-	}
-	if r.Writes {
-		return r.shareStop()
-	}
-	return nil // the next access starts with a collective, so no image is reused too soon
-}
-
-// ownSlice is the part of a round that this member reads or writes. It may be empty.
-func (r *rounds) ownSlice(start, end int) datatype.Run {
-	host := r.merger.host
-	count := min(host.Size(), mostSlices, (end-start+leastSlice-1)/leastSlice)
-	size := ((end-start+count-1)/count + pageSize - 1) &^ (pageSize - 1)
-	from := min(start+host.Rank()*size, end)
-	return datatype.Run{Start: from, Len: min(size, end-from)}
-}
-
-// below counts the transfer's bytes that lie before an offset in the file. At least known do.
-func (r *rounds) below(offset, known int) int {
-	if offset >= r.span.End() {
-		return r.length
-	}
-	return known + r.layout.Below(offset, r.start+known, r.length-known)
-}
-
-// copy moves this member's data between its buffer and the image of the file from start to end.
-func (r *rounds) copy(im *image, start, end int) {
-	inImage := r.layout.At(im.address - start)
-	for last := r.below(end, r.copied); r.copied < last; {
-		data, offset := r.bytes(r.transfer, r.copied, min(stageSize, last-r.copied)), r.start+r.copied
-		if r.Writes {
-			inImage.Unpack(data, offset)
-			r.runs = r.layout.At(-start).AppendRuns(r.runs[:0], offset, len(data))
-			im.mark(r.runs)
-		} else {
-			inImage.Pack(data, offset)
-			r.deliver(data, r.copied)
-		}
-		r.copied += len(data)
-	}
-}
-
-func (r *rounds) readSlice(im *image, start int, slice datatype.Run) {
-	if slice.Len == 0 {
-		return
-	}
-	if n, err := r.readAt(im.data[slice.Start-start:][:slice.Len], slice.Start); n < slice.Len {
-		r.stop = stop{slice.Start + n, errnoOf(err)}
-	}
-}
-
-// writeSlice takes the slice's marks even after a failure, so that the image is clean for its next use.
-func (r *rounds) writeSlice(im *image, start int, slice datatype.Run) {
-	for run := range im.takeMarked(slice.Start-start, slice.End()-start) {
-		if r.stop.errno != 0 {
-			continue
-		}
-		if n, err := r.writeAt(im.data[run.Start:run.End()], start+run.Start); err != nil {
-			r.stop = stop{start + run.Start + n, errnoOf(err)}
-		}
-	}
-}
-
-// shareStop gives every member the first stop of any.
-func (r *rounds) shareStop() *fault.Failure {
-	all, failure := construct.Allgather(r.merger.host, r.op, r.stop)
-	if failure == nil {
-		r.stop = slices.MinFunc(all, func(a, b stop) int { return cmp.Compare(a.at, b.at) })
-	}
-	return failure
 }

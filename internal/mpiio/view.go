@@ -3,7 +3,9 @@ package mpiio
 import (
 	"cmp"
 	"math"
+	"slices"
 
+	"github.com/shmpi/shmpi/internal/construct"
 	"github.com/shmpi/shmpi/internal/datatype"
 	"github.com/shmpi/shmpi/internal/fault"
 )
@@ -15,6 +17,7 @@ type View struct {
 	filetype     *datatype.Type
 	packer       *datatype.Packer
 	ascends      bool
+	mergesReads  bool // some member's view has runs so short that collective reads should ask whether to merge
 }
 
 // Current stands for the displacement at which the shared pointer is.
@@ -47,11 +50,22 @@ func (f *File) SetView(displacement int, etype, filetype *datatype.Type, digest 
 	if err := f.setShared(op, digest, refusal, func(int) (int, error) { return 0, nil }); err != nil {
 		return err
 	}
-	v := &View{displacement, max(etype.Size(), 1), filetype, filetype.Compile(), filetype.Order(2) == datatype.Ascending}
+	v := &View{displacement, max(etype.Size(), 1), filetype, filetype.Compile(), filetype.Order(2) == datatype.Ascending, false}
+	all, failure := construct.Allgather(f.comm, op, v.hasShortReads())
+	if failure != nil {
+		return failure.Err
+	}
+	v.mergesReads = slices.Contains(all, true)
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	f.view, f.position = v, 0
 	return nil
+}
+
+// hasShortReads judges by the first runs.
+func (v *View) hasShortReads() bool {
+	b, _, _ := v.layout(0, longRun) // with an error, it is empty
+	return len(b.AppendRuns(nil, 0, min(longRun, b.Len()))) > longRun/shortRead
 }
 
 func (f *File) checkView(displacement int, etype, filetype *datatype.Type) error {

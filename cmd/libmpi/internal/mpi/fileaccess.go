@@ -15,32 +15,38 @@ const (
 	atShared
 )
 
-// prepare returns the access, and what turns its outcome into the program's. If it refuses an argument, the access is empty.
-func (f *file) prepare(w way, offset int, d data) (a mpiio.Access, finish func(int, error) (outcome, *problem), refusal *problem) {
-	a = mpiio.Access{Writes: w&writing != 0, Collective: w&together != 0, Offset: offset}
+// A fileAccess is a read or a write, from the program's arguments to its status.
+type fileAccess struct {
+	mpiio.Access
+	file    *file
+	moved   func(bytes int) int // see representation.convert
+	refusal *problem            // of an argument; the access is then empty
+}
+
+func (f *file) prepare(w way, offset int, d data) fileAccess {
+	a := fileAccess{Access: mpiio.Access{Writes: w&writing != 0, Collective: w&together != 0, Offset: offset}, file: f}
 	if w&atOffset != 0 {
 		a.Pointer = mpiio.Explicit
 	} else if w&atShared != 0 {
 		a.Pointer = mpiio.Shared
 	}
-	var moved func(bytes int) int
-	refusal = attempt(func() { a.Data, moved = f.representation.convert(d.check(), a.Writes) })
-	return a, func(n int, err error) (o outcome, p *problem) {
-		o = emptyOutcome
-		if p = attempt(func() { o.Count = moved(n); must(err) }); p != nil {
-			p.on = &f.object
-		}
-		return o, p
-	}, refusal
+	a.refusal = attempt(func() { a.Data, a.moved = f.representation.convert(d.check(), a.Writes) })
+	return a
+}
+
+func (a *fileAccess) finish(n int, err error) (o outcome, p *problem) {
+	if o, p = emptyOutcome, a.refusal; p == nil {
+		p = attempt(func() { o.Count = a.moved(n); must(err) })
+	}
+	if p != nil {
+		p.on = &a.file.object
+	}
+	return o, p
 }
 
 func (f *file) access(w way, offset int, d data) (outcome, *problem) {
-	a, finish, refusal := f.prepare(w, offset, d)
-	n, err := f.Do(a)
-	if refusal != nil {
-		return emptyOutcome, refusal
-	}
-	return finish(n, err)
+	a := f.prepare(w, offset, d)
+	return a.finish(f.Do(a.Access))
 }
 
 func FileAccess(w way, f *file, d data, to statuses) { FileAccessAt(w, f, 0, d, to) }
@@ -55,15 +61,15 @@ func FileAccessAt(w way, f *file, offset int, d data, to statuses) {
 func FileStart(w way, f *file, d data) handle { return FileStartAt(w, f, 0, d) }
 
 func FileStartAt(w way, f *file, offset int, d data) handle {
-	a, finish, refusal := f.prepare(w, offset, d)
-	started, result, err := f.Start(a)
-	if refusal != nil && err == nil {
+	a := f.prepare(w, offset, d)
+	started, result, err := f.Start(a.Access)
+	if a.refusal != nil && err == nil {
 		orphans.add(&request{comm: self, main: started})
 	}
-	refusal.raise()
+	a.refusal.raise()
 	must(err)
 	r := &request{comm: self, main: started}
-	r.extras = &extras{conclude: func() { r.outcome, r.problem = finish(result()) }}
+	r.extras = &extras{conclude: func() { r.outcome, r.problem = a.finish(result()) }}
 	return r.issue()
 }
 

@@ -87,6 +87,24 @@ static void views(int run, int turns, int hole, enum way way) {
 	MPI_Type_free(&type), free(own), free(all);
 }
 
+/* Each call has one short run for a rank, or none. */
+static void short_writes(void) {
+	enum { CALLS = 30 };
+	int all[CALLS * MAX_RANKS];
+	open_fresh();
+	MPI_File_set_size(f, CALLS * size * sizeof(int));
+	long long writes = meter("file_writes");
+	EACH(i, CALLS) {
+		int at = i * size + (rank + i) % size;
+		MPI_File_write_at_all(f, at * sizeof(int), &at, at % 7 != 0, MPI_INT, &status);
+		EQUAL(COUNT(MPI_INT), at % 7 != 0);
+	}
+	if (size > 2 && rank > 0 && one_host) EQUAL(meter("file_writes"), writes);
+	on_disk(all, sizeof all);
+	EACH(at, CALLS * size) EQUAL(all[at], at % 7 ? at : 0);
+	MPI_File_close(&f);
+}
+
 static void shared_pointer(void) {
 	enum { ROUNDS = 50 };
 	int all[MAX_RANKS * (ROUNDS + MAX_RANKS)], counts[MAX_RANKS] = {0}, own[MAX_RANKS], ordered = size * (size - 1) / 2;
@@ -248,6 +266,7 @@ int main(int argc, char **argv) {
 	one_host = ASK(MPI_Comm_size, host) == size;
 	EACH(way, WAYS) EACH(hole, 2) views(1, 1, hole, way), views(3, 100, 5 * hole, way), views(10000, 3, 2000 * hole, way);
 	EACH(hole, 2) views(500, 1300, hole, TOGETHER);
+	short_writes();
 	shared_pointer();
 	atomic_mode();
 	int shift = 0;
