@@ -2,7 +2,7 @@ package construct
 
 import (
 	"cmp"
-	"hash/crc32"
+	"hash/fnv"
 	"slices"
 
 	"github.com/shmpi/shmpi/internal/engine"
@@ -11,7 +11,14 @@ import (
 
 // These constructors have no parent, so their messages go by the shadow of the world. A name tells apart those that run at once.
 
-func tagOf(name string) int { return int(crc32.ChecksumIEEE([]byte(name)) % TagsOfAKind) }
+func tagOf(name string) int { return int(DigestOf(name) % TagsOfAKind) }
+
+// DigestOf sums up a name that ranks have to agree on.
+func DigestOf(name string) uint64 {
+	hash := fnv.New64a()
+	hash.Write([]byte(name))
+	return hash.Sum64()
+}
 
 // FromGroup makes a communicator with a call by its members alone, who are all of the world. It returns nil to any other caller.
 func FromGroup(world *engine.Comm, g *Group, name string) (*engine.Comm, *fault.Failure) {

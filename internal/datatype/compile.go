@@ -4,9 +4,9 @@ import "slices"
 
 // A Packer is a type that has been compiled into loops, which move its data to and from packed bytes. It is immutable.
 type Packer struct {
-	of            *Type
-	size          int
-	single, array loop // for one element, and for as many as the packed bytes reach
+	size, longestRun              int // these are the type's
+	trueLower, trueExtent, extent int
+	single, array                 loop // for one element, and for as many as the packed bytes reach
 }
 
 // A loop is blocks of size bytes, stride apart from offset on. Each common shape has code of its own:
@@ -33,7 +33,7 @@ const fewRuns = 8
 
 // Compile takes time and memory in proportion to the arguments that t was made from.
 func (t *Type) Compile() *Packer {
-	p := &Packer{of: t, size: t.size}
+	p := &Packer{size: t.size, longestRun: t.longestRun, trueLower: t.trueLower, trueExtent: t.trueExtent, extent: t.extent}
 	if t.size == 0 {
 		return p
 	}

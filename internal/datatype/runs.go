@@ -95,7 +95,7 @@ func Listed(runs []Run) Buffer {
 		b.offsets[i], b.starts[i+1] = r.Start, b.starts[i]+r.Len
 	}
 	size := b.starts[len(runs)]
-	return Buffer{packer: &Packer{of: &Type{size: size}, size: size, single: loop{count: 1, size: size, body: b}}, count: 1}
+	return Buffer{packer: &Packer{size: size, single: loop{count: 1, size: size, body: b}}, count: 1}
 }
 
 // At is b, moved by a distance.
@@ -106,16 +106,16 @@ func (b Buffer) At(distance int) Buffer {
 
 // View returns the memory of b, if it is one run.
 func (b Buffer) View() (mem []byte, ok bool) {
-	if b.packer == nil {
-		return nil, true
+	if b.packer == nil || b.count > b.packer.longestRun {
+		return nil, b.packer == nil
 	}
-	return b.packer.of.View(b.base, b.count)
+	return Memory(b.base+uintptr(b.packer.trueLower), b.Len()), true
 }
 
 // Span is the least run that covers b, which is not empty and was made from a type. It reports false if that overflows an address.
 func (b Buffer) Span() (span Run, ok bool) {
 	var a arithmetic
-	t := b.packer.of
+	t := b.packer
 	last := a.mul(b.count-1, t.extent)
 	span.Start = a.add(a.add(int(b.base), t.trueLower), min(last, 0))
 	span.Len = a.add(t.trueExtent, max(last, a.sub(0, last)))

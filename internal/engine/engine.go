@@ -8,6 +8,7 @@
 //	progress.go          what advances pending work; waiter.go is how a call waits
 //	collective.go        how package coll is driven
 //	mutex.go             a lock between ranks
+//	reach.go             what package rma needs of other ranks' memory
 //	config.go, links.go  what comes from outside: the clock, sleep and links
 //
 // # The lock

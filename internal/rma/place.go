@@ -3,6 +3,7 @@ package rma
 import (
 	"bytes"
 	"errors"
+	"slices"
 	"sync"
 
 	"golang.org/x/sys/unix"
@@ -25,6 +26,7 @@ const pieceSize = 32 << 10
 // A scratch is room for the work on one piece.
 type scratch struct {
 	operand, result []byte // objects of their own, since an operator may hand them to C
+	sieve           []byte
 	runs            []datatype.Run
 	ranges          []cma.Range
 }
@@ -53,11 +55,33 @@ func (p place) ranges(s *scratch, offset, n int) []cma.Range {
 }
 
 func (p place) read(s *scratch, dst []byte, offset int) error {
-	if p.process != nil {
-		return copyError(p.process.Read(dst, p.ranges(s, offset, len(dst))))
+	if p.process == nil {
+		p.Pack(dst, offset)
+		return nil
 	}
-	p.Pack(dst, offset)
+	if ranges := p.ranges(s, offset, len(dst)); !p.readThroughGaps(s, dst, offset) {
+		return copyError(p.process.Read(dst, ranges))
+	}
 	return nil
+}
+
+// The kernel takes as long for a run as for a copy of bytesPerRun.
+const bytesPerRun, largestSieve = 1 << 10, 1 << 20
+
+// readThroughGaps reads all that the scratch's runs span, if that is quicker. It may fail, since a gap need not be mapped.
+func (p place) readThroughGaps(s *scratch, dst []byte, offset int) bool {
+	low, high := s.runs[0].Start, s.runs[0].End()
+	for _, r := range s.runs {
+		low, high = min(low, r.Start), max(high, r.End())
+	}
+	if high-low > min((len(s.runs)-1)*bytesPerRun, largestSieve) {
+		return false
+	}
+	if s.sieve = slices.Grow(s.sieve[:0], high-low)[:high-low]; p.process.Read(s.sieve, []cma.Range{{Base: uintptr(low), Len: high - low}}) != nil {
+		return false
+	}
+	p.At(int(datatype.AddressOf(s.sieve))-low).Pack(dst, offset)
+	return true
 }
 
 func (p place) write(s *scratch, src []byte, offset int) error {
@@ -99,8 +123,10 @@ func (w *Window) apply(s *scratch, c *control, p place, x *piece) error {
 		return err
 	}
 	defer c.dropGuard()
-	if err := p.read(s, x.result, x.offset); err != nil || len(x.operand) == 0 {
-		return err
+	if len(x.result) > 0 {
+		if err := p.read(s, x.result, x.offset); err != nil || len(x.operand) == 0 {
+			return err
+		}
 	}
 	operand := x.operand
 	switch {

@@ -15,7 +15,7 @@ import (
 )
 
 // version changes with the layout of anything in a segment: these types, frames, rings, slot tables, mutexes and encoded values.
-const version = 8
+const version = 9
 
 const (
 	// MaxRanks is the most ranks that a job may have.

@@ -18,7 +18,7 @@ import (
 )
 
 // version changes with anything that passes between processes: these handshakes, endpoints, frames and notes.
-const version = 4
+const version = 5
 
 const magic = "shmpi\x00"
 

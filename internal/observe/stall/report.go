@@ -23,20 +23,28 @@ var states = map[State]string{
 	Exited:    "exited",
 }
 
-// meetings say what a call of that kind waits for.
-var meetings = map[string]string{
-	"Accept":        "a client to connect",
-	"Connect":       "the server to accept",
-	"Spawn":         "the new ranks to call Init",
-	"SpawnMultiple": "the new ranks to call Init",
-	"Init":          "the ranks of other hosts, or the parent",
-	"Comm_join":     "the other end of the socket",
-	"Pready":        "the program to mark the last partitions",
-	"Precv_init":    "the sender to call Psend_init",
-	"File_iread":    "the file",
-	"File_iwrite":   "the file",
-	"Job.Wait":      "the spawned job to end",
-	"Grequest":      "the program to complete it",
+// awaitedIn says what a call of the kind Meeting waits for.
+func awaitedIn(op string) string {
+	switch op {
+	case "Accept":
+		return "a client to connect"
+	case "Connect":
+		return "the server to accept"
+	case "Spawn", "SpawnMultiple":
+		return "the new ranks to call Init"
+	case "Init":
+		return "the ranks of other hosts, or the parent"
+	case "Job.Wait":
+		return "the spawned job to end"
+	case "Grequest", "Pready":
+		return "the program to complete it"
+	case "Precv_init":
+		return "its sender to be made"
+	case "File_iread", "File_iwrite":
+		return "the file"
+	default:
+		return "another job"
+	}
 }
 
 type report struct {
@@ -109,7 +117,7 @@ func (r *report) call(rank int, call Call) string {
 	}
 	switch {
 	case call.Kind == Meeting:
-		text += ", waiting for " + cmp.Or(meetings[call.Op], "another job")
+		text += ", waiting for " + awaitedIn(call.Op)
 	case call.Kind == Lock:
 		text += " of a mutex that is held by " + r.peer(rank, call.Comm, call.Peer)
 	case call.Op == "Win_lock":

@@ -1,4 +1,4 @@
-// Package cma reads a buffer of another process, by Linux's cross-memory attach.
+// Package cma reaches the memory of another process, by Linux's cross-memory attach.
 //
 // The owner of the buffer grants a [Lease], and sends its [Handle] to the reader. The reader trusts what it has copied only
 // if the lease held before and after. So the owner may take its buffer back at any time, and a process id

@@ -2,12 +2,12 @@ package mpi
 
 import (
 	"errors"
-	"hash/crc32"
 	"io/fs"
 	"strconv"
 	"syscall"
 
 	"github.com/shmpi/shmpi/info"
+	"github.com/shmpi/shmpi/internal/construct"
 	"github.com/shmpi/shmpi/internal/datatype"
 	"github.com/shmpi/shmpi/internal/mpiio"
 )
@@ -130,7 +130,7 @@ func FileSetView(f *file, displacement int, etypeHandle, filetypeHandle handle, 
 	refusal := attempt(func() {
 		etype, filetype, r = committedType(etypeHandle), committedType(filetypeHandle), representationNamed(name.String())
 		unit, tile = r.layout(etype), r.layout(filetype)
-		digest = int(crc32.ChecksumIEEE([]byte(r.name)))
+		digest = int(construct.DigestOf(r.name))
 		SetInfo(f, hintsOf(hints))
 	})
 	err := f.SetView(displacement, unit, tile, digest, refusal.asError())
