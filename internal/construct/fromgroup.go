@@ -32,7 +32,7 @@ func FromGroups(world *engine.Comm, own *Group, leader int, other *Group, otherL
 	if local == nil {
 		return nil, failure
 	}
-	defer local.Free() //nolint:errcheck // it fails only once the engine has stopped
+	defer local.Free() // it fails only once the engine has stopped
 	if err := own.checkRank(leader); err != nil || leader != local.Rank() {
 		return Join(local, op, leader, err, nil)
 	}

@@ -104,6 +104,12 @@ func (b Buffer) At(distance int) Buffer {
 	return b
 }
 
+// Part is the ith of n parts of b, which have as many elements each.
+func (b Buffer) Part(i, n int) Buffer {
+	b.count /= n
+	return b.At(i * b.count * b.packer.extent)
+}
+
 // View returns the memory of b, if it is one run.
 func (b Buffer) View() (mem []byte, ok bool) {
 	if b.packer == nil || b.count > b.packer.longestRun {

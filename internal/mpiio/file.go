@@ -188,7 +188,7 @@ func (f *File) onFirst(op string, argument int, refusal error, do func() error) 
 func (f *File) Close() error {
 	const op = "File_close"
 	f.running.Wait()
-	err := f.agree(op, 0, f.descriptor.close())
+	err := f.agree(op, 0, f.close())
 	if f.mode.has(DeleteOnClose) {
 		err = cmp.Or(err, f.onFirst(op, 0, nil, func() error { return Delete(f.absolute) }))
 	}
@@ -198,7 +198,7 @@ func (f *File) Close() error {
 func (f *File) release() error {
 	f.merger.free(f.comm)
 	_ = f.comm.Free() // it fails only once the engine has stopped
-	return f.descriptor.close()
+	return f.close()
 }
 
 // Name is as it was given to Open.

@@ -110,7 +110,7 @@ func (t *transfer) summary(s *scratch) summary {
 	return sum
 }
 
-// worthMerging returns the span of all transfers, if it is.
+// worthMerging returns the span of all transfers, if it is. It leaves out those so far into a file that rounds could overflow.
 func worthMerging(all []summary) (span datatype.Run, worth bool) {
 	low, high, total, short, members := math.MaxInt, 0, 0, 0, 0
 	for _, s := range all {
@@ -125,7 +125,7 @@ func worthMerging(all []summary) (span datatype.Run, worth bool) {
 			short += s.length
 		}
 	}
-	return datatype.Run{Start: low, Len: high - low}, members > 1 && 2*short >= total && (high-low)/sparsest <= total
+	return datatype.Run{Start: low, Len: high - low}, members > 1 && high <= math.MaxInt/2 && 2*short >= total && (high-low)/sparsest <= total
 }
 
 // merge is collective over the host. Unless it reports that it has merged, each member does its transfer alone.

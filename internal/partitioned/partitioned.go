@@ -81,6 +81,14 @@ func (e *end) checkPartition(partition int) error {
 	return nil
 }
 
+// Span covers the memory of a partition. It is empty if there is no such partition.
+func (e *end) Span(partition int) (span datatype.Run) {
+	if e.checkPartition(partition) == nil && len(e.bytes) > 0 {
+		span, _ = e.data.Part(partition, e.partitions).Span() // it lies in memory, and so cannot overflow
+	}
+	return span
+}
+
 // Messages are what a round has to wait for, once the request of its Start is done.
 func (e *end) Messages() []engine.Request {
 	e.mu.Lock()

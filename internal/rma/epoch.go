@@ -168,26 +168,40 @@ func (w *Window) Lock(rank int, exclusive, noCheck bool) error {
 	return err
 }
 
-func (w *Window) acquire(rank int, exclusive bool) error {
-	k := lockShared
+// Shared locks that overlap without end would starve an exclusive one. So a new one first lets that pass, but only for so
+// many tries, since the holders may be waiting for this rank. Each is a poll, or a round trip to a server.
+const courtesyPolls, courtesyTrips = 1024, 16
+
+func (w *Window) claim(rank int, exclusive bool) (blocker int, err error) {
 	if exclusive {
-		k = lockExclusive
+		return w.stepLock("Win_lock", rank, lockExclusive)
 	}
-	for ; ; k = lockAgain {
-		blocker, err := w.stepLock("Win_lock", rank, k)
-		if err == nil && blocker == granted {
-			return nil
+	tries := courtesyPolls
+	if w.targets[rank].reach == served {
+		tries = courtesyTrips
+	}
+	for range tries {
+		if blocker, err = w.stepLock("Win_lock", rank, lockSharedUnlessContested); blocker != contested {
+			return blocker, err
 		}
-		if err == nil {
-			if _, _, failure := w.messages.Recv(message("Win_lock", blocker, wakeTag+rank, nil)); failure != nil {
-				err = fault.New(failure.Err, "rank %d holds the lock of rank %d, or is ahead in its queue: %v", blocker, rank, failure.Err)
-			}
-		}
-		if err != nil {
-			_, _ = w.stepLock("Win_lock", rank, unlock) // the first failure says more
-			return err
+		w.poll()
+	}
+	return w.stepLock("Win_lock", rank, lockShared)
+}
+
+func (w *Window) acquire(rank int, exclusive bool) error {
+	blocker, err := w.claim(rank, exclusive)
+	for err == nil && blocker != granted {
+		if _, _, failure := w.messages.Recv(message("Win_lock", blocker, wakeTag+rank, nil)); failure != nil {
+			err = fault.New(failure.Err, "rank %d holds the lock of rank %d, or is ahead in its queue: %v", blocker, rank, failure.Err)
+		} else {
+			blocker, err = w.stepLock("Win_lock", rank, lockAgain)
 		}
 	}
+	if err != nil {
+		_, _ = w.stepLock("Win_lock", rank, unlock) // the first failure says more
+	}
+	return err
 }
 
 // stepLock takes one step in a target's lockTable, and wakes the sleepers.

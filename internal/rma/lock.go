@@ -2,12 +2,14 @@ package rma
 
 import "sync/atomic"
 
-// A lockTable is the lock of one target: shared or exclusive, and granted in the order of asking, so that nobody starves.
+// A lockTable is the lock of one target: shared or exclusive.
 //
-// Each origin has a claim in it. One that meets no conflicting claim in the lock's word has the lock at once. Any other
-// has a ticket, and waits for its blockers: the conflicting claims that are ahead, or have older tickets. So a waiter always
-// knows one rank that it waits for, and the wait is a receive from that rank, which sleeps, shows in the stall report, and
-// fails if the rank dies. Whoever changes a claim in a way that may unblock its sleepers sends each an empty message:
+// Each origin has a claim in it. One that meets no conflicting claim in the lock's word has the lock at once. Any other waits for
+// its blockers. Those of a shared claim are the exclusive claims that are ahead, since MPI grants a lock whenever none that
+// conflicts is held. An exclusive claim waits with a ticket, for all claims but those with later tickets.
+//
+// So a waiter always knows one rank that it waits for, and the wait is a receive from that rank, which sleeps, shows in the stall
+// report, and fails if the rank dies. Whoever changes a claim in a way that may unblock its sleepers sends each an empty message:
 //
 //	waiter:  store the blocker in its own sleepsOn, load the blocker's state, receive
 //	blocker: store its state, load each sleepsOn, send
@@ -34,10 +36,12 @@ const (
 	sharedMode    mode = 1
 	exclusiveMode mode = 1 << 16
 
-	ahead       = 1 << 1 // a claim that holds the lock, or has yet to learn its ticket
+	ahead       = 1 << 1 // any shared claim, and an exclusive one that holds the lock or may be about to
 	ticketShift = 32
 
-	granted = -1 // in place of a blocker
+	// These stand in place of a blocker.
+	granted   = -1
+	contested = -2 // no claim has been made
 )
 
 // conflicts reports whether a word or a state has a claim that cannot hold the lock together with one of mode m.
@@ -56,6 +60,12 @@ type lockStep struct {
 	sleepers []int
 }
 
+// isContested reports whether the lock has claims of both modes.
+func (l lockTable) isContested() bool {
+	word := l.word.Load()
+	return sharedMode.conflicts(word) && word%uint64(exclusiveMode) != 0
+}
+
 // enter makes a claim.
 func (l lockTable) enter(origin int, m mode) lockStep {
 	state, added := &l.claims[origin].state, 1<<ticketShift+uint64(m)
@@ -64,29 +74,56 @@ func (l lockTable) enter(origin int, m mode) lockStep {
 	if !m.conflicts(before) {
 		return lockStep{blocker: granted}
 	}
-	state.Store(uint64(m) | before>>ticketShift<<ticketShift)
-	sleepers := l.takeSleepers(origin) // with older tickets, who took this claim to be ahead
-	return lockStep{l.look(origin).blocker, sleepers}
+	var sleepers []int
+	if m == exclusiveMode {
+		sleepers = l.stepBack(origin, uint64(m)|before>>ticketShift<<ticketShift)
+	}
+	step := l.look(origin)
+	return lockStep{step.blocker, append(sleepers, step.sleepers...)}
 }
 
-// look goes on with a claim that has a ticket.
-func (l lockTable) look(origin int) lockStep {
+// stepBack gives a claim that is ahead its ticket.
+func (l lockTable) stepBack(origin int, state uint64) (sleepers []int) {
+	l.claims[origin].state.Store(state)
+	return l.takeSleepers(origin)
+}
+
+// look goes on with a claim that has had to wait.
+func (l lockTable) look(origin int) (step lockStep) {
 	mine := &l.claims[origin]
 	state := mine.state.Load()
+	m := modeOf(state)
 	blocks := func(rank int) bool {
 		other := l.claims[rank].state.Load()
-		return rank != origin && modeOf(state).conflicts(other) && (other&ahead != 0 || int32(other>>ticketShift-state>>ticketShift) < 0)
+		older := m == exclusiveMode && int32(other>>ticketShift-state>>ticketShift) < 0
+		return rank != origin && m.conflicts(other) && (other&ahead != 0 || older)
 	}
 	for {
-		blocker := l.nearest(blocks, state)
-		if blocker == granted {
-			mine.state.Store(uint64(modeOf(state)) | ahead) // its ticket could otherwise wrap round while it holds the lock
-			return lockStep{blocker: granted}
-		}
-		if mine.sleepsOn.Store(uint64(blocker + 1)); blocks(blocker) || !mine.sleepsOn.CompareAndSwap(uint64(blocker+1), 0) {
-			return lockStep{blocker: blocker}
+		switch step.blocker = l.nearest(blocks, state); {
+		case step.blocker != granted:
+			asleep := uint64(step.blocker + 1)
+			if mine.sleepsOn.Store(asleep); blocks(step.blocker) || !mine.sleepsOn.CompareAndSwap(asleep, 0) {
+				return step
+			}
+		case m == sharedMode:
+			return step
+		default:
+			// A shared claim may have come since, and passed this one. Each stores, and then loads the other, so one of them notices.
+			if mine.state.Store(uint64(m) | ahead); !l.hasSharedClaim() {
+				return step
+			}
+			step.sleepers = append(step.sleepers, l.stepBack(origin, state)...)
 		}
 	}
+}
+
+func (l lockTable) hasSharedClaim() bool {
+	for rank := range l.claims {
+		if modeOf(l.claims[rank].state.Load()) == sharedMode {
+			return true
+		}
+	}
+	return false
 }
 
 // nearest returns the blocker that is likely to be the last to leave, so that a queue wakes one rank at a time.
@@ -131,9 +168,14 @@ func (l lockTable) takeSleepers(on int) (sleepers []int) {
 	return sleepers
 }
 
-// step runs a request of one of the three kinds above.
+// step does what a request of one of the kinds for locks asks.
 func (l lockTable) step(k kind, origin int) lockStep {
 	switch k {
+	case lockSharedUnlessContested:
+		if l.isContested() {
+			return lockStep{blocker: contested}
+		}
+		fallthrough
 	case lockShared:
 		return l.enter(origin, sharedMode)
 	case lockExclusive:

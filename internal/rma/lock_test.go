@@ -61,13 +61,18 @@ func TestLockExcludesAndWakes(t *testing.T) {
 	check.Equal(t, uint32(l.word.Load()), 0)
 }
 
-func TestLockIsGrantedInTheOrderOfAsking(t *testing.T) {
-	l := lockTable{new(atomic.Uint64), make([]claim, 3)}
-	check.Equal(t, l.enter(2, sharedMode).blocker, granted)
+func TestWhoWaitsForWhom(t *testing.T) {
+	l := lockTable{new(atomic.Uint64), make([]claim, 4)}
+	check.Equal(t, l.enter(3, sharedMode).blocker, granted)
+	check.Equal(t, l.enter(2, exclusiveMode).blocker, 3)
 	check.Equal(t, l.enter(1, exclusiveMode).blocker, 2)
-	check.Equal(t, l.enter(0, sharedMode).blocker, 1)
-	check.Equal(t, l.leave(2).sleepers, []int{1})
-	check.Equal(t, l.look(1).blocker, granted)
-	check.Equal(t, l.leave(1).sleepers, []int{0})
-	check.Equal(t, l.look(0).blocker, granted)
+	check.Equal(t, l.step(lockSharedUnlessContested, 0).blocker, contested)
+	check.Equal(t, l.enter(0, sharedMode).blocker, granted) // no lock that conflicts is held
+	check.Equal(t, l.leave(3).sleepers, []int{2})
+	check.Equal(t, l.look(2).blocker, 0)
+	check.Equal(t, l.leave(0).sleepers, []int{2})
+	check.Equal(t, l.look(2).blocker, granted)
+	check.Equal(t, l.step(lockSharedUnlessContested, 0).blocker, 2)
+	check.Equal(t, l.leave(2).sleepers, []int{0, 1})
+	check.Equal(t, []int{l.look(1).blocker, l.look(0).blocker}, []int{0, granted})
 }

@@ -30,11 +30,12 @@ const (
 
 // A Config is one member's arguments for New.
 type Config struct {
-	Flavor  Flavor
-	Memory  []byte // if Created
-	Size    int    // if Allocated or Shared
-	Unit    int    // the bytes that a displacement counts
-	Refusal error  // fails every member
+	Flavor    Flavor
+	Memory    []byte // if Created
+	Size      int    // if Allocated or Shared
+	Alignment int    // if Allocated: a power of two, or 0
+	Unit      int    // the bytes that a displacement counts
+	Refusal   error  // fails every member
 	// Unused says that no rank will lock or access this one, which therefore needs no server.
 	Unused bool
 
@@ -133,7 +134,10 @@ func New(c *engine.Comm, op string, config Config) (*Window, *fault.Failure) {
 	w := &Window{config: config, me: uint32(c.Rank() + 1)}
 	control, err := w.alloc(c.Engine(), controlSize+c.Size()*claimSize)
 	if err = cmp.Or(config.Refusal, err); err == nil && config.Flavor == Allocated {
-		w.config.Memory, err = w.alloc(c.Engine(), config.Size)
+		var room []byte
+		if room, err = w.alloc(c.Engine(), WithRoomToAlign(config.Size, config.Alignment)); err == nil {
+			w.config.Memory = Align(room, config.Alignment)[:config.Size]
+		}
 	}
 	own, failure := construct.Split(c, op, construct.SplitArgs{Digest: uint64(config.Flavor) + 1, Err: err})
 	if failure != nil {
@@ -296,5 +300,12 @@ func (w *Window) freeMemory(e *engine.Engine) {
 	}
 }
 
-// Revoke ends every member's waits on the window.
-func (w *Window) Revoke() { w.comm.Revoke() }
+// Abandon is for a rank that leaves its job without Free. Once the request is done, no other needs its memory.
+// One that holds a lock is not to wait, so that those who want that lock fail instead.
+func (w *Window) Abandon() engine.Request {
+	if w.config.Flavor == Shared || w.CheckFree() != nil {
+		return engine.Request{}
+	}
+	_ = w.flushAll("Finalize") // nobody is left to hear of a failure
+	return w.comm.Icollective("Finalize", &coll.Call{Kind: coll.Barrier, Type: elem.Byte})
+}

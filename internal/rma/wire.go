@@ -36,7 +36,8 @@ const (
 	checkAttached  // the runs
 	flush          // the reply has the first error of the requests that wanted none
 
-	lockShared // see lockTable.step
+	lockSharedUnlessContested // see lockTable.step
+	lockShared
 	lockExclusive
 	lockAgain
 	unlock
@@ -124,7 +125,7 @@ func decodeLockStep(b []byte) (lockStep, error) {
 	if len(b) == 0 || len(b)%4 != 0 {
 		return lockStep{}, engine.ErrGarbled
 	}
-	s := lockStep{blocker: max(int(int32(order.Uint32(b))), granted)}
+	s := lockStep{blocker: max(int(int32(order.Uint32(b))), contested)}
 	for field := range slices.Chunk(b[4:], 4) {
 		s.sleepers = append(s.sleepers, int(order.Uint32(field)))
 	}

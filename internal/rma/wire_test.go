@@ -33,7 +33,7 @@ func FuzzRequest(f *testing.F) {
 func FuzzLockStep(f *testing.F) {
 	f.Add(lockStep{granted, []int{1, 5}}.encode())
 	f.Fuzz(func(t *testing.T, b []byte) {
-		if s, err := decodeLockStep(b); err == nil && (s.blocker < granted || !bytes.Equal(s.encode()[4:], b[4:])) {
+		if s, err := decodeLockStep(b); err == nil && (s.blocker < contested || !bytes.Equal(s.encode()[4:], b[4:])) {
 			t.Errorf("decoded %+v", s)
 		}
 	})

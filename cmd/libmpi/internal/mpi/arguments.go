@@ -25,10 +25,10 @@ func (a arguments) target(i int) target {
 func (a arguments) comm(i int) *communicator     { return communicators.get(a.handle(i)) }
 func (a arguments) datatype(i int) *dataType     { return datatypes.get(a.handle(i)) }
 func (a arguments) errhandler(i int) *errhandler { return errhandlers.get(a.handle(i)) }
-func (a arguments) file(i int) *file             { return files.get(a.handle(i)) }
+func (a arguments) file(i int) *file             { return files.get(a.handle(i)) } //nolint:unparam // the generator calls all of these alike
 func (a arguments) group(i int) group            { return *groups.get(a.handle(i)) }
-func (a arguments) session(i int) *session       { return sessions.get(a.handle(i)) }
-func (a arguments) info(i int) *info.Info        { return infos.get(a.handle(i)) } //nolint:unparam // the generator calls all of these alike
+func (a arguments) session(i int) *session       { return sessions.get(a.handle(i)) } //nolint:unparam // likewise
+func (a arguments) info(i int) *info.Info        { return infos.get(a.handle(i)) }    //nolint:unparam // likewise
 func (a arguments) hints(i int) *info.Info       { return hintsOf(a.handle(i)) }
 func (a arguments) op(i int) *operator           { return operators.get(a.handle(i)) }
 func (a arguments) request(i int) *request       { return requestOf(a.handle(i)) }

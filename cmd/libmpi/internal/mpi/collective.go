@@ -58,8 +58,8 @@ func (k *collective) persist() handle {
 	own, failure := construct.Dup(k.comm.engine())
 	succeed(failure)
 	name, described, loads := k.name+"_init", k.call, k.loads
-	return requests.add(&request{
-		comm: k.comm, collective: true, finish: delivering(k.sinks),
+	return k.comm.persistent(&request{
+		collective: true, finish: delivering(k.sinks),
 		extras: &extras{release: func() { _ = own.Free() }}, // it fails only once the engine has stopped
 		restart: func() engine.Request {
 			for _, l := range loads {

@@ -1,6 +1,8 @@
 package mpi
 
 import (
+	"sync/atomic"
+
 	"github.com/shmpi/shmpi/comm"
 	"github.com/shmpi/shmpi/info"
 	"github.com/shmpi/shmpi/internal/construct"
@@ -14,7 +16,8 @@ type communicator struct {
 	*comm.Comm          // nil until an MPI_Comm_idup has finished
 	session    *session // nil in the world model
 	buffer     sendBuffer
-	unweighted bool // its distributed graph is
+	holders    atomic.Int64 // its persistent requests, less 1 once it is freed
+	unweighted bool         // its distributed graph is
 }
 
 var (

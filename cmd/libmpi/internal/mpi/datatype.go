@@ -82,6 +82,15 @@ func (t *dataType) lend() handle {
 	return t.clone(t.recipe).handle
 }
 
+// forCallback returns a handle for t, even if the program has freed its own since the operation began.
+func (t *dataType) forCallback() (h handle, giveBack func()) {
+	if datatypes.find(t.handle) == t {
+		return t.handle, func() {}
+	}
+	standIn := t.clone(t.recipe)
+	return standIn.handle, standIn.free
+}
+
 func TypeSize(t *dataType) int                          { return t.Size() }
 func TypeGetExtent(t *dataType) (lower, extent int)     { return t.Bounds() }
 func TypeGetTrueExtent(t *dataType) (lower, extent int) { return t.TrueBounds() }

@@ -1,6 +1,7 @@
 package mpi
 
 import (
+	"iter"
 	"sync"
 	"sync/atomic"
 
@@ -77,6 +78,17 @@ func (t *table[T]) get(h handle) *T {
 		raiseUnknown(t.class, t.noun, h)
 	}
 	return object
+}
+
+// all yields the objects that are no constants. No other thread may add one meanwhile.
+func (t *table[T]) all() iter.Seq[*T] {
+	return func(yield func(*T) bool) {
+		for index := range t.used {
+			if e := t.entry(pageSize + index); e.handle.Load() != 0 && !yield(e.object.Load()) {
+				return
+			}
+		}
+	}
 }
 
 func raiseUnknown(class int, noun string, h handle) {

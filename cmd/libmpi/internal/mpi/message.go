@@ -131,11 +131,11 @@ func IsendrecvReplace(d data, dest, sendTag, source, recvTag int, c *communicato
 func SendInit(m mode, d data, dest, tag int, c *communicator) handle {
 	c.checkDest(dest, tag)
 	from := d.check()
-	return requests.add(&request{comm: c, restart: func() engine.Request { return c.startSend(m, from, dest, tag) }})
+	return c.persistent(&request{restart: func() engine.Request { return c.startSend(m, from, dest, tag) }})
 }
 
 func RecvInit(d data, source, tag int, c *communicator) handle {
 	c.checkSource(source, tag)
 	into := d.check()
-	return requests.add(&request{comm: c, restart: func() engine.Request { return c.startReceive(into, source, tag) }})
+	return c.persistent(&request{restart: func() engine.Request { return c.startReceive(into, source, tag) }})
 }

@@ -68,7 +68,9 @@ var operating atomic.Int32
 func inOperator() bool { return operating.Load() > 0 && Native.InOperator() }
 
 func (u userCombiner) combine(t *dataType, dst, lower, upper []byte) {
-	f := newFrame(len(dst)/t.Size(), int(u.t.handle))
+	h, giveBack := u.t.forCallback()
+	defer giveBack()
+	f := newFrame(len(dst)/t.Size(), int(h))
 	defer f.release()
 	operating.Add(1)
 	defer operating.Add(-1)

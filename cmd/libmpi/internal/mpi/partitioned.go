@@ -40,13 +40,13 @@ func PrecvInit(address uintptr, n, count int, t *dataType, source, tag int, c *c
 }
 
 func (c *communicator) partitioned(end partitionedEnd, status func() engine.Status) handle {
-	r := &request{comm: c, restart: end.Start}
+	r := &request{restart: end.Start}
 	r.extras = &extras{
 		partitioned: end,
 		conclude:    func() { r.problem, r.outcome.Status = attempt(func() { c.must(end.Finish()) }), status() },
 		release:     func() { orphans.add(&request{comm: c, main: end.Close()}) },
 	}
-	return requests.add(r)
+	return c.persistent(r)
 }
 
 // endOf returns the end that a request is, if that is of type T.
@@ -65,15 +65,20 @@ func Pready(partition int, r *request) { PreadyRange(partition, partition, r) }
 
 func PreadyRange(low, high int, r *request) {
 	for s, partition := r.sender(), low; partition <= high; partition++ {
-		r.comm.must(s.Ready(partition))
+		r.markReady(s, partition)
 	}
 }
 
 func PreadyList(n int, list array, r *request) {
 	s := r.sender()
 	for _, partition := range list.read(n) {
-		r.comm.must(s.Ready(partition))
+		r.markReady(s, partition)
 	}
+}
+
+func (r *request) markReady(s *partitioned.Sender, partition int) {
+	r.extras.sections.load(s.Span(partition))
+	r.comm.must(s.Ready(partition))
 }
 
 func (r *request) sender() *partitioned.Sender {
@@ -81,7 +86,6 @@ func (r *request) sender() *partitioned.Sender {
 	if !r.active {
 		panic(&problem{code: MPI_ERR_REQUEST, text: "the request has not been started", on: &r.comm.object})
 	}
-	r.extras.sections.load()
 	return s
 }
 
@@ -95,7 +99,7 @@ func Parrived(r *request, partition int) bool {
 	}
 	arrived, err := receiver.Arrived(partition)
 	if r.comm.must(err); arrived {
-		r.extras.sections.store()
+		r.extras.sections.store(receiver.Span(partition))
 	}
 	return arrived
 }

@@ -93,7 +93,11 @@ func (c *communicator) connected(inner *comm.Comm) *communicator {
 	return c.child(inner)
 }
 
+// free is called for the handle, and for each persistent request. The last call frees the communicator.
 func (c *communicator) free() error {
+	if c.holders.Add(-1) >= 0 {
+		return nil
+	}
 	connections.Lock()
 	defer connections.Unlock()
 	if slices.Contains(connections.all, c.Comm) {

@@ -150,11 +150,8 @@ func (r *representation) callConversion(function callback, own region, elements 
 	if !r.large && elements != int(int32(elements)) {
 		raise(MPI_ERR_VALUE_TOO_LARGE, "%d elements are too many for the functions of %q: use MPI_Register_datarep_c", elements, r.name)
 	}
-	t := own.handle
-	if datatypes.find(t) != own.dataType { // the program has freed it since the call began
-		t = own.lend()
-		defer datatypes.get(t).free()
-	}
+	t, giveBack := own.forCallback()
+	defer giveBack()
 	const userBuffer, fileBuffer = 0, 3
 	f := newFrame(int(own.address), int(t), elements, int(startOf(stage)), 0, r.state.word)
 	defer f.release()

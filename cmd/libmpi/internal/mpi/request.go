@@ -103,6 +103,13 @@ func (c *communicator) pending(main engine.Request) handle {
 	return r.issue()
 }
 
+// persistent returns the handle of a request that has its restart. It works even after c has been freed.
+func (c *communicator) persistent(r *request) handle {
+	r.comm = c
+	c.holders.Add(1)
+	return requests.add(r)
+}
+
 // requestOf returns nil for MPI_REQUEST_NULL.
 func requestOf(h handle) *request {
 	if h == MPI_REQUEST_NULL {
@@ -170,16 +177,17 @@ func (r *request) settle() {
 	}
 	r.settled, r.problem = true, nil
 	r.outcome.Status, r.outcome.cancelled = engine.Status(received), false
-	if failure != nil && (errors.Is(failure.Err, engine.ErrCanceledByCaller) || r.canceling && errors.Is(failure.Err, fault.PeerGone)) {
+	switch {
+	case failure != nil && (errors.Is(failure.Err, engine.ErrCanceledByCaller) || r.canceling && errors.Is(failure.Err, fault.PeerGone)):
 		r.outcome, r.outcome.cancelled = emptyOutcome, true
-	} else if failure != nil {
+	case failure != nil:
 		r.problem = problemOf((*comm.OpError)(failure))
 		r.problem.on = &r.comm.object
-	} else if r.extras != nil && r.extras.conclude != nil {
+	case r.extras != nil && r.extras.conclude != nil:
 		r.extras.conclude()
 	}
 	if r.extras != nil {
-		r.extras.sections.store()
+		r.extras.sections.store(everywhere)
 	}
 }
 
@@ -228,7 +236,7 @@ func Startall(n int, handles array) {
 			raise(MPI_ERR_REQUEST, "the request is not persistent, or has been started already")
 		}
 		if r.extras != nil {
-			r.extras.sections.load()
+			r.extras.sections.load(everywhere)
 		}
 		r.main = r.restart()
 		r.active, r.settled, r.canceling = true, false, false
@@ -261,6 +269,9 @@ func RequestFree(variable array) {
 		}
 		if r.extras != nil && r.extras.release != nil {
 			r.extras.release()
+		}
+		if r.restart != nil {
+			_ = r.comm.free() // it fails only once the engine has stopped
 		}
 	}
 }

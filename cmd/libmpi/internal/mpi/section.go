@@ -2,8 +2,8 @@ package mpi
 
 import (
 	"bytes"
+	"math"
 	"math/bits"
-	"slices"
 	"sync"
 
 	"github.com/shmpi/shmpi/cmd/libmpi/internal/front"
@@ -13,10 +13,9 @@ import (
 // A section is a Fortran array with gaps, such as a(1:n:2), that mpi_f08 has passed for a buffer. The count and the datatype
 // apply to it as if it had no gaps. So the call gets such a copy, which is kept in step for as long as the operation lasts.
 type section struct {
-	own     datatype.Buffer
-	copy    []byte
-	written bool   // by the call
-	before  []byte // the copy as it was loaded, if the program runs while the call writes to it
+	own    datatype.Buffer
+	copy   []byte
+	before []byte // the copy as it was loaded; nil unless the call writes to it
 }
 
 // sections are those of one call. A nil one has none.
@@ -39,23 +38,19 @@ func (c *call) runOnSections(a arguments, in *front.Call) {
 	for given := in.Sections; given != 0; given &= given - 1 {
 		i := bits.TrailingZeros8(given)
 		own := sectionOf(at[front.Descriptor](a.words[i]))
-		s.all = append(s.all, section{own: own, copy: make([]byte, own.Len()), written: in.Written>>i&1 != 0})
-		a.words[i] = startOf(s.all[len(s.all)-1].copy)
+		x := section{own: own, copy: make([]byte, own.Len())}
+		if in.Written>>i&1 != 0 {
+			x.before = make([]byte, own.Len())
+		}
+		s.all, a.words[i] = append(s.all, x), startOf(x.copy)
 	}
-	s.load()
+	s.load(everywhere)
 	lasts := false
 	defer func() {
 		if !lasts {
-			s.store() // after an error too, since a receive that is truncated has written
+			s.store(everywhere) // after an error too, since a receive that is truncated has written
 		}
 	}()
-	if c.request > 0 { // before the call, which may write at once
-		for i := range s.all {
-			if x := &s.all[i]; x.written {
-				x.before = slices.Clone(x.copy)
-			}
-		}
-	}
 	if c.run(a); c.request > 0 {
 		lasts = requests.get(a.handles(int(c.request-1), "").handle()).keep(s)
 	} else if w := windows.find(c.subjectHandle(a)); w != nil {
@@ -75,55 +70,56 @@ func (r *request) keep(s *sections) bool {
 	return true
 }
 
+var everywhere = datatype.Run{Len: math.MaxInt}
+
+// each calls f for the bytes of each copy that lie within some addresses.
+func (s *sections) each(within datatype.Run, f func(x *section, from, to int)) {
+	if s == nil {
+		return
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for i := range s.all {
+		x := &s.all[i]
+		start := int(startOf(x.copy))
+		if from, to := max(within.Start-start, 0), min(within.End()-start, len(x.copy)); from < to {
+			f(x, from, to)
+		}
+	}
+}
+
 // load fills the copies from the program's arrays.
-func (s *sections) load() {
-	if s == nil {
-		return
-	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	for _, x := range s.all {
-		x.own.Pack(x.copy, 0)
-		copy(x.before, x.copy)
-	}
-}
-
-// store gives the program's arrays what the call has written.
-func (s *sections) store() {
-	if s == nil {
-		return
-	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	for _, x := range s.all {
-		if x.before != nil {
-			x.storeChanges()
-		} else if x.written {
-			x.own.Unpack(x.copy, 0)
+func (s *sections) load(within datatype.Run) {
+	s.each(within, func(x *section, from, to int) {
+		if x.own.Pack(x.copy[from:to], from); x.before != nil {
+			copy(x.before[from:to], x.copy[from:to])
 		}
-	}
+	})
 }
 
-// storeChanges leaves alone what the program has stored meanwhile, in elements that the call does not use.
-func (x *section) storeChanges() {
+// store gives the program's arrays what the call has changed. Their other elements may have been given new values meanwhile.
+func (s *sections) store(within datatype.Run) {
 	const step = 4 << 10
-	var runs []datatype.Run
-	now := make([]byte, min(step, len(x.copy)))
-	for offset := 0; offset < len(x.copy); offset += step {
-		n := min(step, len(x.copy)-offset)
-		after, before := x.copy[offset:][:n], x.before[offset:][:n]
-		if bytes.Equal(after, before) {
-			continue
-		}
-		now = now[:copy(now, after)] // a partitioned receive may still be writing
-		runs = x.own.AppendRuns(runs[:0], offset, n)
-		at := 0
-		for _, r := range runs {
-			for i, own := 0, datatype.Memory(uintptr(r.Start), r.Len); i < r.Len; i, at = i+1, at+1 {
-				if now[at] != before[at] {
-					own[i], before[at] = now[at], now[at]
-				}
+	s.each(within, func(x *section, from, to int) {
+		var runs []datatype.Run
+		for ; x.before != nil && from < to; from += step {
+			after, before := x.copy[from:min(from+step, to)], x.before[from:min(from+step, to)]
+			if !bytes.Equal(after, before) {
+				runs = x.own.AppendRuns(runs[:0], from, len(after))
+				storeChanges(runs, after, before)
 			}
 		}
+	})
+}
+
+func storeChanges(runs []datatype.Run, after, before []byte) {
+	for _, r := range runs {
+		own := datatype.Memory(uintptr(r.Start), r.Len)
+		for i, b := range after[:r.Len] {
+			if b != before[i] {
+				own[i], before[i] = b, b
+			}
+		}
+		after, before = after[r.Len:], before[r.Len:]
 	}
 }

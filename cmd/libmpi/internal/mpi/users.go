@@ -68,6 +68,7 @@ func (u *engineUsers) remove(mayLeave bool) {
 func (u *engineUsers) leaveJob() {
 	u.left = true
 	Native.Flush() // the job may be ended while this rank waits for the others
+	abandonWindows()
 	awaitConnected()
 	must(comm.Finalize())
 	hideAll()

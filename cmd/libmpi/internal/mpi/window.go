@@ -3,6 +3,8 @@ package mpi
 import (
 	"github.com/shmpi/shmpi/info"
 	"github.com/shmpi/shmpi/internal/datatype"
+	"github.com/shmpi/shmpi/internal/engine"
+	"github.com/shmpi/shmpi/internal/process"
 	"github.com/shmpi/shmpi/internal/rma"
 )
 
@@ -40,6 +42,15 @@ func newWindow(op string, config rma.Config, base uintptr, hints *info.Info, c *
 	return w
 }
 
+// abandonWindows keeps the memory of the windows that the program has not freed in reach, until their other ranks end too.
+func abandonWindows() {
+	var barriers []engine.Request
+	for w := range windows.all() {
+		barriers = append(barriers, w.Abandon())
+	}
+	_ = process.Engine.WaitAll(barriers) // a rank that has gone needs nothing
+}
+
 func exposed(base uintptr, size int) []byte {
 	if size > 0 && base < pageSize {
 		raise(MPI_ERR_BASE, "the window's memory is a null pointer")
@@ -56,7 +67,7 @@ func WinCreateDynamic(hints *info.Info, c *communicator) handle {
 }
 
 func WinAllocate(size, unit int, hints *info.Info, c *communicator) (base int, h handle) {
-	w := newWindow("Win_allocate", rma.Config{Flavor: rma.Allocated, Size: size, Unit: unit}, 0, hints, c)
+	w := newWindow("Win_allocate", rma.Config{Flavor: rma.Allocated, Size: size, Alignment: alignmentOf(hints), Unit: unit}, 0, hints, c)
 	return w.builtIn[MPI_WIN_BASE].word, w.handle
 }
 

@@ -215,6 +215,8 @@ static void mistakes(void) {
 	RAISES(rank ? MPI_ERR_ARG : MPI_ERR_UNSUPPORTED_DATAREP, MPI_File_set_view(f, 0, MPI_INT, MPI_INT, rank ? "native" : "ebcdic", MPI_INFO_NULL));
 	RAISES(rank ? MPI_SUCCESS : MPI_ERR_COUNT, MPI_File_write_at_all(f, rank, "x", rank ? 1 : -1, MPI_CHAR, &status));
 	RAISES(MPI_ERR_ARG, MPI_File_read_at(f, -1, &rank, 1, MPI_INT, &status));
+	MPI_File_write_at_all(f, INT64_MAX - 1000 + rank, "x", 1, MPI_CHAR, &status); /* it ends, whatever the file system says */
+	MPI_File_set_size(f, 0);
 	RAISES(MPI_ERR_ARG, MPI_File_seek(f, -1, MPI_SEEK_SET));
 	RAISES(MPI_ERR_IO, MPI_File_read_all_end(f, NULL, &status));
 	OK(MPI_File_open(WORLD, "data", MPI_MODE_RDONLY, MPI_INFO_NULL, &other));

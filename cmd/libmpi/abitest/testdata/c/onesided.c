@@ -236,6 +236,41 @@ static void operators(int allocated) {
 	MPI_Win_free(&win);
 }
 
+/* Rank 0 keeps its shared lock until rank 2 has had one too, while rank 1 waits for the exclusive one. */
+static void shared_lock_passes_a_waiter(void) {
+	MPI_Win_allocate(1, 1, MPI_INFO_NULL, WORLD, &mine, &win);
+	if (rank == 0) MPI_Win_lock(MPI_LOCK_SHARED, 0, 0, win);
+	MPI_Barrier(WORLD);
+	if (rank == 2) usleep(20000); /* the test passes in either order, but means something only in this one */
+	if (rank == 1 || rank == 2) MPI_Win_lock(rank == 1 ? MPI_LOCK_EXCLUSIVE : MPI_LOCK_SHARED, 0, 0, win);
+	if (rank == 2) MPI_Send(NULL, 0, MPI_INT, 0, 0, WORLD);
+	if (rank == 0 && size > 2) MPI_Recv(NULL, 0, MPI_INT, 2, 0, WORLD, MPI_STATUS_IGNORE);
+	if (rank < 3) MPI_Win_unlock(0, win);
+	MPI_Win_free(&win);
+}
+
+static void alignment(void) {
+	MPI_Info info;
+	MPI_Info_create(&info), MPI_Info_set(info, "mpi_minimum_memory_alignment", "1048576");
+	MPI_Alloc_mem(1, info, &mine);
+	EQUAL((uintptr_t)mine % (1 << 20), 0);
+	RAISES(MPI_SUCCESS, MPI_Free_mem(mine));
+	MPI_Win_allocate(1, 1, info, WORLD, &mine, &win);
+	EQUAL((uintptr_t)mine % (1 << 20), 0);
+	MPI_Win_free(&win), MPI_Info_free(&info);
+}
+
+/* Rank 0 goes straight to MPI_Finalize. */
+static void window_is_never_freed(void) {
+	static int exposed = 42;
+	int got;
+	MPI_Win_create(&exposed, sizeof exposed, 1, MPI_INFO_NULL, WORLD, &win);
+	EACH(i, rank ? 200 : 0) {
+		MPI_Win_lock(MPI_LOCK_SHARED, 0, 0, win), MPI_Get(&got, 1, MPI_INT, 0, 0, 1, MPI_INT, win), MPI_Win_unlock(0, win);
+		EQUAL(got, exposed);
+	}
+}
+
 int main(int argc, char **argv) {
 	refused = argc > 1 && strcmp(argv[1], "refused") == 0, apart = argc > 1 && strcmp(argv[1], "apart") == 0;
 	if (refused) refuse_cross_memory_attach();
@@ -244,9 +279,12 @@ int main(int argc, char **argv) {
 	MPI_Comm_set_errhandler(MPI_COMM_SELF, MPI_ERRORS_RETURN);
 	EACH(kind, KINDS) if (kind != SHARED || !apart) use(kind);
 	EACH(allocated, 2) operators(allocated);
+	shared_lock_passes_a_waiter();
+	alignment();
 
 	/* One rank's bad argument fails them all. */
 	errors_return();
 	RAISES(rank ? MPI_ERR_ARG : MPI_ERR_SIZE, MPI_Win_allocate(rank ? 8 : -8, 1, MPI_INFO_NULL, WORLD, &mine, &win));
+	window_is_never_freed();
 	return finish();
 }

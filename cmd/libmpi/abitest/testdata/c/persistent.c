@@ -96,11 +96,37 @@ static void matching(void) {
 	RAISES(MPI_ERR_ARG, MPI_Psend_init(got, 0, 1, MPI_INT, right, 0, WORLD, MPI_INFO_NULL, requests));
 }
 
+static void add_pairs(void *in, void *inout, int *n, MPI_Datatype *type) {
+	EACH(i, *n * ASK(MPI_Type_size, *type) / (int)sizeof(int)) ((int *)inout)[i] += ((int *)in)[i];
+}
+
+/* Requests outlive the communicator, the datatype and the operator that they were made with. */
+static void freed_handles(void) {
+	int got[2] = {-1, -1}, sums[] = {1, 2};
+	MPI_Request requests[5];
+	MPI_Comm dup;
+	MPI_Datatype pair;
+	MPI_Op op;
+	MPI_Comm_dup(WORLD, &dup), MPI_Op_create(add_pairs, 1, &op);
+	MPI_Type_contiguous(2, MPI_INT, &pair), MPI_Type_commit(&pair);
+	MPI_Psend_init(&rank, 1, 1, MPI_INT, right, 0, dup, MPI_INFO_NULL, &requests[0]);
+	MPI_Precv_init(&got[0], 1, 1, MPI_INT, left, 0, dup, MPI_INFO_NULL, &requests[1]);
+	MPI_Send_init(&rank, 1, MPI_INT, right, 0, dup, &requests[2]);
+	MPI_Recv_init(&got[1], 1, MPI_INT, left, 0, dup, &requests[3]);
+	MPI_Allreduce_init(MPI_IN_PLACE, sums, 1, pair, op, dup, MPI_INFO_NULL, &requests[4]);
+	MPI_Comm_free(&dup), MPI_Type_free(&pair), MPI_Op_free(&op);
+	MPI_Startall(5, requests), MPI_Pready(0, requests[0]), MPI_Waitall(5, requests, MPI_STATUSES_IGNORE);
+	HOLDS(got, left, left);
+	HOLDS(sums, size, 2 * size);
+	EACH(i, 5) MPI_Request_free(&requests[i]);
+}
+
 int main(void) {
 	MPI_Init_thread(NULL, NULL, MPI_THREAD_MULTIPLE, &(int){0});
 	find_place();
 	collectives();
 	EACH(variant, 4) partitions(1 + variant % 2, 1 + variant / 2);
+	freed_handles();
 	matching();
 	return finish();
 }

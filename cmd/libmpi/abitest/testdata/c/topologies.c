@@ -74,6 +74,11 @@ static void distributed_graph(void) {
 	CHECK(!ASK(MPI_Dist_graph_neighbors_count, comm, &got[0], &got[1]));
 	MPI_Dist_graph_neighbors(comm, 1, &got[0], MPI_UNWEIGHTED, 1, &got[1], MPI_UNWEIGHTED);
 	HOLDS(got, left, right);
+
+	/* Each end keeps the weight that it gave. */
+	MPI_Dist_graph_create_adjacent(WORLD, 1, &left, INTS(1), 1, &right, INTS(2), MPI_INFO_NULL, 0, &comm);
+	MPI_Dist_graph_neighbors(comm, 1, &got[0], &got[1], 1, &got[2], &got[3]);
+	HOLDS(got, left, 1, right, 2);
 }
 
 int main(void) {

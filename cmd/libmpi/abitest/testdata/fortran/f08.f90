@@ -78,6 +78,7 @@ contains
   subroutine sections()
     integer :: a(6, 4), b(12), want(12)
     type(MPI_Datatype) :: ends
+    type(MPI_Request) :: request
     a = reshape([(i + 100 * rank, i = 1, 24)], [6, 4])
     b = 0
     call MPI_Sendrecv(a(2:4:2, 4:2:-1), 5, MPI_INTEGER, right, 0, b(::2), 6, MPI_INTEGER, left, 0, MPI_COMM_WORLD, &
@@ -89,6 +90,12 @@ contains
     call MPI_Type_commit(ends)
     call MPI_Sendrecv(a(1, :), 1, ends, right, 0, b, 2, MPI_INTEGER, left, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE)
     call check(all(b(1:2) == [1, 19] + 100 * left), 'a datatype over a section')
+    b = 0
+    call MPI_Irecv(b(9), 1, MPI_INTEGER, left, 1, MPI_COMM_WORLD, request)
+    call MPI_Send(7, 1, MPI_INTEGER, right, 1, MPI_COMM_WORLD)
+    call MPI_Sendrecv(8, 1, MPI_INTEGER, right, 2, b(1:9:2), 1, MPI_INTEGER, left, 2, MPI_COMM_WORLD, MPI_STATUS_IGNORE)
+    call MPI_Wait(request, MPI_STATUS_IGNORE)
+    call check(b(1) == 8 .and. b(9) == 7, 'another receive beside a blocking one')
     b = 1
     call MPI_Allreduce(MPI_IN_PLACE, b(1:12:3), 4, MPI_INTEGER, MPI_SUM, MPI_COMM_WORLD)
     call check(all(b(1:12:3) == size) .and. all(b(2:12:3) == 1), 'a reduction in place')
