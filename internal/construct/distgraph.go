@@ -1,6 +1,7 @@
 package construct
 
 import (
+	"errors"
 	"slices"
 
 	"github.com/shmpi/shmpi/internal/elem"
@@ -32,7 +33,14 @@ func (tc TopologyCall) CreateDistGraph(toEnds, toStarts []topo.Edge, err error) 
 		return nil, failure
 	}
 	mine := slices.Index(ranks, tc.Parent.Rank())
-	node, err := topo.NewDistNode(mine, in, out, claims, tc.AnyWeights)
+	node, err := topo.NewDistNode(mine, in, out, claims, tc.Lenient)
+	if tc.Lenient {
+		if failure = tc.checkAll(0, err); failure != nil && !errors.Is(failure.Err, fault.Topology) {
+			return nil, failure
+		} else if failure != nil {
+			node, err = topo.UnpairedNode(in, out, failure.Err), nil
+		}
+	}
 	made, failure := Split(tc.Parent, tc.Op, SplitArgs{Key: mine, Err: err})
 	if failure != nil {
 		return nil, failure

@@ -12,10 +12,10 @@ import (
 
 // A TopologyCall is one rank's part in a collective call that makes a communicator with a topology.
 type TopologyCall struct {
-	Op         string
-	Parent     *engine.Comm
-	Reorder    bool
-	AnyWeights bool // the two ends of an edge may give it different weights
+	Op      string
+	Parent  *engine.Comm
+	Reorder bool
+	Lenient bool // the ends of an edge may disagree: on its weight, or, until a neighbour collective, on whether it exists
 }
 
 // CheckParent comes first. It refuses what every rank of the parent refuses alike, so none is left waiting.

@@ -83,6 +83,11 @@ func NewDistNode(node int, in, out []Edge, claims [][]Claim, anyWeights bool) (*
 	return n, nil
 }
 
+// UnpairedNode keeps the edges of a node in a graph that NewDistNode refused at some node. Neighbour collectives fail with why.
+func UnpairedNode(in, out []Edge, why error) *DistNode {
+	return &DistNode{In: in, Out: out, routes: Routes{In: make([]Source, len(in)), Out: make([]int, len(out)), Err: why}}
+}
+
 // checkClaims lets the weights of repeated edges come in any order, as the standard does.
 func checkClaims(node int, in []Edge, claims [][]Claim, anyWeights bool) error {
 	listed := make([][]int, len(claims))

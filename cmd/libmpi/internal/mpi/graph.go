@@ -100,8 +100,8 @@ func DistGraphCreateAdjacent(c *communicator, ins int, sources, inWeights array,
 	out := convert(destinations.read(outs), func(rank int) comm.Edge { return comm.Edge{From: c.Rank(), To: rank} })
 	inner := func(e comm.Edge) topo.Edge { return topo.Edge(e) }
 	entering, leaving := convert(weigh(in, inWeights), inner), convert(weigh(out, outWeights), inner)
-	// Unlike the Go call, this lets the ends of an edge differ on its weight, as other libraries do.
-	call := construct.TopologyCall{Op: "CreateDistGraphAdjacent", Parent: c.engine(), Reorder: reorder, AnyWeights: true}
+	// Other libraries never compare the ends of an edge, and programs have come to rely on it.
+	call := construct.TopologyCall{Op: "CreateDistGraphAdjacent", Parent: c.engine(), Reorder: reorder, Lenient: true}
 	defer observe.Begin().End(call.Op)
 	succeed(call.CheckParent())
 	graph, failure := call.CreateDistGraph(entering, leaving, topo.CheckAdjacent(c.Rank(), entering, leaving, c.Size()))

@@ -128,11 +128,11 @@ static void locations(void) {
 /* 1.5 and 2i in half precision. */
 static void two_byte_reals(void) {
 	MPI_Datatype type;
-	uint16_t real = 0x3e00, complex[] = {0, 0x4000};
+	uint16_t real = 0x3e00, pair[] = {0, 0x4000};
 	MPI_Type_match_size(MPI_TYPECLASS_REAL, 2, &type);
 	MPI_Reduce_local(&(uint16_t){real}, &real, 1, type, MPI_SUM);
-	MPI_Reduce_local((uint16_t[]){0, 0x4000}, complex, 1, MPI_COMPLEX4, MPI_PROD);
-	CHECK(type == MPI_REAL2 && real == 0x4200 && complex[0] == 0xc400 && complex[1] == 0);
+	MPI_Reduce_local((uint16_t[]){0, 0x4000}, pair, 1, MPI_COMPLEX4, MPI_PROD);
+	CHECK(type == MPI_REAL2 && real == 0x4200 && pair[0] == 0xc400 && pair[1] == 0);
 }
 
 int main(void) {

@@ -79,6 +79,13 @@ static void distributed_graph(void) {
 	MPI_Dist_graph_create_adjacent(WORLD, 1, &left, INTS(1), 1, &right, INTS(2), MPI_INFO_NULL, 0, &comm);
 	MPI_Dist_graph_neighbors(comm, 1, &got[0], &got[1], 1, &got[2], &got[3]);
 	HOLDS(got, left, 1, right, 2);
+
+	/* An edge that only its end lists can be asked about. Data would never come along it, so all ranks refuse to wait. */
+	MPI_Dist_graph_create_adjacent(WORLD, rank == 0, &left, MPI_UNWEIGHTED, 0, NULL, MPI_UNWEIGHTED, MPI_INFO_NULL, 0, &comm);
+	MPI_Dist_graph_neighbors_count(comm, &got[0], &got[1], &got[2]);
+	HOLDS(got, rank == 0, 0, 0);
+	MPI_Comm_set_errhandler(comm, MPI_ERRORS_RETURN);
+	RAISES(MPI_ERR_TOPOLOGY, MPI_Neighbor_allgather(&rank, 1, MPI_INT, got, 1, MPI_INT, comm));
 }
 
 int main(void) {
