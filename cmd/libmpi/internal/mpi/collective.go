@@ -104,16 +104,25 @@ func (k *collective) into(s sink) []byte {
 }
 
 // from returns the bytes of a region that the call reads.
-func (k *collective) from(r region) []byte { return k.load(r).bytes }
+func (k *collective) from(r region) []byte {
+	if own, ok := r.View(r.address, r.count); ok {
+		return own
+	}
+	return k.load(r).bytes
+}
 
 // both is into and from at once.
-func (k *collective) both(r region) []byte { return k.into(k.load(r)) }
-
-func (k *collective) load(r region) sink {
-	s := r.loaded()
-	if s.staged != nil {
-		k.loads = append(k.loads, s)
+func (k *collective) both(r region) []byte {
+	if own, ok := r.View(r.address, r.count); ok {
+		return own
 	}
+	return k.into(k.load(r))
+}
+
+// load packs a region with gaps, and keeps it for a persistent call to pack again.
+func (k *collective) load(r region) sink {
+	s := r.stage(r.packed())
+	k.loads = append(k.loads, s)
 	return s
 }
 
