@@ -2,12 +2,18 @@ package datatype
 
 import "unsafe"
 
-// Memory returns the n bytes at address, or nil if n is 0. They lie outside Go's heap and stacks.
+// pointerTo takes an address outside Go's stacks, which move. If it is in Go's heap, the caller keeps
+// the object alive by another pointer. The compiler's pointer checks cannot see that.
+//
+//go:nocheckptr
+func pointerTo(address uintptr) unsafe.Pointer { return unsafe.Add(nil, address) }
+
+// Memory returns the n bytes at an address that suits pointerTo, or nil if n is 0.
 func Memory(address uintptr, n int) []byte {
 	if n == 0 {
 		return nil
 	}
-	return unsafe.Slice((*byte)(unsafe.Add(nil, address)), n)
+	return unsafe.Slice((*byte)(pointerTo(address)), n)
 }
 
 // AddressOf is the inverse of Memory, for memory that does not move.
@@ -15,7 +21,7 @@ func AddressOf(mem []byte) uintptr { return uintptr(unsafe.Pointer(unsafe.SliceD
 
 // moveRun moves packed to or from the memory at an address.
 func moveRun(d direction, address uintptr, packed []byte) {
-	to, from := unsafe.Pointer(unsafe.SliceData(packed)), unsafe.Add(nil, address)
+	to, from := unsafe.Pointer(unsafe.SliceData(packed)), pointerTo(address)
 	if d == unpacking {
 		to, from = from, to
 	}
@@ -49,7 +55,7 @@ type (
 // packedStride apart, and memory, where they lie stride apart from address on.
 func moveStrided(d direction, address uintptr, stride int, packed []byte, packedStride, count, size int) {
 	to, toStride := unsafe.Pointer(unsafe.SliceData(packed)), packedStride
-	from, fromStride := unsafe.Add(nil, address), stride
+	from, fromStride := pointerTo(address), stride
 	if d == unpacking {
 		to, toStride, from, fromStride = from, fromStride, to, toStride
 	}
@@ -119,11 +125,11 @@ func moveEachListed[B smallBlock](d direction, address uintptr, offsets []int, p
 	blocks := unsafe.Slice((*B)(unsafe.Pointer(unsafe.SliceData(packed))), len(offsets))
 	if d == packing {
 		for i, offset := range offsets {
-			blocks[i] = *(*B)(unsafe.Add(nil, address+uintptr(offset)))
+			blocks[i] = *(*B)(pointerTo(address + uintptr(offset)))
 		}
 		return
 	}
 	for i, offset := range offsets {
-		*(*B)(unsafe.Add(nil, address+uintptr(offset))) = blocks[i]
+		*(*B)(pointerTo(address + uintptr(offset))) = blocks[i]
 	}
 }
