@@ -19,7 +19,13 @@ import (
 	"github.com/shmpi/shmpi/internal/testing/check"
 )
 
-var quietOnce = sync.OnceValue(Quiet)
+// Quiet does not hold up a start for a monitor that is awake and waits for a busy CPU. The tests can afford to.
+var quietOnce = sync.OnceValue(func() (tid int) {
+	for start := time.Now(); tid == 0 && time.Since(start) < 10*time.Second; {
+		tid = Quiet()
+	}
+	return tid
+})
 
 func monitor(t *testing.T) int {
 	if _, err := os.ReadFile("/proc/self/syscall"); err != nil {
