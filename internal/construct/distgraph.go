@@ -35,10 +35,12 @@ func (tc TopologyCall) CreateDistGraph(toEnds, toStarts []topo.Edge, err error) 
 	mine := slices.Index(ranks, tc.Parent.Rank())
 	node, err := topo.NewDistNode(mine, in, out, claims, tc.Lenient)
 	if tc.Lenient {
-		if failure = tc.checkAll(0, err); failure != nil && !errors.Is(failure.Err, fault.Topology) {
-			return nil, failure
-		} else if failure != nil {
+		switch failure := tc.checkAll(0, err); {
+		case failure == nil:
+		case errors.Is(failure.Err, fault.Topology):
 			node, err = topo.UnpairedNode(in, out, failure.Err), nil
+		default:
+			return nil, failure
 		}
 	}
 	made, failure := Split(tc.Parent, tc.Op, SplitArgs{Key: mine, Err: err})

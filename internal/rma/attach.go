@@ -102,7 +102,7 @@ func (w *Window) findAttached(rank int, b datatype.Buffer, span datatype.Run) (p
 	if p = (place{Buffer: b}); t.reach == copied {
 		p.process = &t.process
 	}
-	return p, w.withRegions(rank, func(regions []region) error {
+	err = w.withRegions(rank, func(regions []region) error {
 		if r := holding(regions, span); r != nil {
 			if mem := w.comm.Resolve(rank, r.ref, r.Len); mem != nil {
 				p = place{Buffer: b.At(int(datatype.AddressOf(mem)) - r.Start)}
@@ -117,6 +117,7 @@ func (w *Window) findAttached(rank int, b datatype.Buffer, span datatype.Run) (p
 		}
 		return nil
 	})
+	return p, err
 }
 
 func notAttached(rank int, span datatype.Run) error {

@@ -41,12 +41,16 @@ func (w *Window) refuseOpenLocks() error {
 	return nil
 }
 
+func notLocked(rank int) error {
+	return fault.New(ErrSync, "this rank does not hold the lock of rank %d", rank)
+}
+
 // Fence is collective. It completes all accesses, and opens an epoch for more, if told to.
 func (w *Window) Fence(opens bool) error {
 	if err := w.CheckFree(); err != nil {
 		return err
 	}
-	err := cmp.Or(w.flushAll("Win_fence"), w.barrier("Win_fence"))
+	err := cmp.Or(w.flushAll("Win_fence", true), w.barrier("Win_fence"))
 	w.fenced.Store(opens)
 	return err
 }
@@ -232,7 +236,7 @@ func (w *Window) Unlock(rank int) error {
 	}
 	was := epoch(t.epoch.Load())
 	if !was.isLocked() || !t.epoch.CompareAndSwap(uint32(was), uint32(changing)) {
-		return fault.New(ErrSync, "this rank does not hold the lock of rank %d", rank)
+		return notLocked(rank)
 	}
 	if err = w.flush("Win_unlock", rank, true); was == locked {
 		_, failure := w.stepLock("Win_unlock", rank, unlock)
@@ -262,7 +266,7 @@ func (w *Window) LockAll(noCheck bool) error {
 func (w *Window) UnlockAll() (err error) {
 	for rank := range w.targets {
 		if !epoch(w.targets[rank].epoch.Load()).isLocked() {
-			return fault.New(ErrSync, "this rank does not hold the lock of rank %d", rank)
+			return notLocked(rank)
 		}
 	}
 	for rank := range w.targets {
@@ -281,22 +285,19 @@ func (w *Window) Flush(rank int, atTarget bool) error {
 		return err
 	}
 	if !epoch(t.epoch.Load()).isLocked() && !w.isLenient() {
-		return fault.New(ErrSync, "this rank does not hold the lock of rank %d", rank)
+		return notLocked(rank)
 	}
 	defer w.Sync()
 	return w.flush("Win_flush", rank, atTarget)
 }
 
 // FlushAll is Flush for every target.
-func (w *Window) FlushAll(atTarget bool) (err error) {
+func (w *Window) FlushAll(atTarget bool) error {
 	if w.opened.Load() == 0 && !w.isLenient() {
 		return fault.New(ErrSync, "this rank holds no lock of the window")
 	}
-	for rank := range w.targets {
-		err = cmp.Or(err, w.flush("Win_flush", rank, atTarget))
-	}
-	w.Sync()
-	return err
+	defer w.Sync()
+	return w.flushAll("Win_flush", atTarget)
 }
 
 // Settle completes the accesses to a target at the origin, in any epoch, so that their buffers are the caller's again.
@@ -309,12 +310,7 @@ func (w *Window) Settle(rank int) error {
 }
 
 // SettleAll is Settle for every target.
-func (w *Window) SettleAll() (err error) {
-	for rank := range w.targets {
-		err = cmp.Or(err, w.flush("Wait", rank, false))
-	}
-	return err
-}
+func (w *Window) SettleAll() error { return w.flushAll("Wait", false) }
 
 // Sync is a full memory barrier. A program may call it in a loop until another rank stores, so it also polls.
 func (w *Window) Sync() {
@@ -322,9 +318,9 @@ func (w *Window) Sync() {
 	w.poll()
 }
 
-func (w *Window) flushAll(op string) (err error) {
+func (w *Window) flushAll(op string, atTarget bool) (err error) {
 	for rank := range w.targets {
-		err = cmp.Or(err, w.flush(op, rank, true))
+		err = cmp.Or(err, w.flush(op, rank, atTarget))
 	}
 	return err
 }

@@ -274,7 +274,7 @@ func (w *Window) CheckFree() error {
 func (w *Window) Free() error { return w.free("Win_free") }
 
 func (w *Window) free(op string) error {
-	err := w.flushAll(op)
+	err := w.flushAll(op, true)
 	failure := w.barrier(op)
 	w.release(failure == nil)
 	return cmp.Or(err, failure)
@@ -306,6 +306,6 @@ func (w *Window) Abandon() engine.Request {
 	if w.config.Flavor == Shared || w.CheckFree() != nil {
 		return engine.Request{}
 	}
-	_ = w.flushAll("Finalize") // nobody is left to hear of a failure
+	_ = w.flushAll("Finalize", true) // nobody is left to hear of a failure
 	return w.comm.Icollective("Finalize", &coll.Call{Kind: coll.Barrier, Type: elem.Byte})
 }

@@ -39,11 +39,13 @@ static inline bool find(struct access *a, word rank, word displacement, word cou
 	return true;
 }
 
+static inline bool is_address(word address) { return (uintptr_t)address >= LEAST_ADDRESS; }
+
 /* own returns the memory of a buffer, a count and a datatype, if that is one run as long as the target's. */
 static inline char *own(const struct access *a, const word *data, bool same_element) {
 	const struct type *type = known_type(data[2]);
 	word length;
-	bool fits = type && type->dense && (uintptr_t)data[0] >= LEAST_ADDRESS && !__builtin_mul_overflow(data[1], type->size, &length) &&
+	bool fits = type && type->dense && is_address(data[0]) && !__builtin_mul_overflow(data[1], type->size, &length) &&
 		(size_t)length == a->length && (!same_element || type->element == a->type->element);
 	return fits ? (char *)data[0] + type->true_lower : NULL;
 }
@@ -125,8 +127,6 @@ FRONT(put) { return try_copy(arguments, true) ? MPI_SUCCESS : shmpi_call(number,
 FRONT(get) { return try_copy(arguments, false) ? MPI_SUCCESS : shmpi_call(number, form, arguments); }
 FRONT(accumulate) { return try_accumulate(arguments) ? MPI_SUCCESS : shmpi_call(number, form, arguments); }
 FRONT(get_accumulate) { return try_get_accumulate(arguments) ? MPI_SUCCESS : shmpi_call(number, form, arguments); }
-
-static inline bool is_address(word address) { return (uintptr_t)address >= LEAST_ADDRESS; }
 
 FRONT(fetch_and_op) {
 	word operand = arguments[0], result = arguments[1], datatype = arguments[2], op = arguments[5];

@@ -30,11 +30,11 @@ func AllocMem(size int, hints *info.Info) int {
 	requireNotNegative(MPI_ERR_ARG, "size", size)
 	alignment := alignmentOf(hints)
 	room := got(comm.Alloc[byte](rma.WithRoomToAlign(max(size, 1), alignment)))
-	base := startOf(rma.Align(room, alignment))
-	if base != startOf(room) {
+	base := datatype.AddressOf(rma.Align(room, alignment))
+	if base != datatype.AddressOf(room) {
 		realigned.Lock()
 		defer realigned.Unlock()
-		realigned.starts[base] = startOf(room)
+		realigned.starts[base] = datatype.AddressOf(room)
 	}
 	return int(base)
 }

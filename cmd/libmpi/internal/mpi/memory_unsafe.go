@@ -7,6 +7,3 @@ func at[T any](address uintptr) *T { return (*T)(unsafe.Add(nil, address)) }
 
 // addressOf is for memory that the garbage collector cannot move: C's, mapped, or on the heap.
 func addressOf[T any](p *T) uintptr { return uintptr(unsafe.Pointer(p)) }
-
-// startOf is addressOf for a slice, which may be empty.
-func startOf(b []byte) uintptr { return addressOf(unsafe.SliceData(b)) }

@@ -155,7 +155,7 @@ func (p packedPairs) Combine(dst, lower, upper []byte) {
 	count := len(dst) / p.t.Size()
 	spread := func(packed []byte) ([]byte, datatype.Buffer) {
 		room := make([]byte, count*p.t.extent())
-		b := p.t.packer.Buffer(startOf(room), count)
+		b := p.t.packer.Buffer(datatype.AddressOf(room), count)
 		b.Unpack(packed, 0)
 		return room, b
 	}

@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 
 	"github.com/shmpi/shmpi/internal/coll"
+	"github.com/shmpi/shmpi/internal/datatype"
 	"github.com/shmpi/shmpi/internal/elem"
 )
 
@@ -79,9 +80,9 @@ func (u userCombiner) combine(t *dataType, dst, lower, upper []byte) {
 		Native.Operate(u.function.address, [4]int{int(in), int(inout), f.ref(0), f.ref(1)})
 	}
 	first, _ := t.TrueBounds()
-	if _, dense := t.View(startOf(dst), count); dense && !elem.Same(dst, lower) {
+	if _, dense := t.View(datatype.AddressOf(dst), count); dense && !elem.Same(dst, lower) {
 		copy(dst, upper)
-		call(startOf(lower)-uintptr(first), startOf(dst)-uintptr(first))
+		call(datatype.AddressOf(lower)-uintptr(first), datatype.AddressOf(dst)-uintptr(first))
 		return
 	}
 	spread := func(packed []byte) uintptr {
@@ -103,5 +104,5 @@ func (t *dataType) room(count int) (memory []byte, base uintptr) {
 	low, high := first+min(0, last), first+span+max(0, last)
 	// A function may assign whole structs, with the padding at their ends.
 	memory = make([]byte, high-low+3*alignment)
-	return memory, (startOf(memory) - uintptr(low) + 2*alignment - 1) &^ (alignment - 1)
+	return memory, (datatype.AddressOf(memory) - uintptr(low) + 2*alignment - 1) &^ (alignment - 1)
 }

@@ -136,7 +136,7 @@ func (r *representation) convert(own region, writes bool) (datatype.Buffer, func
 	if writes {
 		exchange(len(stage))
 	}
-	return datatypes.get(MPI_BYTE).packer.Buffer(startOf(stage), len(stage)), func(moved int) int {
+	return datatypes.get(MPI_BYTE).packer.Buffer(datatype.AddressOf(stage), len(stage)), func(moved int) int {
 		if !writes {
 			exchange(moved)
 		}
@@ -153,7 +153,7 @@ func (r *representation) callConversion(function callback, own region, elements 
 	t, giveBack := own.forCallback()
 	defer giveBack()
 	const userBuffer, fileBuffer = 0, 3
-	f := newFrame(int(own.address), int(t), elements, int(startOf(stage)), 0, r.state.word)
+	f := newFrame(int(own.address), int(t), elements, int(datatype.AddressOf(stage)), 0, r.state.word)
 	defer f.release()
 	f.pinner.Pin(&stage[0])
 	r.call(function, f, "conversion", 0, 6, 1<<userBuffer|1<<fileBuffer)

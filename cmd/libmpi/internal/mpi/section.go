@@ -42,7 +42,7 @@ func (c *call) runOnSections(a arguments, in *front.Call) {
 		if in.Written>>i&1 != 0 {
 			x.before = make([]byte, own.Len())
 		}
-		s.all, a.words[i] = append(s.all, x), startOf(x.copy)
+		s.all, a.words[i] = append(s.all, x), datatype.AddressOf(x.copy)
 	}
 	s.load(everywhere)
 	lasts := false
@@ -81,7 +81,7 @@ func (s *sections) each(within datatype.Run, f func(x *section, from, to int)) {
 	defer s.mu.Unlock()
 	for i := range s.all {
 		x := &s.all[i]
-		start := int(startOf(x.copy))
+		start := int(datatype.AddressOf(x.copy))
 		if from, to := max(within.Start-start, 0), min(within.End()-start, len(x.copy)); from < to {
 			f(x, from, to)
 		}
