@@ -1,8 +1,9 @@
-# Builds and installs the C and Fortran library. Go programs need none of this.
+# Builds and installs the library for C, Fortran and Java. Go programs need none of this.
 #
 #   make install PREFIX=DIR
 #
 # It needs Go and a C compiler with its binutils, and gfortran for the Fortran half, which FC= leaves out.
+# The jar needs JDK 22 or later, in PATH or JAVA_HOME. JAVAC names another compiler, and JAVAC= leaves Java out.
 
 PREFIX ?= /usr/local
 BUILD ?= build
@@ -19,11 +20,12 @@ shared = $(CC) $(CFLAGS) $(LDFLAGS) -shared -fPIC -I$(BUILD) -I$(source)/c -Wl,-
 
 # Users' text reaches the shell only through the environment, so it may hold any character.
 export DESTDIR PREFIX CC
+export javac := $(shell $(if $(filter command%,$(origin JAVAC)),JAVAC='$(subst ','\'',$(JAVAC))') $(source)/install/find-javac.sh)
 root = "$$DESTDIR$$PREFIX"
 
 .PHONY: all install clean always
 
-all: $(BUILD)/shmrun $(BUILD)/libmpi_abi.so.1 $(if $(FC),$(BUILD)/libmpifort_abi.so)
+all: $(BUILD)/shmrun $(BUILD)/libmpi_abi.so.1 $(if $(FC),$(BUILD)/libmpifort_abi.so) $(if $(javac),$(BUILD)/mpi.jar)
 
 # Go knows what is out of date, and leaves the rest untouched.
 $(BUILD)/shmrun: always
@@ -44,7 +46,7 @@ $(BUILD)/engine.o: $(BUILD)/archive.a $(source)/c/unwind.S
 	$(CC) -r -nostdlib -Wl,--traditional-format -o $@ -DGO_TEXT_SIZE=0x$$($(NM) --defined-only $< 2>/dev/null | sed -n 's/ . runtime\.etext$$//p') \
 		$(source)/c/unwind.S -Wl,--whole-archive $(BUILD)/renamed.a
 
-# With it come mpi.h, shared.h, mpif.h, mpi.f90, mpi_f08.f90 and mpifort.c. They hold layouts and the version, which the archive has too.
+# With it come mpi.h, shared.h, mpif.h, mpi.f90, mpi_f08.f90, mpifort.c and Abi.java. They hold layouts and the version, which the archive has too.
 $(BUILD)/mpi.c: $(wildcard $(source)/gen/*) $(BUILD)/archive.a
 	$(GO) run -buildvcs=auto ./$(source)/gen -out $(BUILD)
 
@@ -62,6 +64,11 @@ $(modules): $(BUILD)/%.mod.o: $(BUILD)/mpi.c $(source)/fortran/callbacks.f90
 
 $(BUILD)/libmpifort_abi.so: $(modules) $(source)/c/fortran.c $(wildcard $(source)/c/*.h) | $(BUILD)/libmpi_abi.so.1
 	$(shared) -fexceptions $(BUILD)/mpifort.c $(source)/c/fortran.c $(modules) $| -Wl,-rpath,'$$ORIGIN'
+
+$(BUILD)/mpi.jar: $(BUILD)/mpi.c $(wildcard $(source)/java/mpi/*)
+	rm -rf $(BUILD)/classes
+	"$$javac" --release 22 -Xlint:all -d $(BUILD)/classes $(BUILD)/Abi.java $(source)/java/mpi/*.java
+	"$${javac%/*}/jar" --create --no-compress --file $@ -C $(BUILD)/classes mpi
 
 install: all
 	install -D -t $(root)/bin $(BUILD)/shmrun
@@ -81,6 +88,13 @@ ifneq ($(FC),)
 	install -t $(root)/include -m 644 $(BUILD)/mpif.h $(BUILD)/mpi.mod $(BUILD)/mpi_f08.mod
 	install $(source)/install/wrapper.sh $(root)/bin/shmpifort
 	for name in mpifort mpif90 mpif77; do ln -sf shmpifort $(root)/bin/$$name || exit; done
+endif
+ifneq ($(javac),)
+	install -t $(root)/lib -m 644 $(BUILD)/mpi.jar
+	bash -c 'printf "#!/usr/bin/env bash\nbuilt_with=%q\n" "$$javac"' | cat - $(source)/install/mpijavac.sh >$(BUILD)/mpijavac
+	install -t $(root)/bin $(BUILD)/mpijavac
+else
+	@echo 'Java is left out: mpi.jar needs JDK 22 or later, in PATH, JAVA_HOME or JAVAC.'
 endif
 
 clean:

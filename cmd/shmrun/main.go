@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"slices"
 
 	"github.com/shmpi/shmpi/internal/launch"
@@ -105,6 +106,9 @@ func runJob(s *settings, layout *launch.Layout, hosts []string) (err error) {
 			return err
 		}
 		program.Bare, program.Built = c.bare || s.bare, program.Built || s.preload
+		if s.mpirun && filepath.Base(c.args[0]) == "java" {
+			addJar(&program, installedJar())
+		}
 		if note := foreignNote(program); note != "" && len(hosts)+len(job.Programs) > 1 {
 			job.KnownForeign = true
 			fmt.Fprintln(os.Stderr, "shmrun:", note)

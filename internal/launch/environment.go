@@ -48,6 +48,16 @@ func environment(p *Program) []string {
 	})
 }
 
+// Getenv returns the value that the program will see.
+func (p *Program) Getenv(name string) (value string) {
+	for _, pair := range environment(p) {
+		if later, ok := strings.CutPrefix(pair, name+"="); ok {
+			value = later
+		}
+	}
+	return value
+}
+
 // jobVariables are the same for all of a program's ranks on this host.
 func (c *localRanks) jobVariables(app int) []string {
 	size, local := countRanks(c.plan.Programs), len(c.plan.Ranks)

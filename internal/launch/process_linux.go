@@ -41,7 +41,8 @@ func startProcess(program *Program, env []string, descriptors ...int) (*process,
 	for _, fd := range descriptors {
 		attributes.Files = append(attributes.Files, uintptr(fd))
 	}
-	signals.WithProgramMask(func() { p.pid, err = syscall.ForkExec(program.Path, program.Args, attributes) })
+	arguments := program.arguments()
+	signals.WithProgramMask(func() { p.pid, err = syscall.ForkExec(program.Path, arguments, attributes) })
 	if err != nil {
 		closeAll(p.tripwire[:]...)
 		return nil, err

@@ -1,6 +1,6 @@
-// Gen writes every layer of the C and Fortran library from the table in abi.txt.
+// Gen writes every layer of the library for C, Fortran and Java from the table in abi.txt.
 //
-// With -out it writes the headers and the C and Fortran sources to that folder. With -module
+// With -out it writes the headers and the C, Fortran and Java sources to that folder. With -module
 // it writes the files that are checked in: the Go side of each call, and the manual's table.
 package main
 
@@ -27,7 +27,7 @@ func (f *file) text(layout string, args ...any) { fmt.Fprintf(&f.Buffer, layout,
 func (f *file) line(layout string, args ...any) { f.text(layout+"\n", args...) }
 
 func main() {
-	out := flag.String("out", "", "the `folder` for the headers and the C and Fortran sources")
+	out := flag.String("out", "", "the `folder` for the headers and the C, Fortran and Java sources")
 	module := flag.String("module", "", "the module's root `folder`")
 	flag.Parse()
 	log.SetFlags(0)
@@ -46,6 +46,7 @@ func main() {
 		{*out, "mpi.f90", t.fortranModule},
 		{*out, "mpi_f08.f90", t.f08Module},
 		{*out, "mpifort.c", t.fortranLayer},
+		{*out, "Abi.java", t.javaLayer},
 		{*module, "cmd/libmpi/internal/mpi/constants.go", t.goConstants},
 		{*module, "cmd/libmpi/internal/mpi/calls.go", t.goCalls},
 		{*module, "docs/c-calls.md", t.manual},

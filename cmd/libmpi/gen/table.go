@@ -34,7 +34,7 @@ type function struct {
 
 func (f function) is(flag string) bool { return slices.Contains(f.flags, flag) }
 
-var flags = []string{"large", "collective", "anytime", "sends-first", "on-files", "variadic", "extra", "c-only", "f08", "tool"}
+var flags = []string{"large", "collective", "anytime", "sends-first", "waits", "on-files", "variadic", "extra", "c-only", "f08", "tool"}
 
 func parse(text string) (*table, error) {
 	t, section := new(table), function{}
@@ -127,6 +127,7 @@ func (f function) forms() []function {
 	nonblocking.parameters = slices.Concat(f.parameters, []parameter{request})
 	persistent.name, persistent.section = f.name+"_init", "Persistent collectives"
 	persistent.parameters = slices.Concat(f.parameters, []parameter{{name: "info", kind: kindNamed("hints")}, request})
+	f.flags = slices.Concat(f.flags, []string{"waits"})
 	return []function{f, nonblocking, persistent}
 }
 
