@@ -1,4 +1,4 @@
-// Package abitest tests the C and Fortran library from outside, as its users meet it: it installs
+// Package abitest tests the library for C, Fortran and Java from outside, as its users meet it: it installs
 // the library with make, compiles the programs under testdata, and runs them under shmrun.
 //
 // The programs make their own checks, and each rank that gets through prints "ok".

@@ -71,7 +71,7 @@ func watchSources() error {
 		return fmt.Errorf("go list: %w", err)
 	}
 	folders := strings.Split(strings.TrimSpace(string(packages)), "\n")
-	for _, folder := range append(folders, "../c", "../fortran", "../install", "testdata/c", "testdata/fortran", "testdata/cmake") {
+	for _, folder := range append(folders, "../c", "../fortran", "../java/mpi", "../install", "testdata/c", "testdata/fortran", "testdata/java", "testdata/cmake") {
 		if _, err := os.ReadDir(folder); err != nil { // the cache notes each entry's size and time
 			return err
 		}

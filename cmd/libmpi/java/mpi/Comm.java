@@ -216,7 +216,7 @@ public class Comm implements Freeable, Cloneable {
 
 	public final Status recv(Object buf, int count, Datatype type, int source, int tag) throws MPIException {
 		try (Call call = Call.communicating(this)) {
-			long into = call.buffer(WRITE, buf, count, type), status = Status.room(call, 1);
+			long into = call.buffer(WRITE, buf, count, type), status = Status.room(call);
 			return call.deliver(MPI_Recv(into, count, type.handle, source, tag, handle(), status), status);
 		}
 	}
@@ -233,7 +233,7 @@ public class Comm implements Freeable, Cloneable {
 		Object recvbuf, int recvcount, Datatype recvtype, int source, int recvtag) throws MPIException {
 		try (Call call = Call.communicating(this)) {
 			long from = call.buffer(READ, sendbuf, sendcount, sendtype), into = call.buffer(WRITE, recvbuf, recvcount, recvtype);
-			long status = Status.room(call, 1);
+			long status = Status.room(call);
 			int code = MPI_Sendrecv(from, sendcount, sendtype.handle, dest, sendtag, into, recvcount, recvtype.handle, source, recvtag, handle(), status);
 			return call.deliver(code, status);
 		}
@@ -241,14 +241,14 @@ public class Comm implements Freeable, Cloneable {
 
 	public final Status sendRecvReplace(Object buf, int count, Datatype type, int dest, int sendtag, int source, int recvtag) throws MPIException {
 		try (Call call = Call.communicating(this)) {
-			long data = call.buffer(UPDATE, buf, count, type), status = Status.room(call, 1);
+			long data = call.buffer(UPDATE, buf, count, type), status = Status.room(call);
 			return call.deliver(MPI_Sendrecv_replace(data, count, type.handle, dest, sendtag, source, recvtag, handle(), status), status);
 		}
 	}
 
 	public final Status probe(int source, int tag) throws MPIException {
 		try (Call call = Call.communicating(this)) {
-			long status = Status.room(call, 1);
+			long status = Status.room(call);
 			return call.deliver(MPI_Probe(source, tag, handle(), status), status);
 		}
 	}
@@ -256,7 +256,7 @@ public class Comm implements Freeable, Cloneable {
 	/** Returns null if there is no such message yet. */
 	public final Status iProbe(int source, int tag) throws MPIException {
 		try (Call call = Call.communicating(this)) {
-			long found = call.word(0), status = Status.room(call, 1);
+			long found = call.word(0), status = Status.room(call);
 			call.check(MPI_Iprobe(source, tag, handle(), found, status));
 			return Memory.getInt(found) == 0 ? null : new Status(status, 0);
 		}

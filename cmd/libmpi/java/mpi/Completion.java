@@ -11,32 +11,33 @@ final class Completion extends Call {
 
 	private final Request[] requests;
 
-	Completion(Request... given) throws MPIException {
+	Completion(Request... requests) throws MPIException {
 		super(MPI.COMM_WORLD);
 		refuseInOperator();
-		requests = given.clone();
-		long[] list = list(requests);
-		count = list.length;
-		handles = longs(list);
-		statuses = Status.room(this, Math.max(count, 1));
-		flag = word(0);
-		number = word(MPI_UNDEFINED);
+		this.requests = requests;
+		count = requests.length;
+		if (count > 1) refuseTwins(requests);
+		flag = room(2L * Long.BYTES + (long) count * Long.BYTES + Math.max(count, 1L) * Status.BYTES);
+		number = flag + Long.BYTES;
+		handles = number + Long.BYTES;
+		statuses = handles + (long) count * Long.BYTES;
+		Memory.putLong(flag, 0);
+		Memory.putLong(number, MPI_UNDEFINED);
+		Status.clear(statuses, Math.max(count, 1));
+		for (int i = 0; i < count; i++) Memory.putLong(handles + (long) i * Long.BYTES, requests[i].handle());
 	}
 
 	/** The library would free a request twice if it were listed twice. */
-	private static long[] list(Request[] requests) throws MPIException {
-		long[] list = new long[requests.length];
-		for (int i = 0; i < list.length; i++) list[i] = requests[i].handle();
-		boolean twice = false;
-		for (Request request : requests) {
-			twice |= request.listed;
-			if (!request.isNull()) request.listed = true;
+	private static void refuseTwins(Request[] requests) throws MPIException {
+		int marked = 0;
+		try {
+			for (; marked < requests.length; marked++) {
+				if (requests[marked].listed) throw new MPIException(MPI_ERR_REQUEST, "request " + marked + " is in the array twice");
+				if (!requests[marked].isNull()) requests[marked].listed = true;
+			}
+		} finally {
+			while (marked > 0) requests[--marked].listed = false;
 		}
-		for (Request request : requests) {
-			if (request.listed) request.listed = false;
-		}
-		if (twice) throw new MPIException(MPI_ERR_REQUEST, "a request is in the array twice");
-		return list;
 	}
 
 	boolean isDone() { return Memory.getInt(flag) != 0; }

@@ -18,7 +18,7 @@ public final class Message {
 
 	public Status mProbe(int source, int tag, Comm comm) throws MPIException {
 		try (Call call = Call.communicating(comm)) {
-			long slot = call.word(MPI_MESSAGE_NULL), status = Status.room(call, 1);
+			long slot = call.word(MPI_MESSAGE_NULL), status = Status.room(call);
 			call.check(MPI_Mprobe(source, tag, comm.handle(), slot, status));
 			return reserve(comm, slot, status);
 		}
@@ -27,7 +27,7 @@ public final class Message {
 	/** Returns null if there is no such message yet. */
 	public Status imProbe(int source, int tag, Comm comm) throws MPIException {
 		try (Call call = Call.communicating(comm)) {
-			long found = call.word(0), slot = call.word(MPI_MESSAGE_NULL), status = Status.room(call, 1);
+			long found = call.word(0), slot = call.word(MPI_MESSAGE_NULL), status = Status.room(call);
 			call.check(MPI_Improbe(source, tag, comm.handle(), found, slot, status));
 			return Memory.getInt(found) == 0 ? null : reserve(comm, slot, status);
 		}
@@ -41,7 +41,7 @@ public final class Message {
 
 	public Status mRecv(Object buf, int count, Datatype type) throws MPIException {
 		try (Call call = Call.communicating(comm)) {
-			long into = call.buffer(WRITE, buf, count, type), message = slot(call), status = Status.room(call, 1);
+			long into = call.buffer(WRITE, buf, count, type), message = slot(call), status = Status.room(call);
 			int code = MPI_Mrecv(into, count, type.handle, message, status);
 			handle = Memory.getLong(message);
 			return call.deliver(code, status);

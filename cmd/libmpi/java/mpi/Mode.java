@@ -31,14 +31,22 @@ enum Mode {
 			call.starts(request);
 			long data = call.buffer(this == RECEIVE ? Call.Use.WRITE : Call.Use.READ, buf, count, type), t = type.handle, c = request.comm.handle();
 			long slot = call.requestSlot();
-			boolean persistent = request instanceof Prequest;
-			call.started(switch (this) {
-				case STANDARD -> persistent ? MPI_Send_init(data, count, t, peer, tag, c, slot) : MPI_Isend(data, count, t, peer, tag, c, slot);
-				case BUFFERED -> persistent ? MPI_Bsend_init(data, count, t, peer, tag, c, slot) : MPI_Ibsend(data, count, t, peer, tag, c, slot);
-				case SYNCHRONOUS -> persistent ? MPI_Ssend_init(data, count, t, peer, tag, c, slot) : MPI_Issend(data, count, t, peer, tag, c, slot);
-				case RECEIVE -> persistent ? MPI_Recv_init(data, count, t, peer, tag, c, slot) : MPI_Irecv(data, count, t, peer, tag, c, slot);
-			}, slot);
+			call.started(request instanceof Prequest ? init(data, count, t, peer, tag, c, slot) : post(data, count, t, peer, tag, c, slot), slot);
 			return request;
 		}
+	}
+
+	private int post(long data, int count, long type, int peer, int tag, long comm, long slot) {
+		return this == STANDARD ? MPI_Isend(data, count, type, peer, tag, comm, slot)
+			: this == RECEIVE ? MPI_Irecv(data, count, type, peer, tag, comm, slot)
+			: this == BUFFERED ? MPI_Ibsend(data, count, type, peer, tag, comm, slot)
+			: MPI_Issend(data, count, type, peer, tag, comm, slot);
+	}
+
+	private int init(long data, int count, long type, int peer, int tag, long comm, long slot) {
+		return this == STANDARD ? MPI_Send_init(data, count, type, peer, tag, comm, slot)
+			: this == RECEIVE ? MPI_Recv_init(data, count, type, peer, tag, comm, slot)
+			: this == BUFFERED ? MPI_Bsend_init(data, count, type, peer, tag, comm, slot)
+			: MPI_Ssend_init(data, count, type, peer, tag, comm, slot);
 	}
 }

@@ -8,22 +8,22 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 
 /** A nonblocking operation. Its buffers stay alive until it is complete, even if the program drops or frees it. */
 public class Request implements Freeable {
-	/** The head of a ring of the requests that the library may still be using, which keeps them from the collector. It is their lock too. */
-	private static final Request HELD = new Request(null);
-
 	/** Those that were freed while they were active. The library keeps them, so that we can tell when they end. */
 	private static final Queue<Request> ORPHANS = new ConcurrentLinkedQueue<>();
 
 	final Comm comm;
 	private long handle = MPI_REQUEST_NULL;
 	private boolean freed;
-	private Request previous = this, next = this;
 	private Buffer source, sink;
+
+	/** Where it is kept from the collector. */
+	Roots roots;
+	int place;
 
 	/** It is null unless one of the program's operators takes part. */
 	Reduction reduction;
 
-	/** Whether a {@link Completion} is just reading it. */
+	/** It marks the request while a {@link Completion} reads its array. */
 	boolean listed;
 
 	Request(Comm comm) { this.comm = comm; }
@@ -38,22 +38,14 @@ public class Request implements Freeable {
 	final void hold(Buffer source, Buffer sink) {
 		this.source = source;
 		this.sink = sink;
-		synchronized (HELD) {
-			previous = HELD;
-			next = HELD.next;
-			next.previous = HELD.next = this;
-		}
+		Roots.add(this);
 	}
 
 	/** Takes the handle that the library has left, and lets the buffers go if that is null. */
 	final void setHandle(long left) {
 		handle = left;
 		if (left != MPI_REQUEST_NULL) return;
-		synchronized (HELD) {
-			previous.next = next;
-			next.previous = previous;
-			previous = next = this;
-		}
+		Roots.remove(this);
 		source = sink = null;
 	}
 

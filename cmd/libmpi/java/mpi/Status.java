@@ -15,11 +15,15 @@ public final class Status {
 		this.index = index;
 	}
 
-	/** Returns room for some statuses. The library sets an error field only if there is an error. */
-	static long room(Call call, int count) {
-		long address = call.room((long) count * BYTES);
-		for (int i = 0; i < count; i++) Memory.putLong(address + (long) i * BYTES + Long.BYTES, MPI_SUCCESS);
+	static long room(Call call) {
+		long address = call.room(BYTES);
+		clear(address, 1);
 		return address;
+	}
+
+	/** The library sets a status's error field only if there is an error. */
+	static void clear(long address, int count) {
+		for (int i = 0; i < count; i++) Memory.putLong(address + (long) i * BYTES + Long.BYTES, MPI_SUCCESS);
 	}
 
 	private void load(long address) {
