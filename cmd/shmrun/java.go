@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"os"
 	"path/filepath"
 	"slices"
@@ -30,22 +29,23 @@ func installedJar() string {
 	return jar
 }
 
-// addJar puts a jar at the end of a Java program's class path, as Open MPI's mpirun does.
-// The variable gets it in any case, for the programs that this one spawns.
+// addJar puts a jar and the working folder at the end of a Java program's class path, as Open MPI's mpirun does.
+// The variable gets them in any case, for the programs that this one spawns.
 func addJar(p *launch.Program, jar string) {
 	if jar == "" {
 		return
 	}
-	p.Env = append(p.Env, "CLASSPATH="+cmp.Or(p.Getenv("CLASSPATH"), ".")+":"+jar)
+	more := ":" + jar + ":."
+	p.Env = append(p.Env, "CLASSPATH="+strings.TrimPrefix(p.Getenv("CLASSPATH")+more, ":"))
 	p.Args = slices.Clone(p.Args)
 	// From the main class on, the words are the program's own.
 	for i := 1; i < len(p.Args) && strings.IndexAny(p.Args[i], "-@") == 0; i++ {
 		switch word := p.Args[i]; {
 		case slices.Contains(classPathOptions, word) && i+1 < len(p.Args):
 			i++
-			p.Args[i] += ":" + jar
+			p.Args[i] += more
 		case slices.ContainsFunc(classPathPrefixes, func(prefix string) bool { return strings.HasPrefix(word, prefix) }):
-			p.Args[i] += ":" + jar
+			p.Args[i] += more
 		case slices.Contains(valuedJavaOptions, word):
 			i++
 		}

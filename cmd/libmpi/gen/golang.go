@@ -82,6 +82,8 @@ func (fn function) goBody() []string {
 		case p.kind.name == "Comm" && fn.is("collective"):
 			before = append(before, fmt.Sprintf("k := collective{comm: a.comm(%d)}", i), fmt.Sprintf("defer k.takeTurn(%t)", !strings.HasPrefix(fn.name, "I")))
 			arguments = slices.Insert(arguments, 0, "&k")
+		case p.kind.name == "Comm" && fn.is("pending"):
+			arguments = append(arguments, fmt.Sprintf("a.pendingComm(%d)", i))
 		case p.kind.name == "hints" && fn.is("collective"): // none changes a persistent one
 			before = append(before, fmt.Sprintf("a.hints(%d)", i))
 		case p.access == result && !p.unchecked && !p.array && p.kind.name != "Status" && p.kind.name != "string":

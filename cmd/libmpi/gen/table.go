@@ -34,7 +34,7 @@ type function struct {
 
 func (f function) is(flag string) bool { return slices.Contains(f.flags, flag) }
 
-var flags = []string{"large", "collective", "anytime", "sends-first", "waits", "on-files", "variadic", "extra", "c-only", "f08", "tool"}
+var flags = []string{"large", "collective", "anytime", "sends-first", "waits", "pending", "on-files", "variadic", "extra", "c-only", "f08", "tool"}
 
 func parse(text string) (*table, error) {
 	t, section := new(table), function{}

@@ -22,17 +22,25 @@ func (a arguments) target(i int) target {
 	return target{a.int(i), a.int(i + 1), a.int(i + 2), a.handle(i + 3)}
 }
 
-func (a arguments) comm(i int) *communicator     { return communicators.get(a.handle(i)) }
-func (a arguments) datatype(i int) *dataType     { return datatypes.get(a.handle(i)) }
-func (a arguments) errhandler(i int) *errhandler { return errhandlers.get(a.handle(i)) }
-func (a arguments) file(i int) *file             { return files.get(a.handle(i)) } //nolint:unparam // the generator calls all of these alike
-func (a arguments) group(i int) group            { return *groups.get(a.handle(i)) }
-func (a arguments) session(i int) *session       { return sessions.get(a.handle(i)) } //nolint:unparam // likewise
-func (a arguments) info(i int) *info.Info        { return infos.get(a.handle(i)) }    //nolint:unparam // likewise
-func (a arguments) hints(i int) *info.Info       { return hintsOf(a.handle(i)) }
-func (a arguments) op(i int) *operator           { return operators.get(a.handle(i)) }
-func (a arguments) request(i int) *request       { return requestOf(a.handle(i)) }
-func (a arguments) win(i int) *window            { return windows.get(a.handle(i)) }
+func (a arguments) comm(i int) *communicator {
+	c := communicators.get(a.handle(i))
+	if c.Comm == nil {
+		raise(MPI_ERR_COMM, "the communicator's MPI_Comm_idup has not been completed")
+	}
+	return c
+}
+
+func (a arguments) pendingComm(i int) *communicator { return communicators.get(a.handle(i)) } //nolint:unparam // the generator calls all of these alike
+func (a arguments) datatype(i int) *dataType        { return datatypes.get(a.handle(i)) }
+func (a arguments) errhandler(i int) *errhandler    { return errhandlers.get(a.handle(i)) }
+func (a arguments) file(i int) *file                { return files.get(a.handle(i)) } //nolint:unparam // likewise
+func (a arguments) group(i int) group               { return *groups.get(a.handle(i)) }
+func (a arguments) session(i int) *session          { return sessions.get(a.handle(i)) } //nolint:unparam // likewise
+func (a arguments) info(i int) *info.Info           { return infos.get(a.handle(i)) }    //nolint:unparam // likewise
+func (a arguments) hints(i int) *info.Info          { return hintsOf(a.handle(i)) }
+func (a arguments) op(i int) *operator              { return operators.get(a.handle(i)) }
+func (a arguments) request(i int) *request          { return requestOf(a.handle(i)) }
+func (a arguments) win(i int) *window               { return windows.get(a.handle(i)) }
 
 func (a arguments) callback(i int) callback { return callback{a.address(i), a.fortran()} }
 

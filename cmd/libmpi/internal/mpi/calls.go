@@ -99,7 +99,7 @@ var calls = [...]call{
 		AddErrorString(a.int(0), a.text(1, "string").String())
 	}},
 	24: {name: "MPI_Comm_call_errhandler", subject: 1, run: func(a arguments) {
-		CallErrhandler(a.comm(0), a.int(1))
+		CallErrhandler(a.pendingComm(0), a.int(1))
 	}},
 	25: {name: "MPI_Comm_create_errhandler", run: func(a arguments) {
 		to1 := a.handles(1, "errhandler").required()
@@ -108,11 +108,11 @@ var calls = [...]call{
 	}},
 	26: {name: "MPI_Comm_get_errhandler", subject: 1, run: func(a arguments) {
 		to1 := a.handles(1, "errhandler").required()
-		r1 := GetErrhandler(a.comm(0))
+		r1 := GetErrhandler(a.pendingComm(0))
 		to1.set(int(r1))
 	}},
 	27: {name: "MPI_Comm_set_errhandler", subject: 1, run: func(a arguments) {
-		SetErrhandler(a.comm(0), a.errhandler(1))
+		SetErrhandler(a.pendingComm(0), a.errhandler(1))
 	}},
 	28: {name: "MPI_Errhandler_free", anytime: true, run: func(a arguments) {
 		ErrhandlerFree(a.handles(0, "errhandler").required())
@@ -1952,7 +1952,7 @@ var calls = [...]call{
 	}},
 	352: {name: "MPI_Comm_get_info", subject: 1, run: func(a arguments) {
 		to1 := a.handles(1, "info_used").required()
-		r1 := GetInfo(a.comm(0))
+		r1 := GetInfo(a.pendingComm(0))
 		to1.set(int(r1))
 	}},
 	353: {name: "MPI_Comm_group", subject: 1, run: func(a arguments) {
@@ -1990,7 +1990,7 @@ var calls = [...]call{
 		to1.set(r1)
 	}},
 	359: {name: "MPI_Comm_set_info", subject: 1, run: func(a arguments) {
-		SetInfo(a.comm(0), a.hints(1))
+		SetInfo(a.pendingComm(0), a.hints(1))
 	}},
 	360: {name: "MPI_Comm_size", subject: 1, run: func(a arguments) {
 		to1 := a.ints(1, "size").required()
@@ -2023,15 +2023,15 @@ var calls = [...]call{
 		to2.set(int(r2))
 	}},
 	366: {name: "MPI_Attr_delete", subject: 1, run: func(a arguments) {
-		DeleteAttr(a.comm(0), a.int(1))
+		DeleteAttr(a.pendingComm(0), a.int(1))
 	}},
 	367: {name: "MPI_Attr_get", subject: 1, run: func(a arguments) {
 		to3 := a.ints(3, "flag").required()
-		r3 := GetAttr(a.comm(0), a.int(1), a.handles(2, "attribute_val").required())
+		r3 := GetAttr(a.pendingComm(0), a.int(1), a.handles(2, "attribute_val").required())
 		to3.set(number(r3))
 	}},
 	368: {name: "MPI_Attr_put", subject: 1, run: func(a arguments) {
-		SetAttr(a.comm(0), a.int(1), a.value(2))
+		SetAttr(a.pendingComm(0), a.int(1), a.value(2))
 	}},
 	369: {name: "MPI_Comm_create_keyval", run: func(a arguments) {
 		to2 := a.ints(2, "comm_keyval").required()
@@ -2039,14 +2039,14 @@ var calls = [...]call{
 		to2.set(r2)
 	}},
 	370: {name: "MPI_Comm_delete_attr", subject: 1, run: func(a arguments) {
-		DeleteAttr(a.comm(0), a.int(1))
+		DeleteAttr(a.pendingComm(0), a.int(1))
 	}},
 	371: {name: "MPI_Comm_free_keyval", run: func(a arguments) {
 		FreeKeyval(commFamily, a.ints(0, "comm_keyval").required())
 	}},
 	372: {name: "MPI_Comm_get_attr", subject: 1, run: func(a arguments) {
 		to3 := a.ints(3, "flag").required()
-		r3 := GetAttr(a.comm(0), a.int(1), a.longs(2, "attribute_val").required())
+		r3 := GetAttr(a.pendingComm(0), a.int(1), a.longs(2, "attribute_val").required())
 		to3.set(number(r3))
 	}},
 	373: {name: "MPI_Comm_get_name", subject: 1, run: func(a arguments) {
@@ -2055,10 +2055,10 @@ var calls = [...]call{
 		to2.set(r2)
 	}},
 	374: {name: "MPI_Comm_set_attr", subject: 1, run: func(a arguments) {
-		SetAttr(a.comm(0), a.int(1), a.value(2))
+		SetAttr(a.pendingComm(0), a.int(1), a.value(2))
 	}},
 	375: {name: "MPI_Comm_set_name", subject: 1, run: func(a arguments) {
-		SetName(a.comm(0), a.text(1, "comm_name").String())
+		SetName(a.pendingComm(0), a.text(1, "comm_name").String())
 	}},
 	376: {name: "MPI_Keyval_create", run: func(a arguments) {
 		to2 := a.ints(2, "keyval").required()
@@ -3128,11 +3128,11 @@ var calls = [...]call{
 	}},
 	644: {name: "MPI_Errhandler_get", subject: 1, run: func(a arguments) {
 		to1 := a.handles(1, "errhandler").required()
-		r1 := GetErrhandler(a.comm(0))
+		r1 := GetErrhandler(a.pendingComm(0))
 		to1.set(int(r1))
 	}},
 	645: {name: "MPI_Errhandler_set", subject: 1, run: func(a arguments) {
-		SetErrhandler(a.comm(0), a.errhandler(1))
+		SetErrhandler(a.pendingComm(0), a.errhandler(1))
 	}},
 	646: {name: "MPI_Type_extent", run: func(a arguments) {
 		to1 := a.handles(1, "extent").required()

@@ -1,5 +1,6 @@
 package mpi;
 
+import java.lang.foreign.MemorySegment;
 import java.lang.ref.ReferenceQueue;
 import java.lang.ref.WeakReference;
 import java.nio.ByteBuffer;
@@ -38,11 +39,12 @@ final class Allocations {
 		return buffer;
 	}
 
-	/** Returns how far an address lies into a buffer of ours, or else 0. The caller's slice keeps that buffer alive. */
-	static long offsetOf(long address) {
+	/** Returns how far a slice lies into a buffer of ours, which it keeps alive, or else 0. */
+	static long offsetOf(MemorySegment slice) {
+		long address = slice.address();
 		for (Map.Entry<Long, Allocation> below : BY_START.headMap(address, true).descendingMap().entrySet()) {
 			Allocation allocation = below.getValue();
-			if (!allocation.refersTo(null)) return address < allocation.end ? address - allocation.start : 0;
+			if (!allocation.refersTo(null)) return address + slice.byteSize() <= allocation.end ? address - allocation.start : 0;
 		}
 		return 0;
 	}

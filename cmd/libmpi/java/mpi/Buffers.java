@@ -43,7 +43,7 @@ final class Buffers {
 	/** Returns how many bytes before a slice's start are known to be the program's too. */
 	static long before(Object buffer) {
 		if (!(buffer instanceof Buffer nio)) return 0;
-		if (nio.isDirect()) return Allocations.offsetOf(whole(nio).address());
+		if (nio.isDirect()) return Allocations.offsetOf(whole(nio));
 		return nio.hasArray() ? (long) nio.arrayOffset() * elementBytes(nio) : 0;
 	}
 

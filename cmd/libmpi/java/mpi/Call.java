@@ -15,7 +15,7 @@ import java.nio.ReadOnlyBufferException;
  * and refuses a buffer that the library would overrun. It has at most one source and one sink.
  */
 class Call implements AutoCloseable {
-	/** What a call does with a buffer. One that it may fill only in part is updated. */
+	/** What a call does with a buffer. UPDATE is also for one of which it may leave unknown parts alone. */
 	enum Use { READ, WRITE, UPDATE }
 
 	/** A call without a result. It returns the library's error code. */
@@ -54,7 +54,7 @@ class Call implements AutoCloseable {
 
 	/** An operator runs under the library's lock, for which such a call would wait for ever. */
 	final void refuseInOperator() throws MPIException {
-		if (scratch.operating) throw new MPIException(MPI_ERR_OTHER, "an operator cannot communicate");
+		if (scratch.operating) throw new MPIException(MPI_ERR_OTHER, "an operator cannot communicate, nor change or free an object");
 	}
 
 	static void run(Comm comm, Action action) throws MPIException {
@@ -102,6 +102,12 @@ class Call implements AutoCloseable {
 
 	final void check(int code) throws MPIException {
 		if (code != MPI_SUCCESS) throw comm.errhandler.raise(code);
+	}
+
+	/** Returns its argument. A virtual thread that polled in a loop would never give up its carrier. */
+	static boolean polled(boolean found) {
+		if (!found && Thread.currentThread().isVirtual()) Thread.yield();
+		return found;
 	}
 
 	// Arguments
@@ -217,12 +223,12 @@ class Call implements AutoCloseable {
 
 	/** Ends a blocking receive, whose message may be shorter than its sink. */
 	final Status deliver(int code, long status) throws MPIException {
-		check(code);
-		if (stagedSink != null) {
+		if (stagedSink != null && (code == MPI_SUCCESS || code == MPI_ERR_TRUNCATE)) {
 			long bytes = word(0);
 			check(MPI_Get_elements_x(status, MPI_BYTE, bytes));
 			stagedSink.store(Memory.getLong(bytes));
 		}
+		check(code);
 		return new Status(status, 0);
 	}
 

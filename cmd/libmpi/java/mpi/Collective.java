@@ -12,6 +12,8 @@ final class Collective extends Call {
 	/** It stands for a buffer where C has MPI_IN_PLACE. */
 	static final Object IN_PLACE = new Object();
 
+	private static final long NONE = Long.MIN_VALUE;
+
 	/** The communicator's. */
 	final long handle;
 
@@ -19,14 +21,15 @@ final class Collective extends Call {
 	private final Request request; // null if the call blocks
 	private long slot;
 	private Reduction reduction;
-	private boolean made;
+	/** The calls of the library that the other ranks count on this one to make: two if a vote follows. */
+	private int turns = 1;
 
 	private Collective(Comm comm, boolean blocks) throws MPIException {
 		super(comm);
 		refuseInOperator();
 		handle = comm.handle();
 		shape = comm.shape();
-		request = blocks ? null : starts(new Request(comm));
+		request = blocks ? null : starts(Request.collective(comm));
 	}
 
 	static Collective blocking(Comm comm) throws MPIException { return new Collective(comm, true); }
@@ -38,22 +41,26 @@ final class Collective extends Call {
 		try (Collective c = blocking(parent)) {
 			long result = c.word(MPI_COMM_NULL);
 			int code = constructor.run(c, result);
-			c.made = true;
+			c.turns--;
 			c.check(code);
 			return Memory.getLong(result);
 		}
 	}
 
-	/** If an argument was refused here, the other ranks would wait for this one. The library tells them of a call that it refuses. */
 	@Override
 	public void close() {
-		if (!made && request == null) {
-			MPI_Bcast(0, -1, MPI_BYTE, MPI_UNDEFINED, handle);
-		} else if (!made) {
-			MPI_Ibcast(0, -1, MPI_BYTE, MPI_UNDEFINED, handle, word(0));
-		}
+		for (; turns > 0; turns--) refuse();
 		if (reduction != null) reduction.finish(this);
 		super.close();
+	}
+
+	/** If an argument was refused here, the other ranks would wait for this one. The library tells them of a call that it refuses. */
+	private void refuse() {
+		if (request == null) {
+			MPI_Bcast(0, -1, MPI_BYTE, MPI_UNDEFINED, handle);
+		} else {
+			MPI_Ibcast(0, -1, MPI_BYTE, MPI_UNDEFINED, handle, word(0));
+		}
 	}
 
 	/** It comes after the buffers, and before the library's call. */
@@ -63,10 +70,11 @@ final class Collective extends Call {
 	}
 
 	private Request end(int code) throws MPIException {
-		made = true;
-		boolean votes = reduction != null && code == MPI_SUCCESS && !shape.inter();
+		if (--turns > 0 && code == MPI_SUCCESS) {
+			code = request == null ? reduction.vote(handle) : reduction.startVote(handle, slot);
+			turns--;
+		}
 		if (request != null) {
-			if (votes) code = reduction.startVote(handle, slot);
 			if (code == MPI_SUCCESS) {
 				request.reduction = reduction;
 				reduction = null;
@@ -74,7 +82,7 @@ final class Collective extends Call {
 			started(code, slot);
 			return request;
 		}
-		check(votes ? reduction.vote(handle) : code);
+		check(code);
 		if (reduction != null && reduction.failure(this) instanceof Throwable failure) throw Reduction.rethrow(failure);
 		deliver(code);
 		return null;
@@ -227,15 +235,30 @@ final class Collective extends Call {
 
 	// Reductions
 
-	private long operator(Op op, Datatype type) throws MPIException {
+	/** The arguments that all reductions have, as the library takes them. */
+	private record Operands(long from, long to, long type, long op) {}
+
+	/** It comes before any argument is checked. */
+	private void expectVote(Op op) {
+		if (op != null && !op.isPredefined() && !shape.inter()) turns = 2;
+	}
+
+	/** A buffer that does not count on this rank has the count NONE. */
+	private Operands operands(Object out, long outCount, Object in, long inCount, Datatype type, Op op) throws MPIException {
+		expectVote(op);
+		if (outCount == NONE && inCount == NONE) return new Operands(0, 0, MPI_DATATYPE_NULL, MPI_OP_NULL);
+		Datatype operand = type.operand();
+		boolean inPlace = out == IN_PLACE;
+		long from = inPlace ? MPI_IN_PLACE : outCount == NONE ? 0 : buffer(READ, out, outCount, operand);
+		long to = inPlace ? buffer(UPDATE, in, outCount, operand) : inCount == NONE ? 0 : buffer(WRITE, in, inCount, operand);
+		if (from == to && to != 0 && !shape.inter()) from = MPI_IN_PLACE; // Open MPI lets one buffer given twice pass
 		reduction = Reduction.begin(this, op, type, shape.rank());
-		return reduction == null ? op.handle : reduction.op;
+		return new Operands(from, to, type.handle, reduction == null ? op.handle : reduction.op);
 	}
 
 	Request reduce(Object out, Object in, int count, Datatype type, Op op, int root) throws MPIException {
-		long from = data(READ, out, oneIf(isLeaf(root)), count, type), to = data(sinkFor(out), in, oneIf(isRoot(root)), count, type);
-		long o = shape.inter() && root == MPI_PROC_NULL ? MPI_OP_NULL : operator(op, type);
-		return end(blocks() ? MPI_Reduce(from, to, count, handleOf(type), o, root, handle) : MPI_Ireduce(from, to, count, handleOf(type), o, root, handle, slot));
+		Operands o = operands(out, isLeaf(root) ? count : NONE, in, isRoot(root) ? count : NONE, type, op);
+		return end(blocks() ? MPI_Reduce(o.from, o.to, count, o.type, o.op, root, handle) : MPI_Ireduce(o.from, o.to, count, o.type, o.op, root, handle, slot));
 	}
 
 	Request reduce(Object buf, int count, Datatype type, Op op, int root) throws MPIException {
@@ -243,37 +266,33 @@ final class Collective extends Call {
 	}
 
 	Request allReduce(Object out, Object in, int count, Datatype type, Op op) throws MPIException {
-		long from = data(READ, out, 1, count, type), to = data(sinkFor(out), in, 1, count, type), o = operator(op, type);
-		return end(blocks() ? MPI_Allreduce(from, to, count, type.handle, o, handle) : MPI_Iallreduce(from, to, count, type.handle, o, handle, slot));
+		Operands o = operands(out, count, in, count, type, op);
+		return end(blocks() ? MPI_Allreduce(o.from, o.to, count, o.type, o.op, handle) : MPI_Iallreduce(o.from, o.to, count, o.type, o.op, handle, slot));
 	}
 
 	Request scan(Object out, Object in, int count, Datatype type, Op op) throws MPIException {
-		long from = data(READ, out, 1, count, type), to = data(sinkFor(out), in, 1, count, type), o = operator(op, type);
-		return end(blocks() ? MPI_Scan(from, to, count, type.handle, o, handle) : MPI_Iscan(from, to, count, type.handle, o, handle, slot));
+		Operands o = operands(out, count, in, count, type, op);
+		return end(blocks() ? MPI_Scan(o.from, o.to, count, o.type, o.op, handle) : MPI_Iscan(o.from, o.to, count, o.type, o.op, handle, slot));
 	}
 
-	/** Rank 0 gets no result. */
 	Request exScan(Object out, Object in, int count, Datatype type, Op op) throws MPIException {
-		long from = data(READ, out, 1, count, type), to = data(sinkFor(out), in, oneIf(shape.rank() > 0 || out == IN_PLACE), count, type);
-		long o = operator(op, type);
-		return end(blocks() ? MPI_Exscan(from, to, count, type.handle, o, handle) : MPI_Iexscan(from, to, count, type.handle, o, handle, slot));
+		Operands o = operands(out, count, in, shape.rank() > 0 ? count : NONE, type, op);
+		return end(blocks() ? MPI_Exscan(o.from, o.to, count, o.type, o.op, handle) : MPI_Iexscan(o.from, o.to, count, o.type, o.op, handle, slot));
 	}
 
 	Request reduceScatter(Object out, Object in, int[] given, Datatype type, Op op) throws MPIException {
+		expectVote(op);
 		int[] counts = Blocks.first(shape.size(), given, "counts");
-		long total = 0;
+		long total = 0, n = ints(counts);
 		for (int count : counts) total += count;
-		long from = out == IN_PLACE ? MPI_IN_PLACE : buffer(READ, out, total, type);
-		long to = buffer(sinkFor(out), in, out == IN_PLACE ? total : counts[shape.rank()], type);
-		long n = ints(counts), o = operator(op, type);
-		return end(blocks() ? MPI_Reduce_scatter(from, to, n, type.handle, o, handle) : MPI_Ireduce_scatter(from, to, n, type.handle, o, handle, slot));
+		Operands o = operands(out, total, in, counts[shape.rank()], type, op);
+		return end(blocks() ? MPI_Reduce_scatter(o.from, o.to, n, o.type, o.op, handle) : MPI_Ireduce_scatter(o.from, o.to, n, o.type, o.op, handle, slot));
 	}
 
 	Request reduceScatterBlock(Object out, Object in, int count, Datatype type, Op op) throws MPIException {
-		long from = data(READ, out, shape.size(), count, type), to = data(sinkFor(out), in, out == IN_PLACE ? shape.size() : 1, count, type);
-		long o = operator(op, type);
+		Operands o = operands(out, (long) shape.size() * count, in, count, type, op);
 		return end(blocks()
-			? MPI_Reduce_scatter_block(from, to, count, type.handle, o, handle)
-			: MPI_Ireduce_scatter_block(from, to, count, type.handle, o, handle, slot));
+			? MPI_Reduce_scatter_block(o.from, o.to, count, o.type, o.op, handle)
+			: MPI_Ireduce_scatter_block(o.from, o.to, count, o.type, o.op, handle, slot));
 	}
 }

@@ -74,11 +74,13 @@ public class Comm implements Freeable, Cloneable {
 	/** The duplicate can be used once its {@link #getRequest} has completed. */
 	public Comm iDup() throws MPIException {
 		try (Call call = Call.communicating(this)) {
-			Request started = call.starts(new Request(this));
+			Request started = call.starts(Request.collective(this));
+			Shape same = shape();
 			long own = handle(), result = call.word(MPI_COMM_NULL), slot = call.requestSlot();
 			call.started(MPI_Comm_idup(own, result, slot), slot);
 			Comm duplicate = duplicate(Memory.getLong(result));
 			duplicate.request = started;
+			duplicate.shape = same; // programs ask for the rank too early, and Open MPI answers
 			return duplicate;
 		}
 	}
@@ -92,7 +94,7 @@ public class Comm implements Freeable, Cloneable {
 	/** Returns null unless this communicator came from {@link #iDup}. */
 	public final Request getRequest() { return request; }
 
-	/** This communicator is the one in which the two leaders meet. It may be null on the other ranks. */
+	/** This communicator is the one in which the two leaders meet. On the other ranks it may be a null communicator. */
 	public final Intercomm createIntercomm(Comm localComm, int localLeader, int remoteLeader, int tag) throws MPIException {
 		Call.Query create = (call, to) -> MPI_Intercomm_create(localComm.handle(), localLeader, handle, remoteLeader, tag, to);
 		return new Intercomm(construct(localComm, create), localComm.errhandler);
@@ -258,7 +260,7 @@ public class Comm implements Freeable, Cloneable {
 		try (Call call = Call.communicating(this)) {
 			long found = call.word(0), status = Status.room(call);
 			call.check(MPI_Iprobe(source, tag, handle(), found, status));
-			return Memory.getInt(found) == 0 ? null : new Status(status, 0);
+			return Call.polled(Memory.getInt(found) != 0) ? new Status(status, 0) : null;
 		}
 	}
 
@@ -580,7 +582,7 @@ public class Comm implements Freeable, Cloneable {
 
 	public static void reduceLocal(Object inBuf, Object inOutBuf, int count, Datatype type, Op op) throws MPIException {
 		try (Call call = Call.communicating(MPI.COMM_WORLD)) {
-			long in = call.buffer(READ, inBuf, count, type), inOut = call.buffer(UPDATE, inOutBuf, count, type);
+			long in = call.buffer(READ, inBuf, count, type.operand()), inOut = call.buffer(UPDATE, inOutBuf, count, type.operand());
 			Reduction reduction = Reduction.begin(call, op, type, 0);
 			int code = MPI_Reduce_local(in, inOut, count, type.handle, reduction == null ? op.handle : reduction.op);
 			if (reduction != null && reduction.finish(call) instanceof Throwable failure) throw Reduction.rethrow(failure);

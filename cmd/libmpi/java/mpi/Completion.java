@@ -16,7 +16,7 @@ final class Completion extends Call {
 		refuseInOperator();
 		this.requests = requests;
 		count = requests.length;
-		if (count > 1) refuseTwins(requests);
+		refuseTwins(requests);
 		flag = room(2L * Long.BYTES + (long) count * Long.BYTES + Math.max(count, 1L) * Status.BYTES);
 		number = flag + Long.BYTES;
 		handles = number + Long.BYTES;
@@ -40,7 +40,7 @@ final class Completion extends Call {
 		}
 	}
 
-	boolean isDone() { return Memory.getInt(flag) != 0; }
+	boolean isDone() { return polled(Memory.getInt(flag) != 0); }
 
 	Status status(int k, int index) { return new Status(statuses + (long) k * Status.BYTES, index); }
 
@@ -80,6 +80,7 @@ final class Completion extends Call {
 		Status[] some = new Status[Math.max(done, 0)];
 		for (int k = 0; k < done; k++) some[k] = status(k, Memory.getInt(indices + (long) k * Integer.BYTES));
 		settle(code, firstFailed(some));
+		polled(done != 0);
 		return done == MPI_UNDEFINED ? null : some;
 	}
 

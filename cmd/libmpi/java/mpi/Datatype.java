@@ -14,6 +14,7 @@ public final class Datatype implements Freeable, Cloneable {
 
 	private final Region[] parts;
 	private Layout layout; // null until it is needed, and once the datatype is freed
+	private Datatype padded; // null unless it is a pair
 	private final Attributes attributes = new Attributes();
 
 	Datatype(long handle, Base base) { this(handle, base, null); }
@@ -26,9 +27,21 @@ public final class Datatype implements Freeable, Cloneable {
 
 	/** Returns the type of a value and an int, for MINLOC and MAXLOC. */
 	static Datatype pair(long handle, int valueBytes) {
-		Region value = new Region(0, valueBytes, Layout.BYTE), index = new Region(Math.max(valueBytes, Integer.BYTES), Integer.BYTES, Layout.BYTE);
-		return new Datatype(handle, Base.BYTE, new Region[] {value, index});
+		int half = Math.max(valueBytes, Integer.BYTES);
+		Datatype pair = new Datatype(handle, Base.BYTE, new Region[] {new Region(0, valueBytes, Layout.BYTE), new Region(half, Integer.BYTES, Layout.BYTE)});
+		pair.padded = outline(Base.BYTE, Layout.run(2 * half));
+		return pair;
 	}
+
+	/** Returns a type that has measures, but no handle. */
+	static Datatype outline(Base base, Layout layout) {
+		Datatype outline = new Datatype(MPI_DATATYPE_NULL, base);
+		outline.layout = layout;
+		return outline;
+	}
+
+	/** Returns the type as which this one goes through a reduction. The library moves a pair with its padding there. */
+	Datatype operand() { return padded == null || isNull() ? this : padded; }
 
 	long handle() throws MPIException {
 		if (isNull()) throw MPIException.freed(MPI_ERR_TYPE, "datatype");
@@ -79,6 +92,7 @@ public final class Datatype implements Freeable, Cloneable {
 
 	public Datatype dup() throws MPIException {
 		Datatype duplicate = create(base, parts, (call, to) -> MPI_Type_dup(handle(), to));
+		duplicate.padded = padded;
 		attributes.copyTo(duplicate.attributes);
 		return duplicate;
 	}

@@ -29,7 +29,7 @@ public final class Message {
 		try (Call call = Call.communicating(comm)) {
 			long found = call.word(0), slot = call.word(MPI_MESSAGE_NULL), status = Status.room(call);
 			call.check(MPI_Improbe(source, tag, comm.handle(), found, slot, status));
-			return Memory.getInt(found) == 0 ? null : reserve(comm, slot, status);
+			return Call.polled(Memory.getInt(found) != 0) ? reserve(comm, slot, status) : null;
 		}
 	}
 

@@ -29,14 +29,16 @@ public final class Op implements Freeable {
 		return function;
 	}
 
+	boolean isPredefined() { return handle != MPI_OP_NULL; }
+
 	public boolean isCommutative() { return commutes; }
 
-	public boolean isNull() { return handle == MPI_OP_NULL && function == null; }
+	public boolean isNull() { return !isPredefined() && function == null; }
 
 	/** Reductions that are under way finish with it. */
 	@Override
 	public void free() throws MPIException {
-		if (handle != MPI_OP_NULL) throw new MPIException(MPI_ERR_OP, "a predefined operator cannot be freed");
+		if (isPredefined()) throw new MPIException(MPI_ERR_OP, "a predefined operator cannot be freed");
 		function = null;
 	}
 }

@@ -36,7 +36,9 @@ final class Reduction {
 
 	private UserFunction function;
 	private Datatype type;
+	private Datatype outline; // for the function, should the program free the type meanwhile
 	private Layout layout;
+	private Comm comm;
 	private int rank;
 	private volatile Throwable thrown;
 	/** The request of a nonblocking reduction, while the program's Request stands for the vote. */
@@ -58,11 +60,16 @@ final class Reduction {
 		UserFunction function = op.function();
 		if (function == null) return null;
 		descend(UPCALL_FRAMES, 1, 2, 3, 4);
-		Layout layout = type.layout();
+		Layout own = type.layout(), layout = type.operand().layout();
+		if (layout.trueLower() < 0 || layout.extent() < 0) {
+			throw new MPIException(MPI_ERR_TYPE, "a UserFunction cannot reach data that lies before the start of its buffer");
+		}
 		Reduction r = IDLE.poll() instanceof Reduction idle ? idle : new Reduction(call);
 		r.function = function;
 		r.type = type;
+		r.outline = Datatype.outline(type.base, own);
 		r.layout = layout;
+		r.comm = call.comm;
 		r.rank = rank;
 		r.request = MPI_REQUEST_NULL;
 		Memory.putLong(r.ballot, NOBODY);
@@ -95,7 +102,7 @@ final class Reduction {
 		if (request != MPI_REQUEST_NULL) {
 			int code = MPI_Wait(call.word(request), MPI_STATUS_IGNORE);
 			request = MPI_REQUEST_NULL;
-			if (code != MPI_SUCCESS && thrown == null) thrown = MPIException.of(code);
+			if (code != MPI_SUCCESS && thrown == null) thrown = comm.errhandler.raise(code);
 		}
 		long failed = Memory.getLong(verdict);
 		return thrown != null || failed == NOBODY ? thrown : new MPIException(MPI_ERR_OP, "the operator threw an exception on rank " + failed);
@@ -106,6 +113,7 @@ final class Reduction {
 		Throwable failure = failure(call);
 		function = null;
 		type = null;
+		comm = null;
 		UNDER_WAY.decrementAndGet();
 		IDLE.add(this);
 		return failure;
@@ -153,10 +161,11 @@ final class Reduction {
 
 	private void call(MemorySegment in, MemorySegment inOut, int count) throws MPIException {
 		ByteBuffer left = in.asReadOnly().asByteBuffer().order(ByteOrder.nativeOrder()), right = inOut.asByteBuffer().order(ByteOrder.nativeOrder());
+		Datatype shown = type.isNull() ? outline : type;
 		if (type.base == Base.BOOLEAN) { // Java has no buffer of booleans
-			function.callOnArrays(left, right, count, type);
+			function.callOnArrays(left, right, count, shown);
 		} else {
-			function.call(left, right, count, type);
+			function.call(left, right, count, shown);
 		}
 	}
 }

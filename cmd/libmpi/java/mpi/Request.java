@@ -13,7 +13,7 @@ public class Request implements Freeable {
 
 	final Comm comm;
 	private long handle = MPI_REQUEST_NULL;
-	private boolean freed;
+	private boolean collective, freed;
 	private Buffer source, sink;
 
 	/** Where it is kept from the collector. */
@@ -27,6 +27,12 @@ public class Request implements Freeable {
 	boolean listed;
 
 	Request(Comm comm) { this.comm = comm; }
+
+	static Request collective(Comm comm) {
+		Request request = new Request(comm);
+		request.collective = true;
+		return request;
+	}
 
 	final long handle() { return freed ? MPI_REQUEST_NULL : handle; }
 
@@ -54,7 +60,8 @@ public class Request implements Freeable {
 	/** It does nothing to a null request, such as one that has been waited for. */
 	@Override
 	public void free() throws MPIException {
-		if (isNull()) return;
+		if (isNull() || collective && test()) return;
+		if (collective) throw new MPIException(MPI_ERR_REQUEST, "a collective must be waited for");
 		try (Call call = Call.communicating(comm)) {
 			freed = true;
 			freeIfDone(call);
@@ -73,7 +80,6 @@ public class Request implements Freeable {
 			return;
 		}
 		if (Memory.getLong(slot) != MPI_REQUEST_NULL) MPI_Request_free(slot); // it is persistent
-		if (reduction != null) reduction.finish(call);
 		setHandle(MPI_REQUEST_NULL);
 	}
 
@@ -110,8 +116,9 @@ public class Request implements Freeable {
 	public final Status getStatus() throws MPIException {
 		try (Completion c = new Completion(this)) {
 			c.settle(MPI_Request_get_status(handle(), c.flag, c.statuses), 0);
-			if (c.isDone() && reduction != null && reduction.failure(c) instanceof Throwable failure) throw Reduction.rethrow(failure);
-			return c.isDone() ? c.status(0, 0) : null;
+			if (!c.isDone()) return null;
+			if (reduction != null && reduction.failure(c) instanceof Throwable failure) throw Reduction.rethrow(failure);
+			return c.status(0, 0);
 		}
 	}
 
@@ -160,7 +167,7 @@ public class Request implements Freeable {
 		}
 	}
 
-	/** Returns null if no request is active, as do the other three calls for some. */
+	/** Returns null if no request is active, as do waitSomeStatus, testSome and testSomeStatus. */
 	public static int[] waitSome(Request[] requests) throws MPIException { return indicesOf(waitSomeStatus(requests)); }
 
 	public static Status[] waitSomeStatus(Request[] requests) throws MPIException {

@@ -26,6 +26,12 @@ static void duplicates(void) {
 	if (rank == 0) EACH(i, size - 1) MPI_Recv(NULL, 0, MPI_INT, MPI_ANY_SOURCE, 1, WORLD, MPI_STATUS_IGNORE);
 	MPI_Comm_idup(dup, &later[0], &requests[0]);
 	MPI_Comm_idup_with_info(dup, MPI_INFO_NULL, &later[1], &requests[1]);
+	/* Until its request is complete, a duplicate takes a handler and a name, but has no members. */
+	int early;
+	MPI_Comm_set_errhandler(later[0], MPI_ERRORS_RETURN);
+	EQUAL(MPI_Comm_set_name(later[0], "later"), MPI_SUCCESS);
+	EQUAL(MPI_Comm_rank(later[0], &early), MPI_ERR_COMM);
+	EQUAL(MPI_Barrier(later[0]), MPI_ERR_COMM);
 	if (rank > 0) MPI_Send(NULL, 0, MPI_INT, 0, 1, WORLD);
 	MPI_Waitall(2, requests, MPI_STATUSES_IGNORE);
 

@@ -71,6 +71,9 @@ class Collectives extends Check implements Check.Body {
 		call(world, "reduceScatter", new Buf(operand, inPlace), ones, INT, SUM);
 		call(world, "reduceScatterBlock", kept(operand), gets(all * rank), 1, INT, SUM);
 		call(world, "reduceScatterBlock", new Buf(operand, inPlace), 1, INT, SUM);
+		IntBuffer twice = direct(own);
+		world.allReduce(twice, twice, 1, INT, SUM);
+		equal(twice.get(0), all);
 		int[] untouched = {-1};
 		world.exScan(ints(own), untouched, 1, INT, SUM);
 		equal(untouched[0], rank == 0 ? -1 : triangle(rank));

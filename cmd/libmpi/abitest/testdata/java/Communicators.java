@@ -13,8 +13,11 @@ class Communicators extends Check implements Check.Body {
 
 	void duplicates() throws Exception {
 		Intracomm later = world.iDup();
-		later.getRequest().waitFor();
 		later.setErrhandler(MPI.ERRORS_RETURN);
+		equal(later.getRank(), rank);
+		fails(MPI.ERR_COMM, later::barrier);
+		fails(MPI.ERR_COMM, later::iDup);
+		later.getRequest().waitFor();
 		for (Intracomm c : new Intracomm[] {later.clone(), later.dupWithInfo(new Info()), later.splitType(Comm.TYPE_SHARED, 0, MPI.INFO_NULL), later}) {
 			equal(Comm.compare(c, world), MPI.CONGRUENT);
 			equal(c.getErrhandler(), MPI.ERRORS_RETURN);

@@ -85,6 +85,10 @@ class Datatypes extends Check implements Check.Body {
 		world.allReduce(doubles, 2, MPI.DOUBLE_INT, MPI.MAXLOC);
 		equal(last.getValue() + " " + last.getIndex(), (size - 1) / 2.0 + " " + (size - 1));
 
+		// A reduction moves the padding too.
+		tooShort(() -> world.allReduce(MPI.newByteBuffer(12), 1, MPI.DOUBLE_INT, MPI.MAXLOC));
+		tooShort(() -> Comm.reduceLocal(new byte[16], new byte[12], 1, MPI.LONG_INT.dup(), MPI.MAXLOC));
+
 		double[] i = {0, 1}, product = {9, 9, 2, 3};
 		Comm.reduceLocal(i, DoubleComplex.get(product, 1).getBuffer(), 1, MPI.DOUBLE_COMPLEX, MPI.PROD);
 		equal(DoubleComplex.get(product, 1).getReal(), -3.0);
@@ -100,6 +104,9 @@ class Datatypes extends Check implements Check.Body {
 		self.sendRecv(MPI.slice(array, 2), 1, reversed, 0, 0, MPI.slice(buffer, 3), 1, reversed, 0, 0);
 		equal(array, ints(3, 2, 1, 0));
 		equal(contents(buffer), ints(0, 3, 2, 1));
+		Datatype last = committed(Datatype.createHIndexed(ints(1), ints(-4), MPI.INT));
+		self.sendRecv(MPI.slice(buffer, 4), 1, last, 0, 0, MPI.slice(array, 4), 1, last, 0, 0);
+		equal(array[3], 1);
 		tooShort(() -> self.send(MPI.slice(array, 1), 1, reversed, 0, 0));
 		tooShort(() -> self.send(MPI.slice(buffer, 1), 1, reversed, 0, 0));
 		tooShort(() -> self.send(ByteBuffer.allocateDirect(64), 1, reversed, 0, 0));

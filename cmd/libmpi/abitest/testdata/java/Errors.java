@@ -14,7 +14,9 @@ class Errors extends Check implements Check.Body {
 		lifetimes();
 		world.setErrhandler(MPI.ERRORS_RETURN);
 		returned();
-		if (size > 1) oneRankRefuses();
+		if (size == 1) return;
+		oneRankRefuses();
+		collectivesCannotBeFreed();
 	}
 
 	void buffers() throws Exception {
@@ -100,7 +102,7 @@ class Errors extends Check implements Check.Body {
 
 		int[] guarded = {0, -1};
 		fails(MPI.ERR_TRUNCATE, () -> world.sendRecv(ints(1, 2), 2, MPI.INT, right, 0, guarded, 1, MPI.INT, left, 0));
-		equal(guarded[1], -1);
+		equal(guarded, ints(1, -1));
 
 		// A request's error goes to the handler of its own communicator.
 		Comm forgiving = world.dup();
@@ -128,5 +130,22 @@ class Errors extends Check implements Check.Body {
 				fails(MPI.ERR_NOT_SAME, call);
 			}
 		}
+
+		// Nobody needs the root's operand, but all need its vote, for which its next call must not be taken.
+		Comm fourth = world.dup();
+		Body reduce = () -> fourth.reduce(buffer, 2, MPI.INT, Operators.APPEND, 0);
+		if (rank == 0) {
+			tooShort(reduce);
+			fails(MPI.ERR_NOT_SAME, () -> fourth.allReduce(new long[1], 1, MPI.LONG, MPI.MIN));
+		} else {
+			fails(MPI.ERR_NOT_SAME, reduce);
+		}
+	}
+
+	void collectivesCannotBeFreed() throws Exception {
+		Request barrier = rank == 0 ? world.iBarrier() : null;
+		if (rank == 0) fails(MPI.ERR_REQUEST, barrier::free);
+		if (rank < 2) world.sendRecvReplace(null, 0, MPI.INT, 1 - rank, 0, 1 - rank, 0);
+		(rank == 0 ? barrier : world.iBarrier()).waitFor();
 	}
 }

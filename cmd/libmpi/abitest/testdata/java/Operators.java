@@ -39,13 +39,15 @@ class Operators extends Check implements Check.Body {
 		world.scan(many, many.length, MPI.INT, APPEND);
 		equal(many, series(many.length, i -> digits(rank + 1)));
 
-		// Two at once, on different datatypes, one of which has gaps and is freed meanwhile.
+		// Two at once, on different datatypes, which are freed meanwhile. One has gaps.
 		Datatype spaced = committed(Datatype.createResized(MPI.INT, 0, 8));
 		IntBuffer dense = direct(rank + 1), gapped = direct(rank + 1, -1, rank + 1);
 		Op add = op((in, inOut) -> {
 			for (int at = 0; at < in.capacity(); at += 8) inOut.putInt(at, in.getInt(at) + inOut.getInt(at));
 		});
-		Request[] both = {world.iAllReduce(dense, 1, MPI.INT, APPEND), world.iAllReduce(gapped, 2, spaced, add)};
+		Datatype brief = MPI.INT.dup();
+		Request[] both = {world.iAllReduce(dense, 1, brief, APPEND), world.iAllReduce(gapped, 2, spaced, add)};
+		brief.free();
 		spaced.free();
 		add.free();
 		Request.waitAll(both);

@@ -103,18 +103,25 @@ class Threads extends Check implements Check.Body {
 		}
 	}
 
-	/** More of them wait than there are carriers, for one that starts last. */
+	/** More of them wait, and poll, than there are carriers, for one that starts last. */
 	void virtualThreads() throws Exception {
 		int waiters = Runtime.getRuntime().availableProcessors() + 1;
 		int[] got = new int[waiters];
 		try (ExecutorService threads = Executors.newVirtualThreadPerTaskExecutor()) {
 			List<Future<Void>> all = new ArrayList<>();
 			for (int tag : series(waiters, i -> i)) all.add(start(threads, () -> world.recv(MPI.slice(got, tag), 1, MPI.INT, left, tag)));
+			for (int i = 0; i < waiters; i++) {
+				all.add(start(threads, () -> {
+					while (world.iProbe(left, waiters) == null) Thread.onSpinWait();
+				}));
+			}
 			all.add(start(threads, () -> {
+				world.send(null, 0, MPI.INT, right, waiters);
 				for (int tag = 0; tag < waiters; tag++) world.sSend(ints(tag + 1), 1, MPI.INT, right, tag);
 			}));
 			for (Future<Void> thread : all) thread.get();
 		}
+		world.recv(null, 0, MPI.INT, left, waiters);
 		equal(got, series(waiters, i -> i + 1));
 	}
 }
