@@ -76,7 +76,7 @@ func watchSources() error {
 			return err
 		}
 	}
-	for _, file := range []string{"Makefile", "go.mod"} {
+	for _, file := range []string{"Makefile", "go.mod", "examples/java/Offsets.java"} {
 		if _, err := os.Stat(filepath.Join(module, file)); err != nil {
 			return err
 		}

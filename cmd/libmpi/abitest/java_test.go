@@ -122,6 +122,14 @@ func TestMpirunAddsTheJar(t *testing.T) {
 	}
 }
 
+func TestJavaExample(t *testing.T) {
+	t.Parallel()
+	launch, classes := jdkTool(t, "java"), t.TempDir()
+	succeed(t, installed(t, "bin/mpijavac"), "-d", classes, module+"/examples/java/Offsets.java")
+	output := succeed(t, installed(t, "bin/mpirun"), "-n", "3", launch, "-cp", classes, "Offsets")
+	check.Equal(t, slices.Sorted(strings.Lines(output)), []string{"rank 0 writes at 0\n", "rank 1 writes at 100\n", "rank 2 writes at 300\n"})
+}
+
 func TestJarFindsTheLibraryBesideItself(t *testing.T) {
 	t.Parallel()
 	classes, link := javaClasses(t), filepath.Join(t.TempDir(), "mpi.jar")

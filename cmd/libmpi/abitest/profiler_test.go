@@ -20,3 +20,11 @@ func TestProfiler(t *testing.T) {
 		}
 	}
 }
+
+func TestLaunchersProfileLeavesOutTheWaitInFinalize(t *testing.T) {
+	t.Parallel()
+	output := succeed(t, job(t, 2, "--profile", compileC(t, "hello"))...)
+	if contains(t, output, "Profile of 2 ranks"); strings.Contains(output, "WaitAll") {
+		t.Error(output)
+	}
+}

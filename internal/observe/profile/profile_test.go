@@ -3,6 +3,7 @@ package profile
 import (
 	"bytes"
 	"encoding/json"
+	"strings"
 	"testing"
 	"time"
 
@@ -26,6 +27,15 @@ Imbalance: rank 0 spent 42.0 ms more in calls than rank 1, which is 42.0% of the
 The last calls of rank 1 may be missing, for want of Finalize.
 `
 	check.Equal(t, table.String(), want)
+}
+
+func TestImbalanceIsAShareOfTheWaitingRanksRun(t *testing.T) {
+	var table Table
+	table.Add(0, &Batch{Totals: map[string]Total{"Barrier": {1, 0, 90}}, Elapsed: 100, Last: true})
+	table.Add(1, &Batch{Totals: map[string]Total{"Barrier": {1, 0, 0}}, Elapsed: 2, Last: true})
+	if text := table.String(); !strings.Contains(text, "which is 90.0% of the run") {
+		t.Error(text)
+	}
 }
 
 func TestRecorderSendsEachCallOnceInBoundedBatches(t *testing.T) {

@@ -118,7 +118,7 @@ func (t *Table) String() string {
 	writeRows(&b, "call", append(rows, all), n, elapsed)
 	if gap := all.most.time - all.least.time; len(ranks) > 1 {
 		fmt.Fprintf(&b, "Imbalance: rank %d spent %s more in calls than rank %d, which is %s of the run.\n",
-			all.most.rank, duration(gap), all.least.rank, percent(gap, elapsed/n))
+			all.most.rank, duration(gap), all.least.rank, percent(gap, t.ranks[all.most.rank].elapsed)) // a rank that starts late has a shorter run
 	}
 	if regions := t.rows(ranks, func(s *sums) map[string]Total { return s.byRegion }); len(regions) > 0 {
 		writeRows(&b, "region", regions, n, elapsed)

@@ -116,4 +116,8 @@ func CommDisconnect(variable array) {
 }
 
 // awaitConnected waits until every connected job is finalizing too, or has gone.
-func awaitConnected() { _ = comm.WaitAll(convert(connections.all, collectives.Ibarrier)...) }
+func awaitConnected() {
+	if len(connections.all) > 0 { // or every profile would list a call that the program has not made
+		_ = comm.WaitAll(convert(connections.all, collectives.Ibarrier)...)
+	}
+}
