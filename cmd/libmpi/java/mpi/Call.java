@@ -223,13 +223,16 @@ class Call implements AutoCloseable {
 
 	/** Ends a blocking receive, whose message may be shorter than its sink. */
 	final Status deliver(int code, long status) throws MPIException {
-		if (stagedSink != null && (code == MPI_SUCCESS || code == MPI_ERR_TRUNCATE)) {
-			long bytes = word(0);
-			check(MPI_Get_elements_x(status, MPI_BYTE, bytes));
-			stagedSink.store(Memory.getLong(bytes));
-		}
+		if (stagedSink != null && (code == MPI_SUCCESS || code == MPI_ERR_TRUNCATE)) stagedSink.store(bytesIn(status));
 		check(code);
 		return new Status(status, 0);
+	}
+
+	/** The library answers the first of these at once, but only up to 2 GiB. */
+	private long bytesIn(long status) throws MPIException {
+		long bytes = word(0);
+		if (intAt(bytes, MPI_Get_count(status, MPI_BYTE, bytes)) < 0) check(MPI_Get_elements_x(status, MPI_BYTE, bytes));
+		return Memory.getLong(bytes);
 	}
 
 	// Requests
