@@ -42,6 +42,9 @@ func (d *direct) start(t *transport.Transport, c *Call, l *layout) algorithm {
 	}
 	d.next, d.to = d.from, d.from+len(sources)
 	t.PostedFor(readers)
+	if runsAhead := len(sources) == 0 || len(sources) == 1 && d.from == t.Rank(); runsAhead {
+		t.ClaimNextSlot()
+	}
 	return d
 }
 

@@ -33,8 +33,6 @@ func (t *Transport) Post(operand []byte, long bool) (call uint64) {
 	// wait for this store. The last member to come then leaves when the others do, and not a cache miss before them.
 	call = t.number + s.stamp.Swap(stamp(t.number, 1))>>31&1
 	t.arena.wakeWatchers()
-	// The next call's stores would each wait for a line that readers still hold, and this call is about to wait anyway.
-	simd.PrefetchWrite(&t.table.slot(First, t.number+1).payload[0], 1)
 	if long && len(operand) > 0 {
 		t.overflow.prefetchNext(len(operand))
 	}
@@ -44,6 +42,12 @@ func (t *Transport) Post(operand []byte, long bool) (call uint64) {
 // PostedFor follows Post, and names those who read the operand. To work them out first would delay it.
 func (t *Transport) PostedFor(readers []int32) {
 	t.uses[t.number%slotCount].readers[First], t.writers[First].announced = readers, true
+}
+
+// ClaimNextSlot is for a member that waits for nobody. It may run ahead of its readers, and its next post then finds the line at hand.
+// A member that waits leaves with its readers, whose next polls would only take the line back: there a claim made calls a quarter slower.
+func (t *Transport) ClaimNextSlot() {
+	simd.PrefetchWrite(&t.table.slot(First, t.number+1).payload[0], 1)
 }
 
 // Await polls at most spins times for the members from one up to another to post with a header just like ours.
