@@ -7,6 +7,7 @@ import java.nio.ByteOrder;
 import java.nio.CharBuffer;
 import java.nio.FloatBuffer;
 import java.nio.IntBuffer;
+import java.nio.ReadOnlyBufferException;
 import java.nio.ShortBuffer;
 
 /** Views of the program's buffers, which leave their positions and limits alone. */
@@ -25,6 +26,10 @@ final class Buffers {
 		if (buffer instanceof IntBuffer || buffer instanceof FloatBuffer) return Integer.BYTES;
 		if (buffer instanceof ShortBuffer || buffer instanceof CharBuffer) return Short.BYTES;
 		return Long.BYTES;
+	}
+
+	static void requireWritable(Object buffer) {
+		if (buffer instanceof Buffer nio && nio.isReadOnly()) throw new ReadOnlyBufferException();
 	}
 
 	/** Returns the memory of any buffer but a boolean[], of which Java gives no view. */

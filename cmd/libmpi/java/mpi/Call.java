@@ -8,7 +8,6 @@ import static mpi.Abi.*;
 import java.lang.foreign.MemorySegment;
 import java.lang.ref.Reference;
 import java.nio.Buffer;
-import java.nio.ReadOnlyBufferException;
 
 /**
  * One call of the library. It turns the program's arguments into addresses, which are good until it is closed,
@@ -167,19 +166,31 @@ class Call implements AutoCloseable {
 
 	// Buffers
 
+	/**
+	 * It is the next method, for one region. The two share no helper for arrays: the JIT would not inline that rare path,
+	 * and would then have to allocate this object for each short message.
+	 */
 	final long buffer(Use use, Object buffer, long count, Datatype type) throws MPIException {
-		Region region = new Region(0, count, type.layoutFor(count));
-		if (!(buffer instanceof Buffer direct && direct.isDirect())) return stage(use, buffer, region);
-		MemorySegment memory = keep(use, direct);
-		region.requireWithin(direct, memory.byteSize());
-		return memory.address();
+		Layout layout = type.layoutFor(count);
+		if (buffer instanceof Buffer direct && direct.isDirect()) {
+			MemorySegment memory = keep(use, direct);
+			new Region(0, count, layout).requireWithin(direct, memory.byteSize());
+			return memory.address();
+		}
+		Staging staging = Staging.of(use, buffer, request == null, scratch, new Region(0, count, layout));
+		if (use != Use.READ) stagedSink = staging;
+		return staging == null ? 0 : staging.address;
 	}
 
 	final long buffer(Use use, Object buffer, Region... regions) throws MPIException {
-		if (!(buffer instanceof Buffer direct && direct.isDirect())) return stage(use, buffer, regions);
-		MemorySegment memory = keep(use, direct);
-		for (Region region : regions) region.requireWithin(direct, memory.byteSize());
-		return memory.address();
+		if (buffer instanceof Buffer direct && direct.isDirect()) {
+			MemorySegment memory = keep(use, direct);
+			for (Region region : regions) region.requireWithin(direct, memory.byteSize());
+			return memory.address();
+		}
+		Staging staging = Staging.of(use, buffer, request == null, scratch, regions);
+		if (use != Use.READ) stagedSink = staging;
+		return staging == null ? 0 : staging.address;
 	}
 
 	private MemorySegment keep(Use use, Buffer direct) {
@@ -188,31 +199,10 @@ class Call implements AutoCloseable {
 		if (use == Use.READ) {
 			source = direct;
 		} else {
-			requireWritable(direct);
+			Buffers.requireWritable(direct);
 			sink = direct;
 		}
 		return memory;
-	}
-
-	private static void requireWritable(Object buffer) {
-		if (buffer instanceof Buffer nio && nio.isReadOnly()) throw new ReadOnlyBufferException();
-	}
-
-	private long stage(Use use, Object buffer, Region... regions) throws MPIException {
-		if (buffer == null) {
-			for (Region region : regions) {
-				if (!region.isEmpty()) throw new MPIException(MPI_ERR_BUFFER, "the buffer is null");
-			}
-			return 0;
-		}
-		if (request != null) throw new IllegalArgumentException("a nonblocking call needs a direct buffer, such as MPI.newIntBuffer gives");
-		Staging staging = new Staging(buffer, regions, scratch);
-		if (use != Use.WRITE) staging.load();
-		if (use != Use.READ) {
-			requireWritable(buffer);
-			stagedSink = staging;
-		}
-		return staging.address;
 	}
 
 	/** Ends a blocking call that has filled its sink. */
@@ -223,16 +213,9 @@ class Call implements AutoCloseable {
 
 	/** Ends a blocking receive, whose message may be shorter than its sink. */
 	final Status deliver(int code, long status) throws MPIException {
-		if (stagedSink != null && (code == MPI_SUCCESS || code == MPI_ERR_TRUNCATE)) stagedSink.store(bytesIn(status));
+		if (stagedSink != null && (code == MPI_SUCCESS || code == MPI_ERR_TRUNCATE)) stagedSink.storeReceived(status, scratch);
 		check(code);
 		return new Status(status, 0);
-	}
-
-	/** The library answers the first of these at once, but only up to 2 GiB. */
-	private long bytesIn(long status) throws MPIException {
-		long bytes = word(0);
-		if (intAt(bytes, MPI_Get_count(status, MPI_BYTE, bytes)) < 0) check(MPI_Get_elements_x(status, MPI_BYTE, bytes));
-		return Memory.getLong(bytes);
 	}
 
 	// Requests

@@ -1,6 +1,7 @@
 package mpi;
 
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+import static mpi.Abi.*;
 
 import java.lang.foreign.MemorySegment;
 import java.nio.Buffer;
@@ -21,7 +22,22 @@ final class Staging {
 	/** Where the buffer's start would be. Only the span of the regions is there. */
 	final long address;
 
-	Staging(Object buffer, Region[] regions, Scratch scratch) {
+	/** Returns null for a null buffer, which may stand for an empty one. */
+	static Staging of(Call.Use use, Object buffer, boolean blocks, Scratch scratch, Region... regions) throws MPIException {
+		if (buffer == null) {
+			for (Region region : regions) {
+				if (!region.isEmpty()) throw new MPIException(MPI_ERR_BUFFER, "the buffer is null");
+			}
+			return null;
+		}
+		if (!blocks) throw new IllegalArgumentException("a nonblocking call needs a direct buffer, such as MPI.newIntBuffer gives");
+		if (use != Call.Use.READ) Buffers.requireWritable(buffer);
+		Staging staging = new Staging(buffer, regions, scratch);
+		if (use != Call.Use.WRITE) staging.load();
+		return staging;
+	}
+
+	private Staging(Object buffer, Region[] regions, Scratch scratch) {
 		this.booleans = buffer instanceof boolean[] array ? array : null;
 		MemorySegment own = booleans == null ? Buffers.memoryOf(buffer) : null;
 		this.origin = Buffers.before(buffer);
@@ -38,7 +54,7 @@ final class Staging {
 		address = scratch.take(Math.max(high - low, 1)) - low;
 	}
 
-	void load() {
+	private void load() {
 		for (Region region : regions) {
 			if (region.isEmpty()) continue;
 			long span = region.high() - region.low();
@@ -53,6 +69,15 @@ final class Staging {
 	/** Copies back at most limit bytes of each region. */
 	void store(long limit) {
 		for (Region region : regions) region.move(this::store, 0, limit);
+	}
+
+	/** Copies back as much as a status says has come. The library answers the first query at once, but only up to 2 GiB. */
+	void storeReceived(long status, Scratch scratch) {
+		long bytes = scratch.take(Long.BYTES);
+		Memory.putLong(bytes, 0);
+		MPI_Get_count(status, MPI_BYTE, bytes);
+		if (Memory.getInt(bytes) == MPI_UNDEFINED) MPI_Get_elements_x(status, MPI_BYTE, bytes);
+		store(Memory.getLong(bytes));
 	}
 
 	private void load(long offset, long bytes) {
