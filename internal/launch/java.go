@@ -3,9 +3,9 @@ package launch
 import (
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 )
 
 // nativeAccess lets mpi.jar call the C library without a warning. No variable can say it without a notice of its own.
@@ -13,8 +13,6 @@ const nativeAccess = "--enable-native-access=ALL-UNNAMED"
 
 // leastJava is the first release with the foreign-function API. Some older ones refuse the option.
 const leastJava = 22
-
-var javaVersion = regexp.MustCompile(`(?m)^JAVA_VERSION="(\d+)`)
 
 // arguments are what the program is started with. Spawned ranks and those on other hosts pass here too.
 func (p *Program) arguments() []string {
@@ -32,10 +30,7 @@ func (p *Program) javaRelease() int {
 	}
 	path, _ = filepath.EvalSymlinks(path)
 	text, _ := os.ReadFile(filepath.Join(path, "../../release"))
-	match := javaVersion.FindSubmatch(text)
-	if match == nil {
-		return 0
-	}
-	release, _ := strconv.Atoi(string(match[1]))
+	_, version, _ := strings.Cut("\n"+string(text), "\nJAVA_VERSION=\"")
+	release, _ := strconv.Atoi(strings.TrimSuffix(version, strings.TrimLeft(version, "0123456789")))
 	return release
 }
