@@ -85,7 +85,7 @@ var samples = map[string]func(world *comm.Comm, rank int) error{
 		case 3:
 			must(0, comm.Finalize())
 		case 4:
-			return syscall.Kill(os.Getpid(), syscall.SIGSTOP)
+			must(0, syscall.Kill(os.Getpid(), syscall.SIGSTOP)) // another thread may take it, while this one runs on
 		case 5, 6:
 			pair := must(world.CreateGroup(must(world.Group().Include(5, 6)), 0))
 			_, err := collectives.AllreduceOne(pair, 0, func(_, _, _ []int) { time.Sleep(time.Hour) })

@@ -213,6 +213,7 @@ func TestAStoppedClientHoldsNobodyUp(t *testing.T) {
 	}
 	time.Sleep(100 * time.Millisecond) // for its greeting; without that it is only not in the queue yet
 	check.OK(t, stopped.Process.Signal(syscall.SIGSTOP))
+	awaitState(t, "T", stopped.Process.Pid) // until then it can still be accepted, and the server would rightly wait for it
 	check.Must(fmt.Fprint(server.Stdin, "\n\n"))
 	start(t, nil, 0, "caller", port).End(0)
 	check.OK(t, stopped.Process.Signal(syscall.SIGCONT))
