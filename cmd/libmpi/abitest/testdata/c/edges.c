@@ -13,13 +13,16 @@ static void quit(int polls) {
 
 /* The daemon lives until its file is gone. */
 static void fork_daemon(const char *file) {
+	int detached[2];
+	CHECK(pipe(detached) == 0);
 	if (rank == 0 && fork() == 0) {
 		setsid();
-		close(0), close(1), close(2);
+		close(0), close(1), close(2), close(detached[1]);
 		while (access(file, F_OK) == 0) usleep(10000);
 		_exit(0);
 	}
-	usleep(100000); /* for it to leave the process group */
+	close(detached[1]);
+	CHECK(read(detached[0], &(char){0}, 1) == 0); /* once it has left the process group */
 }
 
 /* The other rank is in Go, and revokes the world once it has this one's message. */
