@@ -139,9 +139,11 @@ func setMap(s *settings, values []string) (err error) {
 func (s *settings) setMapLevel(level string) (err error) {
 	s.byHost, s.byLine, s.byThread = level == "node", level == "seq", level == "hwthread"
 	if s.policy.Map = affinity.Core; !s.byHost && !s.byLine && !s.byThread && level != "machine" && level != "board" {
-		s.policy.Map, err = mapping.ParseMap(level)
+		if s.policy.Map, err = mapping.ParseMap(level); err != nil {
+			return fmt.Errorf("cannot map by %.40q: choose from slot, node, seq, hwthread, core, l3, numa, package, ppr:N:LEVEL", level)
+		}
 	}
-	return err
+	return nil
 }
 
 func (s *settings) setPerDomain(count, level string) error {
