@@ -69,9 +69,9 @@ func (p *Pattern) step(s *state, r rune) *state {
 	holding := assertions(s.atStart, r == endOfLine, s.afterWord, isWord)
 	var reached []uint32
 	seen := make([]bool, len(p.prog.Inst))
-	for todo := append(slices.Clone(s.pcs), uint32(p.prog.Start)); len(todo) > 0; {
-		pc := todo[len(todo)-1]
-		todo = todo[:len(todo)-1]
+	for stack := append(slices.Clone(s.pcs), uint32(p.prog.Start)); len(stack) > 0; {
+		pc := stack[len(stack)-1]
+		stack = stack[:len(stack)-1]
 		if seen[pc] {
 			continue
 		}
@@ -81,12 +81,12 @@ func (p *Pattern) step(s *state, r rune) *state {
 			return accepted
 		case syntax.InstFail:
 		case syntax.InstAlt, syntax.InstAltMatch:
-			todo = append(todo, inst.Out, inst.Arg)
+			stack = append(stack, inst.Out, inst.Arg)
 		case syntax.InstNop, syntax.InstCapture:
-			todo = append(todo, inst.Out)
+			stack = append(stack, inst.Out)
 		case syntax.InstEmptyWidth:
 			if syntax.EmptyOp(inst.Arg)&^holding == 0 {
-				todo = append(todo, inst.Out)
+				stack = append(stack, inst.Out)
 			}
 		default:
 			if inst.MatchRune(r) {
